@@ -1,0 +1,1 @@
+"""The outside world: sources, judges, writers, page reading and HTTP."""

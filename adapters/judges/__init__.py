@@ -1,0 +1,1 @@
+"""Who picks what to read and says when it is enough."""

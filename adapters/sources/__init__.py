@@ -1,0 +1,1 @@
+"""Where results come from. One file a source."""

@@ -1,0 +1,29 @@
+"""What an adapter is handed along with each piece of work."""
+
+from typing import Protocol
+
+from orchestrator.settings import Settings
+from orchestrator.values import Manifest, Usage
+
+
+class Call(Protocol):
+    """One action's line back to its run. Adapters are shared between runs, so all that is the run's comes by here."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def today(self) -> str:
+        """The date on which the run began, in ISO form."""
+
+    async def sending(self, service: str, method: str, url: str, body: str = "") -> None:
+        """Commit a row of `requests`. Await it before each request is sent, and pass no credential."""
+
+    async def discovered(self, manifest: Manifest) -> None:
+        """Commit a manifest that has just been fetched and validated, so that other runs may reuse it."""
+
+    def afford(self, estimate: Usage) -> None:
+        """Ask before each paid request. Raises `BudgetSpent` if it might pass the budget."""
+
+    def spend(self, usage: Usage) -> None:
+        """Report what a request cost, even one whose reply was useless."""

@@ -1,0 +1,34 @@
+"""Whoever picks what to read and says when it is enough."""
+
+from typing import Protocol
+
+from orchestrator.document import Document
+from orchestrator.ports.call import Call
+from orchestrator.values import Evidence, Listed, Query, Ranking, Scored, Value, Verdict
+
+
+class Brief(Value):
+    """Where the run stands, as a judge or writer is told."""
+
+    question: str
+    round: int = 1
+    tried: tuple[Query, ...] = ()
+    """Queries that a source has answered, oldest first."""
+    evidence: tuple[Evidence, ...] = ()
+    """All that was read so far and not flagged, best first."""
+
+
+class Judge(Protocol):
+    """`rank` and `assess` raise `ServiceError` rather than guess; the machine then asks the lexical judge."""
+
+    async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
+        """Say which results are worth reading. `listed` is not empty, and holds nothing flagged."""
+
+    async def take(self, brief: Brief, listed: Listed, document: Document) -> tuple[Scored, ...]:
+        """Take the best few passages of a page, best first, with no request to anyone.
+
+        `document` holds only passages that passed the screen and are not evidence yet.
+        """
+
+    async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
+        """Say whether the evidence, which may be none, is enough, and else pick a candidate. The last round has none."""

@@ -1,0 +1,1 @@
+"""The `research` command. One file a command or group."""

@@ -1,0 +1,1 @@
+"""Everything kept in SQLite: the journal, and the caches beside it."""
