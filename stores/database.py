@@ -1,0 +1,119 @@
+"""SQLite's particulars, each with its reason. Every store opens its file and writes to it through here."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlite_utils import Database
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
+
+from orchestrator.errors import StorageError
+
+Migration = Callable[[Database], None]
+"""Runs inside a transaction, so it uses `db.execute`: `executescript` would commit."""
+
+LOCK_WAIT_SECONDS = 15.0
+
+
+def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool) -> Database:
+    """Open or create the file and bring it to the newest format, which is the number of migrations.
+
+    A journal is `durable`: a commit survives a power cut. A cache need only survive the death of the process.
+    The connection may be used from any thread, by one at a time.
+    """
+    with plain_errors(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            # Made here so that it is never readable by others; SQLite gives its -wal and -shm files the same mode.
+            # Only when it is missing: closing any descriptor of a file drops this process's POSIX locks on it.
+            os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+        connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        db = Database(connection, execute_plugins=False)
+        try:
+            _prepare(db, path, migrations, durable)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+
+def _prepare(db: Database, path: Path, migrations: Sequence[Migration], durable: bool) -> None:
+    version = _version(db, path, migrations)  # first, so that a file that is refused stays untouched
+    # Changing the journal mode does not wait for a lock as other statements do, and new processes race for it.
+    for attempt in Retrying(
+        retry=retry_if_exception(lambda error: _name(error).startswith("SQLITE_BUSY")),
+        stop=stop_after_delay(LOCK_WAIT_SECONDS),
+        wait=wait_random(0.005, 0.05),
+        reraise=True,
+    ):
+        with attempt:
+            db.execute("pragma journal_mode = wal")
+    db.execute(f"pragma synchronous = {'full' if durable else 'normal'}")
+    db.execute("pragma foreign_keys = on")
+    db.execute("pragma secure_delete = on")  # what is purged must not linger in free pages
+    if version < len(migrations):
+        with transaction(db):
+            for migrate in migrations[_version(db, path, migrations) :]:  # again: another process may have won
+                migrate(db)
+            db.execute(f"pragma user_version = {len(migrations)}")
+
+
+def _version(db: Database, path: Path, migrations: Sequence[Migration]) -> int:
+    version, tables = db.execute("select *, (select count(*) from sqlite_master) from pragma_user_version").fetchone()
+    if version > len(migrations):
+        raise StorageError(
+            f"{path} has format {version}, and this release reads formats up to {len(migrations)}. "
+            "It was left untouched; upgrade research-loop to open it."
+        )
+    if tables and not version:
+        raise StorageError(f"{path} is another program's database. It was left untouched; name another with --db.")
+    return int(version)
+
+
+@contextmanager
+def transaction(db: Database) -> Iterator[None]:
+    """The only way to write.
+
+    IMMEDIATE takes the write lock at once. A transaction that reads first and asks for the lock later fails
+    without waiting whenever another process wrote in between.
+    """
+    db.conn.execute("begin immediate")
+    try:
+        yield
+        db.conn.execute("commit")
+    finally:
+        if db.conn.in_transaction:  # a full disk has rolled back by itself
+            db.conn.execute("rollback")
+
+
+@contextmanager
+def plain_errors(path: Path) -> Iterator[None]:
+    """Turn what SQLite or the file system raises into a `StorageError` that says what to do."""
+    try:
+        yield
+    except sqlite3.ProgrammingError:
+        raise
+    except (sqlite3.Error, OSError) as error:
+        raise StorageError(_advice(error, path)) from error
+
+
+def _name(error: BaseException) -> str:
+    return getattr(error, "sqlite_errorname", "")
+
+
+def _advice(error: sqlite3.Error | OSError, path: Path) -> str:
+    name = _name(error)
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return f"Cannot write {path}: the disk is full or failing ({error}). No committed step is lost."
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return f"{path} is locked by another program. Close that and try again; no committed step is lost."
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return f"{path} is corrupt or is not a database ({error}). It was left as it is; restore it or move it away."
+    return f"Cannot use {path}: {getattr(error, 'strerror', None) or error}."
+
+
+def beside(journal: Path, name: str) -> Path:
+    """The place of a cache or other file that belongs with a journal. Deleting the whole folder loses no run."""
+    return journal.with_name(f"{journal.name}.cache") / name
