@@ -1,0 +1,75 @@
+"""Queries made from the evidence: a name that it brings up, joined to what the question still lacks."""
+
+import re
+from collections.abc import Iterator
+
+from orchestrator.ports.judge import Brief
+from orchestrator.rules import query_key
+from orchestrator.terms import STOP_WORDS, keywords, stem, stems, terms
+from orchestrator.values import Evidence, Query
+
+MAX_QUERIES = 10
+_PARENTS = 4
+_MAX_LACKING = 12
+_LINKS = frozenset(["of", "the", "de", "del", "der", "di", "da", "du", "la", "le", "van", "von", "al", "for", "upon"])
+
+
+def from_evidence(brief: Brief) -> tuple[Query, ...]:
+    """Up to ten queries that were not tried, best first."""
+    offers = [
+        (worth - 1.0 * place, query)
+        for place, evidence in enumerate(brief.evidence[:_PARENTS])
+        for worth, query in _follow_ups(brief.question, evidence)
+    ]
+    seen = {query_key(query.name or query.text) for query in brief.tried} | {query_key(q.text) for q in brief.tried}
+    queries = []
+    for _, query in sorted(offers, key=lambda offer: -offer[0]):
+        if seen.isdisjoint(keys := (query_key(query.name), query_key(query.text))):
+            seen.update(keys)
+            queries.append(query)
+    return tuple(queries[:MAX_QUERIES])
+
+
+def _follow_ups(question: str, evidence: Evidence) -> Iterator[tuple[float, Query]]:
+    text = evidence.text
+    asked, titled, held = stems(question), stems(evidence.title), stems(text)
+    rest = frozenset(terms(question)) - titled
+    lacking = [word for word in keywords(question) if stem(word) not in held | titled][:_MAX_LACKING]
+    for start, end in names(text):
+        name = text[start:end]
+        own = terms(name)
+        if asked.issuperset(own) or titled.issuperset(own):
+            continue
+        near = stems(text[max(0, start - 45) : start]) & rest
+        worth = 2 * len(near) + 0.7 * min(len(own), 2) - start / 400
+        yield (
+            worth,
+            Query(
+                text=" ".join([name, *lacking]),
+                origin="evidence",
+                confidential=evidence.confidential,
+                name=name,
+                parent=evidence.id,
+            ),
+        )
+
+
+def names(text: str) -> list[tuple[int, int]]:
+    """Where runs of capitalised words and identifiers stand."""
+    spans: list[tuple[int, int]] = []
+    joined = False
+    previous = 0
+    for match in re.finditer(r"\w+(?:[-’']\w\w+)*", text):
+        word, gap = match.group(), text[previous : match.start()]
+        after_initial = gap == ". " and bool(spans) and spans[-1][1] == previous and not text[previous - 2].isalnum()
+        joined = joined and (gap == " " or after_initial)
+        previous = match.end()
+        if len(word) > 40:
+            joined = False
+        elif (word[0].isupper() or "_" in word.strip("_")) and (joined or word.lower() not in STOP_WORDS):
+            start = spans.pop()[0] if joined and match.end() - spans[-1][0] <= 80 else match.start()
+            spans.append((start, match.end()))
+            joined = True
+        else:
+            joined = joined and word in _LINKS
+    return spans
