@@ -1,0 +1,136 @@
+"""All that Jev is told. Every text is masked before it is cut, or half an address could slip past the mask."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from orchestrator.masking import holds_credential, mask
+from orchestrator.ports.judge import Brief
+from orchestrator.rules import MAX_CANDIDATES
+from orchestrator.terms import coverage, rarity, sentences, stems, terms
+from orchestrator.values import Evidence, Query, Result
+
+RESULT_CHARS = 900
+QUESTION_CHARS = 1500
+QUERY_CHARS = 300
+MAX_TRIED = 20
+
+_CUT = " … "
+_NEARLY_WHOLE = 0.95
+_SMALLEST_EXCERPT = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """What Jev sees of one result."""
+
+    text: str
+    clipped: bool = False
+    unvetted: tuple[str, ...] = ()
+    """The evidence in it that Jev has yet to assess for injection."""
+    whole: frozenset[str] = frozenset()
+    """The evidence that is in it whole, or nearly so."""
+
+
+def state(brief: Brief, today: str) -> dict[str, object]:
+    """What both requests share. With no date, Jev ranks a question about "last week" wrongly."""
+    tried = [query.text for query in brief.tried[:MAX_TRIED] if not holds_credential(query.text)]
+    return {
+        "today": today,
+        "question": _both_ends(mask(brief.question), QUESTION_CHARS),
+        "queries_tried": [_both_ends(mask(text), QUERY_CHARS) for text in tried],
+    }
+
+
+def options(candidates: Sequence[Query]) -> dict[str, str]:
+    """The candidates by name. The name holds the position, so one that is withheld shifts no other."""
+    return {
+        f"q{position}": _both_ends(mask(query.text), QUERY_CHARS)
+        for position, query in enumerate(candidates[:MAX_CANDIDATES])
+        if not holds_credential(query.text)
+    }
+
+
+def snippet(result: Result) -> Shown | None:
+    """A result as it was listed, or None when it may not be sent."""
+    if holds_credential(f"{result.title}\n{result.url}\n{result.snippet}"):
+        return None
+    heading, body = _heading(result.title, result.url), mask(result.snippet.strip())
+    text = _snippet(heading, body, RESULT_CHARS)
+    return Shown(text, clipped=text != _lines(*heading, body)) if text else None
+
+
+def excerpt(pieces: Sequence[Evidence], question: str, room: int) -> Shown | None:
+    """The best of one result's evidence, which comes best first, or None when none of it may be sent."""
+    safe = [piece for piece in pieces if not holds_credential(f"{piece.title}\n{piece.url}\n{piece.text}")]
+    if not safe:
+        return None
+    heading = _heading(safe[0].title, safe[0].url)
+    text = _lines(*_shortened(heading, room))
+    unvetted, whole = [], set()
+    for position, piece in enumerate(safe):
+        body, left = mask(piece.text.strip()), room - len(text) - 1
+        if position and left < min(len(body), _SMALLEST_EXCERPT):
+            continue
+        if not position and not piece.read:
+            text = _snippet(heading, body, room)  # the same words as when it was ranked
+            seen = len(body) if text.endswith(body) else left
+        else:
+            part = _best_part(body, f"{question} {piece.query.text if piece.query else ''}", left)
+            text, seen = _lines(text, part), len(part)
+        if seen >= _NEARLY_WHOLE * len(body):
+            whole.add(piece.id)
+        if not piece.vetted:
+            unvetted.append(piece.id)
+    return Shown(text, unvetted=tuple(unvetted), whole=frozenset(whole)) if text else None
+
+
+def _heading(title: str, url: str) -> tuple[str, str]:
+    """Title and address. A local address stays here, and so does a title that only repeats it."""
+    title, url = title.strip(), url.strip()
+    if url.lower().startswith(("http://", "https://")):
+        return mask(title), mask(url)
+    path, _, record = (unquote(part) for part in url.partition("#"))
+    repeats = title in (url, record, PurePosixPath(path).stem) or f"/{path}".endswith(f"/{title}")
+    return "" if repeats else mask(title), ""
+
+
+def _snippet(heading: tuple[str, str], body: str, room: int) -> str:
+    if len(whole := _lines(*heading, body)) <= room:
+        return whole
+    top = _lines(*_shortened(heading, room, spare=max(0, room * 2 // 3 - len(body) - 2)))
+    return _lines(top, _both_ends(body, room - len(top) - bool(top)))
+
+
+def _shortened(heading: tuple[str, str], room: int, spare: int = 0) -> list[str]:
+    """Title and address may take a third of the room, and what a short text leaves."""
+    return [_both_ends(part, room // 6 + spare // 2) for part in heading]
+
+
+def _both_ends(text: str, room: int) -> str:
+    if len(text) <= room:
+        return text
+    end = (room - len(_CUT)) // 2
+    return f"{text[: room - len(_CUT) - end]}{_CUT}{text[len(text) - end :]}"
+
+
+def _best_part(text: str, asked: str, room: int) -> str:
+    """The stretch that starts with a sentence and holds most of what is asked."""
+    if len(text) <= room:
+        return text
+    width = room - 2  # a mark at each end
+    last = len(text) - width
+    starts = sorted({0, last, *(start for start, _ in sentences(text) if start < last)})
+    held = [stems(text[start : start + width]) for start in starts]
+    weights = rarity(terms(asked), held)
+    fits = [coverage(weights, words) for words in held]
+    top = max(fits)
+    # Of equally good stretches the middle one, since the answer may stand on either side of the matching words.
+    best = [start for start, fit in zip(starts, fits, strict=True) if fit == top]
+    start = best[len(best) // 2] if best[0] else 0
+    return f"{'…' * (start > 0)}{text[start : start + width]}{'…' * (start < last)}"
+
+
+def _lines(*parts: str) -> str:
+    return "\n".join(part for part in parts if part)

@@ -1,0 +1,204 @@
+"""One request to TypeSafe's System One API: where it goes, what it costs, and whether its reply is an answer."""
+
+import json
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from adapters.http.client import Http, Reply, Service
+from adapters.http.credentials import secret_from_env
+from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
+from orchestrator.ports.call import Call
+from orchestrator.values import Usage
+
+KEY_VARIABLE = "TYPESAFE_API_KEY"
+PER_MINUTE = 1200
+USD_PER_MILLION_INPUT = 0.042  # output is free
+MAX_TOKENS = 30_000  # 64,000 are published, but one report found 32,000
+MAX_REPLY_BYTES = 1_000_000
+
+
+class TooLarge(ServiceError):
+    """The request holds too many tokens. A smaller one may pass."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Typed questions about one piece of state. Jev never sees a question's name."""
+
+    state: Mapping[str, object]
+    nouls: Mapping[str, str]
+    """Yes-or-no questions, by name."""
+    choices: Mapping[str, tuple[str, Mapping[str, str]]] = field(default_factory=dict)
+    """Instructions and options, by name."""
+
+    def body(self) -> dict[str, object]:
+        nouls = {name: {"type": "noul", "instructions": text} for name, text in self.nouls.items()}
+        choices = {
+            name: {"type": "choice", "instructions": text, "criteria": options}
+            for name, (text, options) in self.choices.items()
+        }
+        return {"state": self.state, "questions": nouls | choices}
+
+    def tokens(self) -> int:
+        return tokens_in(json.dumps(self.body(), ensure_ascii=False))
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    option: str
+    probabilities: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    """A valid answer to every question of a request."""
+
+    nouls: dict[str, float]
+    choices: dict[str, Choice]
+    model: str
+
+
+@dataclass(slots=True)
+class Tally:
+    """What `research jev search` reports beyond the ranking and the verdict."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def tokens_in(text: str) -> int:
+    """On the high side: English is reported at 3.6 characters a token, and a Chinese character may take two."""
+    plain = len(text.encode("ascii", "ignore"))
+    return math.ceil(plain / 3.3 + (len(text.encode("utf-8", "replace")) - plain) / 2)
+
+
+def cost(input_tokens: int, output_tokens: int = 0) -> Usage:
+    return Usage(tokens=input_tokens + output_tokens, usd=input_tokens * USD_PER_MILLION_INPUT / 1e6)
+
+
+class SystemOne:
+    """The service that the environment names."""
+
+    def __init__(self, http: Http, *, timeout: float, deadline: float, tally: Tally | None) -> None:
+        key = secret_from_env(KEY_VARIABLE)
+        if not key:
+            raise BadInput(f"The judge 'jev' needs a key. Set {KEY_VARIABLE}, or choose another judge.")
+        self.url = _endpoint(os.environ.get("TYPESAFE_BASE_URL", "").strip() or "https://api.typesafe.ai")
+        self._model = os.environ.get("TYPESAFE_DEFAULT_MODEL", "").strip() or "jev-latest"
+        self._headers = {"Authorization": f"Bearer {key}", "Accept": "application/json"}
+        self._http, self._tally = http, tally
+        self._service = Service(
+            "jev",
+            per_minute=PER_MINUTE,
+            timeout=timeout,
+            deadline=deadline,
+            max_bytes=MAX_REPLY_BYTES,
+            should_retry=_may_pass,
+        )
+
+    async def ask(self, request: Request, call: Call) -> Answers:
+        estimate = request.tokens()
+        call.afford(cost(estimate))
+        body = {"model": self._model, **request.body()}
+        reply = await self._http.send(call, self._service, "POST", self.url, headers=self._headers, json=body)
+        if reply.status != 200:
+            raise _refusal(reply)
+        data: Any = None
+        try:
+            data = reply.json()
+        finally:
+            self._spend(data, estimate, call)
+        if not isinstance(data, dict) or not isinstance(data.get("answers"), dict):
+            # A gateway may wrap the service's refusal in a reply of its own.
+            raise _refusal(reply) if _too_large(reply) else BadReply(f"Jev's reply holds no answers{_trace(reply)}")
+        try:
+            return _validated(request, data)
+        except ValueError as error:
+            raise BadReply(f"Jev's reply is not usable: {error}{_trace(reply)}") from None
+
+    def _spend(self, data: Any, estimate: int, call: Call) -> None:
+        """The counts are optional, and a request that went uncounted was not free."""
+        usage = data.get("usage") if isinstance(data, dict) else None
+        counts = {k: v for k, v in usage.items() if type(v) is int and 0 <= v < 1e9} if isinstance(usage, dict) else {}
+        sent, written = counts.get("input_tokens", estimate), counts.get("output_tokens", 0)
+        call.spend(cost(sent, written))
+        if self._tally:
+            self._tally.input_tokens += sent
+            self._tally.output_tokens += written
+
+
+def _endpoint(base: str) -> str:
+    """People give the root, as the SDK wants, but also the root with /v1, or a gateway's whole address."""
+    try:
+        parts = urlsplit(base)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or "@" in parts.netloc or parts.query or parts.fragment:
+        raise BadInput("TYPESAFE_BASE_URL must be an http:// or https:// address with no password and no query.")
+    base = base.rstrip("/")
+    return base if base.endswith(("/systemone", "/decisions")) else f"{base.removesuffix('/v1')}/v1/systemone"
+
+
+def _too_large(reply: Reply) -> bool:
+    # The whole body, since gateways wrap the error in a string. Not a 422's, which may echo what we sent.
+    return reply.status == 413 or (reply.status != 422 and b"max_tokens_exceeded" in reply.body)
+
+
+def _may_pass(reply: Reply) -> bool:
+    return (reply.status in (408, 429) or reply.status >= 500) and not _too_large(reply)
+
+
+def _trace(reply: Reply) -> str:
+    name = reply.headers.get("x-typesafe-request-id")
+    return f" (request {name[:80]})" if name else ""
+
+
+def _refusal(reply: Reply) -> ServiceError:
+    said = f"HTTP {reply.status}{': ' if reply.message else ''}{reply.message}{_trace(reply)}"
+    if reply.status == 402:
+        return KeyRejected(f"Jev wants more credit for the key in {KEY_VARIABLE} ({said})")
+    if reply.status in (401, 403):
+        return KeyRejected(f"Jev rejected the key in {KEY_VARIABLE} ({said})")
+    if _too_large(reply):
+        return TooLarge(f"Jev found the request too large{_trace(reply)}")
+    if reply.status == 404 or 300 <= reply.status < 400:
+        return ServiceError(f"Jev was not found ({said}); check TYPESAFE_BASE_URL and TYPESAFE_DEFAULT_MODEL")
+    return ServiceError(f"Jev refused the request ({said})")
+
+
+def _validated(request: Request, data: dict[str, Any]) -> Answers:
+    def answer(name: str, kind: str) -> dict[str, Any]:
+        given = data["answers"].get(name)
+        if not isinstance(given, dict) or given.get("type") != kind:
+            raise ValueError(f"'{name}' has no answer of the type '{kind}'")
+        return given
+
+    nouls = {name: _probability(name, answer(name, "noul").get("noul")) for name in request.nouls}
+    choices = {name: _choice(name, answer(name, "choice"), options) for name, (_, options) in request.choices.items()}
+    model = data.get("model")
+    return Answers(nouls, choices, model[:100] if isinstance(model, str) and model.isprintable() else "")
+
+
+def _choice(name: str, answer: dict[str, Any], options: Mapping[str, str]) -> Choice:
+    picked, odds = answer.get("choice"), answer.get("probabilities")
+    if not isinstance(picked, str) or picked not in options:
+        raise ValueError(f"'{name}' picks an option that was not offered")
+    if not isinstance(odds, dict) or odds.keys() != options.keys():
+        raise ValueError(f"'{name}' does not give one probability for each option")
+    probabilities = {option: _probability(name, odds[option]) for option in options}
+    # Rounding each to two places can move the sum by half a hundredth an option.
+    if abs(sum(probabilities.values()) - 1) > max(0.01, 0.005 * len(options)) + 1e-9:
+        raise ValueError(f"the probabilities of '{name}' do not add up to 1")
+    return Choice(picked, probabilities)
+
+
+def _probability(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise ValueError(f"'{name}' is not a number from 0 to 1")
+    return float(value)
