@@ -1,0 +1,5 @@
+"""The judge that runs two small models on this machine."""
+
+from adapters.judges.local.judge import LocalJudge
+
+__all__ = ["LocalJudge"]

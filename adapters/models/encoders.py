@@ -1,0 +1,135 @@
+"""The ranker and the reader. Each text runs alone, so that its score never depends on its company."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from orchestrator.errors import ServiceError
+
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
+
+GRAPH = "model.onnx"
+TOKENIZER = "tokenizer.json"
+_QUESTION_TOKENS = 96
+_MAX_CHARACTERS = 4000
+_MAX_ANSWER_TOKENS = 24
+_MEMO = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Extract:
+    """The words of a text that the reader takes for the answer."""
+
+    start: int
+    end: int
+    margin: float
+    """How much likelier they are than "no answer", as a log-odds."""
+    share: float
+    """Their probability among all spans of the text."""
+
+
+class _Encoder:
+    """Opens its files on first use. Safe to call from several threads."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._opening = threading.Lock()
+
+    def open(self) -> "tuple[CompiledTokenizer, Any]":
+        with self._opening:
+            return self._opened
+
+    @cached_property
+    def _opened(self) -> "tuple[CompiledTokenizer, Any]":
+        try:
+            import onnxruntime
+            from tokenizers import Tokenizer
+
+            options = onnxruntime.SessionOptions()
+            # Texts run side by side instead: threads inside one small graph mostly wait for each other.
+            options.intra_op_num_threads = 1
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            options.log_severity_level = 4
+            session = onnxruntime.InferenceSession(self._folder / GRAPH, options, ["CPUExecutionProvider"])
+            return Tokenizer.from_file(self._folder / TOKENIZER).compile(), session
+        except Exception as error:  # Both libraries raise classes that derive from Exception alone.
+            raise ServiceError(f"the model in {self._folder} does not load; delete that folder: {error}") from error
+
+    def _tokens(self, text: str) -> list[int]:
+        tokenizer, _ = self.open()
+        # One byte for each lone surrogate, which the tokenizer would refuse.
+        clean = text[:_MAX_CHARACTERS].encode(errors="replace").decode()
+        return tokenizer.encode(
+            clean, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
+        ).ids
+
+    def _question(self, question: str) -> list[int]:
+        """A long question keeps its start and its end, where people put what they ask."""
+        if len(question) > _MAX_CHARACTERS:
+            question = f"{question[: _MAX_CHARACTERS // 3]} {question[-_MAX_CHARACTERS // 2 :]}"
+        ids = self._tokens(question)
+        return ids if len(ids) <= _QUESTION_TOKENS else ids[: _QUESTION_TOKENS // 2] + ids[-_QUESTION_TOKENS // 2 :]
+
+    def _run(self, ids: list[int], types: list[int], first_place: int) -> Any:
+        import numpy as np
+
+        feed = {"ids": ids, "types": types, "places": range(first_place, first_place + len(ids))}
+        _, session = self.open()
+        return session.run(None, {name: np.array([row], dtype=np.int64) for name, row in feed.items()})[0][0]
+
+
+class Ranker(_Encoder):
+    """A BERT cross-encoder."""
+
+    _START, _SEPARATOR = 101, 102
+    _TEXT_TOKENS = 256
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.score = lru_cache(_MEMO)(self._score)
+
+    def _score(self, question: str, text: str) -> float:
+        """How well the text answers, as a log-odds: from about -11 to 11."""
+        first = [self._START, *self._question(question), self._SEPARATOR]
+        second = [*self._tokens(text)[: self._TEXT_TOKENS], self._SEPARATOR]
+        return float(self._run(first + second, [0] * len(first) + [1] * len(second), 0).item())
+
+
+class Reader(_Encoder):
+    """A RoBERTa model that marks the answer in a text, or says that there is none."""
+
+    _START, _SEPARATOR = 0, 2
+    _TEXT_TOKENS = 400
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.read = lru_cache(_MEMO)(self._read)
+
+    def _read(self, question: str, text: str) -> Extract:
+        import numpy as np
+
+        first = [self._START, *self._question(question), self._SEPARATOR, self._SEPARATOR]
+        body = self._tokens(text)[: self._TEXT_TOKENS]
+        if not body:
+            return Extract(0, 0, margin=-20.0, share=0.0)
+        ids = [*first, *body, self._SEPARATOR]
+        logits = self._run(ids, [0] * len(ids), 2)
+        starts, ends = logits[len(first) : -1].T
+        allowed = np.tri(len(body), k=_MAX_ANSWER_TOKENS - 1, dtype=bool) & ~np.tri(len(body), k=-1, dtype=bool)
+        spans = np.where(allowed, starts[:, None] + ends[None, :], -np.inf)
+        start, end = divmod(int(spans.argmax()), len(body))
+        return Extract(
+            self._offset(text, body[:start]),
+            self._offset(text, body[: end + 1]),
+            margin=float(spans[start, end] - logits[0].sum()),
+            share=float(1 / np.exp(spans - spans[start, end]).sum()),
+        )
+
+    def _offset(self, text: str, before: list[int]) -> int:
+        """The tokenizer gives no offsets, but each character of a token stands for one byte of the text."""
+        tokenizer, _ = self.open()
+        size = sum(len(tokenizer.id_to_token(token) or "") for token in before)
+        return len(text[:size].encode(errors="replace")[:size].decode(errors="ignore"))
