@@ -1,0 +1,186 @@
+"""One walk over an HTML tree, giving its blocks in reading order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from adapters.parsing.hiding import is_hidden, opens_on_click
+from adapters.parsing.tables import Cell, Rows
+from orchestrator.passages import Block
+
+Element = Any
+"""A node of resiliparse's tree. Its stubs make every step optional, which a walk that has checked the tag is not."""
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset(
+    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure "
+    "footer form header hgroup hr legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr "
+    "ul h1 h2 h3 h4 h5 h6".split()
+)
+_TEXTLESS = frozenset("img input link meta source wbr svg select canvas video audio iframe object rt rp".split())
+_PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"))
+
+
+@dataclass(slots=True)
+class HtmlBlock(Block):
+    linked: int = 0
+    """How many of its characters are in links."""
+
+
+class Walk:
+    """`leave_out` is asked about each element, given its tag, its classes and its id."""
+
+    def __init__(self, leave_out: Callable[[Element, str, str, str], bool], hidden_names: set[str]) -> None:
+        self.blocks: list[HtmlBlock] = []
+        self.hidden: list[Block] = []
+        self._leave_out = leave_out
+        self._hidden_names = hidden_names
+        self._words: list[str] = []
+        self._linked = 0
+        self._kind: Literal["text", "heading", "term", "code"] = "text"
+        self._level = 0
+        self._in_link = False
+
+    def read(self, root: Element) -> None:
+        self._children(root)
+        self._end_block()
+
+    def _children(self, parent: Element) -> None:
+        node = parent.first_child
+        while node is not None:
+            tag = node.tag
+            if tag == "#text":
+                text = node.text
+                self._words.append(text if self._kind == "code" else text.replace("\n", " "))
+                if self._in_link:
+                    self._linked += len(text.strip())
+            elif tag == "#comment":
+                self._hide(node)
+            elif tag == "br":
+                self._words.append("\n")
+            elif tag not in _TEXTLESS and tag[0] != "#" and self._is_content(node, tag):
+                if tag in _BLOCKS:
+                    self._block(node, tag)
+                else:
+                    self._inline(node, tag)
+            node = node.next
+
+    def _is_content(self, element: Element, tag: str) -> bool:
+        names = element.attrs
+        classes = element.getattr("class") if "class" in names else ""
+        name = element.getattr("id") if "id" in names else ""
+        hidden = ("style" in names or "hidden" in names) and is_hidden(element, names)
+        if not hidden and (classes or name):
+            selectors = f"#{name} .{classes.replace(' ', ' .')}".split()
+            hidden = not self._hidden_names.isdisjoint(selectors) and not opens_on_click(element)
+        if hidden or tag in ("noscript", "template"):
+            self._hide(element)
+            return False
+        return not self._leave_out(element, tag, classes, name)
+
+    def _hide(self, node: Element) -> None:
+        text = node.text or (node.html if node.tag == "template" else "")
+        if len(words := text.split()) > 2 or len(text.strip()) > 30:  # less is a label or a marker, and gives no order
+            self.hidden.append(Block(" ".join(words), "hidden"))
+
+    def _inline(self, element: Element, tag: str) -> None:
+        if tag == "a" and not self._in_link and element.hasattr("href"):
+            start = len(self._words)
+            self._in_link = True
+            self._children(element)
+            self._in_link = False
+            if len(self._words) == start + 1 and self._words[-1].strip() in _PERMALINKS and self._kind != "code":
+                self._linked -= len(self._words.pop().strip())
+        elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text.lstrip("-−").isdigit():
+            self._words.append(f"^{element.text}")  # or 2 to the 31st would read as 231
+        elif tag == "math":
+            self._words.append(element.getattr("alttext") or element.text.replace("\n", " "))
+        else:
+            self._children(element)
+
+    def _block(self, element: Element, tag: str) -> None:
+        if self._kind == "code":
+            self._children(element)
+            if self._words and not self._words[-1].endswith("\n"):
+                self._words.append("\n")
+            return
+        if self._words:
+            self._end_block()
+        outer = self._kind, self._level
+        if tag in _HEADINGS:
+            self._kind, self._level = "heading", _HEADINGS[tag]
+        elif tag == "pre":
+            self._kind = "code"
+        elif tag == "dt":
+            self._kind, self._level = "term", self._level + 1
+        elif tag == "dd":
+            self._kind, self._level = "text", self._level + 1
+        if tag == "table" and _holds_data(element):
+            self._table(element)
+        else:
+            self._children(element)
+        if self._words:
+            self._end_block()
+        self._kind, self._level = outer
+
+    def _end_block(self) -> None:
+        text = "".join(self._words)
+        if self._kind == "code":
+            text = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
+        elif "\n" in text:
+            text = "\n".join(" ".join(words) for line in text.split("\n") if (words := line.split()))
+        else:
+            text = " ".join(text.split())
+        if text:
+            self.blocks.append(HtmlBlock(text, self._kind, self._level, self._linked))
+        self._words, self._linked = [], 0
+
+    def _table(self, table: Element) -> None:
+        rows, first = Rows(), True
+        for part in table.children:
+            if not self._is_content(part, part.tag):
+                continue
+            if part.tag == "caption":
+                self._block(part, "caption")
+                continue
+            for row in part.children:
+                if row.tag == "tr" and self._is_content(row, "tr"):
+                    self._row(row, rows, heads=part.tag == "thead" or (first and _is_bold(row)))
+                    first = False
+        if rest := rows.rest():
+            self.blocks.append(HtmlBlock(rest, "row", self._level))
+
+    def _row(self, row: Element, rows: Rows, *, heads: bool) -> None:
+        cells, size, linked = [], 0, 0
+        for element in row.children:
+            start = len(self.blocks)
+            if self._is_content(element, element.tag):
+                self._block(element, "td")
+            inner, self.blocks[start:] = self.blocks[start:], []
+            text = " ".join(block.text if block.kind == "code" else block.text.replace("\n", " ") for block in inner)
+            size, linked = size + len(text), linked + sum(block.linked for block in inner)
+            cells.append(Cell(text, heads or element.tag == "th", _span(element, "colspan"), _span(element, "rowspan")))
+        if line := rows.line(cells):
+            # Under column headers even a row of links says something.
+            only_links = linked >= size - len(cells) and len(line) <= size + 3 * len(cells)
+            self.blocks.append(HtmlBlock(line, "row", self._level, len(line) if only_links else 0))
+
+
+def _holds_data(table: Element) -> bool:
+    """Older pages use tables for layout; those have sections or other tables in their cells."""
+    if table.getattr("role") == "presentation":
+        return False
+    if table.query_selector("th") and not table.query_selector("h1, h2"):
+        return not any(inner.query_selector("th ~ th") for inner in table.query_selector_all("table")[:3])
+    return bool(table.query_selector("td + td")) and not table.query_selector("table, h1, h2, h3, h4, pre, p ~ p ~ p")
+
+
+def _is_bold(row: Element) -> bool:
+    """A header row made without <th>."""
+    bold = "".join(element.text for element in row.query_selector_all("b, strong"))
+    return bool(bold) and "".join(bold.split()) == "".join(row.text.split())
+
+
+def _span(cell: Element, name: str) -> int:
+    value = cell.getattr(name) or ""
+    return max(1, int(value)) if value.isdecimal() and len(value) < 5 else 1

@@ -1,0 +1,17 @@
+"""How much one document may be. Each is well above what people bring; docs/documents.md states them."""
+
+MAX_BYTES = 100_000_000
+MAX_MARKUP_BYTES = 30_000_000
+"""HTML, Markdown, reStructuredText or text."""
+MAX_CORPUS_BYTES = 250_000_000
+MAX_CHARACTERS = 20_000_000
+MAX_PDF_PAGES = 10_000
+MAX_UNPACKED_BYTES = 100_000_000
+"""Each XML part of a DOCX. Its pictures are never unpacked."""
+MAX_COLUMNS = 100
+MAX_SECONDS = 120
+MAX_MEMORY_BYTES = 2_000_000_000
+
+
+def too_large(limit: int) -> str:
+    return f"it is larger than {limit // 1_000_000} MB"

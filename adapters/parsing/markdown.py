@@ -1,0 +1,32 @@
+"""Markdown to blocks, by way of HTML, so that the HTML in it is treated as on any page."""
+
+import re
+from functools import cache
+
+from markdown_it import MarkdownIt
+
+from adapters.parsing.html import read_html
+from orchestrator.passages import Block
+
+_FRONT_MATTER = r"\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)?[\w\"'-]+ ?[:=])((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
+
+
+def read_markdown(text: str) -> tuple[str, list[Block]]:
+    title = ""
+    if matter := re.match(_FRONT_MATTER, text[:20_000]):
+        text = text[matter.end() :]
+        if named := re.search(r"(?mi)^title ?[:=](.*)", matter[2]):
+            title = named[1].strip().strip("\"'|>")
+    return title, read_html(f"<body>{_renderer().render(_without_json_ld(text))}")[1]
+
+
+def _without_json_ld(text: str) -> str:
+    """Servers that turn a page into Markdown append its JSON-LD, which is no part of what it says."""
+    before, fence, block = text.rstrip().rpartition("```json")
+    closing = fence and block.endswith("```") and block.count("```") == 1
+    return before if closing and '"@context"' in block else text
+
+
+@cache
+def _renderer() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("table")

@@ -1,0 +1,103 @@
+"""The `docs` source: a folder, a file or a JSONL corpus, searched through an index of its passages."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote
+
+from adapters.parsing.pool import Parsers
+from adapters.sources.docs_folder import Folder
+from adapters.sources.docs_indexing import Indexing
+from orchestrator.errors import StorageError, Unreadable
+from orchestrator.ports.call import Call
+from orchestrator.ports.index import Hit, Index, IndexLost, IndexReport
+from orchestrator.ports.progress import Progress, silent
+from orchestrator.ports.source import Found, Page, Reading
+from orchestrator.values import Query, Result
+
+RESULTS = 20
+FOLLOW_UP_RESULTS = 8
+"""For a query made from the evidence. Several of those run in one round."""
+
+T = TypeVar("T")
+
+
+class DocsSource:
+    """`index` is this root's alone."""
+
+    def __init__(self, root: Path, index: Index, parsers: Parsers) -> None:
+        self._folder = Folder(root)
+        self._index = index
+        self._parsers = parsers
+        self._report: IndexReport | None = None
+        self._refreshing = asyncio.Lock()
+        self._passes = 0
+
+    async def refresh(self, progress: Progress = silent) -> IndexReport:
+        """Index what is new or changed, and forget what has gone. Raises `BadInput` if the folder is not there."""
+        asked_at = self._passes
+        async with self._refreshing:
+            # Runs that start together share a pass, provided that it began after they asked.
+            if self._report is None or self._passes == asked_at:
+                self._passes += 1
+                self._report = None
+                self._report = await _twice(lambda: Indexing(self._folder, self._index, self._parsers, progress).run())
+            return self._report
+
+    async def search(self, query: Query, call: Call) -> Found:
+        limit = FOLLOW_UP_RESULTS if query.origin == "evidence" else max(RESULTS, call.settings.top_k)
+        hits, report = await self._ask(lambda: self._index.search(query.text, limit))
+        return Found(tuple(map(self._result, hits)), note=self._note(report))
+
+    async def read(self, reading: Reading, call: Call) -> Page:
+        """The document as it was at the last refresh."""
+        url = reading.result.url
+        address = url.removeprefix(self._folder.url)
+        entry, report = await self._ask(lambda: self._index.entry(address))
+        if entry:
+            return Page(entry.document, url, entry.digest)
+        path = unquote(address.partition("#")[0])
+        reasons = (skipped.reason for skipped in report.skipped if skipped.path == path and not skipped.line)
+        raise Unreadable(next(reasons, "it is no longer there"))
+
+    async def _ask(self, question: Callable[[], T]) -> tuple[T, IndexReport]:
+        async def attempt() -> tuple[T, IndexReport]:
+            report = self._report or await self.refresh()
+            try:
+                return await asyncio.to_thread(question), report
+            except IndexLost:
+                self._report = None
+                raise
+
+        return await _twice(attempt)
+
+    def _result(self, hit: Hit) -> Result:
+        url, best = self._folder.url + hit.address, hit.passages[0]
+        return Result(
+            id=hit.id, url=url, key=url, title=hit.title, snippet=best.text, where=best.where, passages=hit.passages[1:]
+        )
+
+    def _note(self, report: IndexReport) -> str:
+        root, skipped = self._folder.root, report.skipped
+        if not skipped:
+            return (
+                ""
+                if report.documents
+                else f"{root} holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL."
+            )
+        more = f", and {len(skipped) - 2:,} more that `research index` lists" if len(skipped) > 2 else ""
+        return f"Not searched in {root.name}: {'; '.join(map(str, skipped[:2]))}{more}."
+
+
+async def _twice(work: Callable[[], Awaitable[T]]) -> T:
+    """A lost index has emptied itself, so the second attempt builds it again."""
+    try:
+        return await work()
+    except IndexLost:
+        try:
+            return await work()
+        except IndexLost as error:
+            raise StorageError(
+                "The document index was damaged again as soon as it was built; check the disk."
+            ) from error

@@ -1,0 +1,112 @@
+"""What the `docs` source keeps its passages in."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from orchestrator.document import Document, Passage
+
+
+class IndexLost(Exception):
+    """The index was damaged or outdated, and is now empty. Index again, and repeat the request."""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """A file of the folder."""
+
+    path: str
+    """Relative to the folder, with forward slashes."""
+    stamp: str
+    """Changes whenever the file may have. An empty one matches nothing, so the file is looked at again."""
+    digest: str = ""
+    """Of the content that was indexed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One document: a file, or a line of a JSONL file."""
+
+    id: str
+    address: str
+    """Its URL, relative to the folder's. No two entries have the same."""
+    digest: str
+    document: Document
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file, or a line of one, that gave no document."""
+
+    path: str
+    reason: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}{f' line {self.line}' if self.line else ''}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """What was read from a file. A long file comes in several, and counts as indexed only after the last."""
+
+    file: File
+    entries: tuple[Entry, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    last: bool = True
+    unchanged: bool = False
+    """Its content is what was indexed before, so only its stamp is new."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A document that matched."""
+
+    id: str
+    address: str
+    title: str
+    passages: tuple[Passage, ...]
+    """Those that matched, best first."""
+
+
+@dataclass(frozen=True, slots=True)
+class IndexReport:
+    """The state of an index after it was brought up to date."""
+
+    files: int
+    """All that it knows of, read or skipped."""
+    documents: int
+    passages: int
+    parsed: int
+    """Files that were new or changed this time."""
+    removed: int
+    """Files that had gone."""
+    skipped: tuple[Skipped, ...]
+
+
+class Index(Protocol):
+    """The index of one folder. Methods block, may be called from any thread, and may raise `IndexLost`."""
+
+    def compare(self, files: Iterable[File]) -> int:
+        """Note what the folder holds now, and say how many of its files are new or changed."""
+
+    def changed(self, after: str, limit: int) -> list[File]:
+        """The next of those by path, each with its new stamp and its old digest."""
+
+    def remove_missing(self) -> int:
+        """Forget the files that `compare` did not see, and say how many."""
+
+    def claim(self) -> bool:
+        """Become the one process that indexes, unless another is."""
+
+    def release(self) -> None: ...
+
+    def store(self, updates: Sequence[Update]) -> None:
+        """All in one commit."""
+
+    def report(self, *, parsed: int, removed: int) -> IndexReport: ...
+
+    def search(self, query: str, limit: int) -> list[Hit]:
+        """Best first."""
+
+    def entry(self, address: str) -> Entry | None: ...
