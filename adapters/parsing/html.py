@@ -15,8 +15,8 @@ def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
     if body is None:  # a frameset
         return title, []
     document: Element = tree.document
-    hidden = hidden_names(sheet.text for sheet in document.query_selector_all("style"))
-    for element in body.query_selector_all("script, style"):
+    hidden = hidden_names(sheet.text for sheet in document.query_selector_all("style").values())
+    for element in body.query_selector_all("script, style").values():
         element.remove()
     walk = Walk(Pruner(body, furniture=web, comments=web), hidden)
     walk.read(body)

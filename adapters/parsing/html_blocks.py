@@ -137,13 +137,13 @@ class Walk:
 
     def _table(self, table: Element) -> None:
         rows, first = Rows(), True
-        for part in table.children:
+        for part in table.children.values():
             if not self._is_content(part, part.tag):
                 continue
             if part.tag == "caption":
                 self._block(part, "caption")
                 continue
-            for row in part.children:
+            for row in part.children.values():
                 if row.tag == "tr" and self._is_content(row, "tr"):
                     self._row(row, rows, heads=part.tag == "thead" or (first and _is_bold(row)))
                     first = False
@@ -152,7 +152,7 @@ class Walk:
 
     def _row(self, row: Element, rows: Rows, *, heads: bool) -> None:
         cells, size, linked = [], 0, 0
-        for element in row.children:
+        for element in row.children.values():
             start = len(self.blocks)
             if self._is_content(element, element.tag):
                 self._block(element, "td")
@@ -171,13 +171,13 @@ def _holds_data(table: Element) -> bool:
     if table.getattr("role") == "presentation":
         return False
     if table.query_selector("th") and not table.query_selector("h1, h2"):
-        return not any(inner.query_selector("th ~ th") for inner in table.query_selector_all("table")[:3])
+        return not any(inner.query_selector("th ~ th") for inner in table.query_selector_all("table").values()[:3])
     return bool(table.query_selector("td + td")) and not table.query_selector("table, h1, h2, h3, h4, pre, p ~ p ~ p")
 
 
 def _is_bold(row: Element) -> bool:
     """A header row made without <th>."""
-    bold = "".join(element.text for element in row.query_selector_all("b, strong"))
+    bold = "".join(element.text for element in row.query_selector_all("b, strong").values())
     return bool(bold) and "".join(bold.split()) == "".join(row.text.split())
 
 

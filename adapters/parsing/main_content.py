@@ -47,7 +47,7 @@ class Pruner:
 
 
 def _prose(element: Element) -> int:
-    return sum(len(paragraph.text) for paragraph in element.query_selector_all("p"))
+    return sum(len(paragraph.text) for paragraph in element.query_selector_all("p").values())
 
 
 @lru_cache(maxsize=4096)
