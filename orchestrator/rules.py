@@ -6,6 +6,8 @@ from orchestrator.values import Decision, RoundStatus, Score
 
 THRESHOLD = 0.5
 MAX_CANDIDATES = 5
+MAX_RESULTS = 480
+"""That Jev judges in one round."""
 
 
 def decide(

@@ -74,6 +74,7 @@ Url = Annotated[Text, AfterValidator(_http_url)]
 Urls = Annotated[tuple[Url, ...], BeforeValidator(_listed), Field(max_length=1000)]
 Domains = Annotated[tuple[Annotated[Text, AfterValidator(_domain)], ...], BeforeValidator(_listed)]
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")]
+HeaderEnv = dict[HeaderName, Annotated[str, AfterValidator(_variable)]]
 
 
 class Section(Value):
@@ -107,7 +108,7 @@ class SourceSpec(Section):
     target: str = ""
     """A path for `docs`, a language or API address for `wikipedia`, else the service's address."""
     urls: Urls = ()
-    header_env: dict[HeaderName, Annotated[str, AfterValidator(_variable)]] = {}
+    header_env: HeaderEnv = {}
     filters: Filters = Field(default_factory=Filters)
     allow_origins: Urls = ()
 
@@ -183,6 +184,10 @@ class ModelSpec(Section):
     context_tokens: int | None = Field(default=None, ge=512)
     timeout: float = Field(default=120, gt=0)
     usd_per_million: Prices | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    reasoning_effort: Text | None = None
+    cap_parameter: Literal["max_tokens", "max_completion_tokens"] | None = None
+    header_env: HeaderEnv = {}
 
 
 class Budget(Section):
@@ -214,7 +219,7 @@ class Settings(Section):
 
     question: Text
     sources: Annotated[tuple[SourceSpec, ...], BeforeValidator(_listed)] = Field(
-        default=("web", "wikipedia"),  # type: ignore[assignment]
+        default=("web", "wikipedia"),
         validate_default=True,
         min_length=1,
         max_length=50,

@@ -1,1 +1,48 @@
-"""Answer a question with every quote checked."""
+"""Answer a question from the web, Agentized sites or a folder, with every quote checked.
+
+    >>> result = research.run("When does SQLite checkpoint the WAL?", sources=[{"docs": "manuals"}])
+    >>> result.short_answer, result.claims[0].citations[0].quote
+
+The names in `__all__` are the public API; the modules of this package are not. They load on first use, so that the
+command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from orchestrator.errors import BadInput, ResearchError, RunBusy, StorageError
+from orchestrator.version import __version__
+
+if TYPE_CHECKING:
+    from orchestrator.events import Entry
+    from orchestrator.result import Citation, Claim, RunResult, RunUsage, Source
+    from research.api import aresume, arun, resume, run
+
+__all__ = [
+    "BadInput",
+    "Citation",
+    "Claim",
+    "Entry",
+    "ResearchError",
+    "RunBusy",
+    "RunResult",
+    "RunUsage",
+    "Source",
+    "StorageError",
+    "__version__",
+    "aresume",
+    "arun",
+    "resume",
+    "run",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'research' has no attribute '{name}'")
+        home = "research.api" if name.islower() else "orchestrator.events" if name == "Entry" else "orchestrator.result"
+        return getattr(import_module(home), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -43,7 +43,7 @@ def _prepare(db: Database, path: Path, migrations: Sequence[Migration], durable:
     version = _version(db, path, migrations)  # first, so that a file that is refused stays untouched
     # Changing the journal mode does not wait for a lock as other statements do, and new processes race for it.
     for attempt in Retrying(
-        retry=retry_if_exception(lambda error: _name(error).startswith("SQLITE_BUSY")),
+        retry=retry_if_exception(is_busy),
         stop=stop_after_delay(LOCK_WAIT_SECONDS),
         wait=wait_random(0.005, 0.05),
         reraise=True,
@@ -97,6 +97,11 @@ def plain_errors(path: Path) -> Iterator[None]:
         raise
     except (sqlite3.Error, OSError) as error:
         raise StorageError(_advice(error, path)) from error
+
+
+def is_busy(error: BaseException) -> bool:
+    """Another connection holds the lock."""
+    return _name(error).startswith("SQLITE_BUSY")
 
 
 def _name(error: BaseException) -> str:

@@ -31,4 +31,4 @@ class Judge(Protocol):
         """
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
-        """Say whether the evidence, which may be none, is enough, and else pick a candidate. The last round has none."""
+        """Say whether the evidence, if any, is enough, and else pick a candidate. The last round has none."""

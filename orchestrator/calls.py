@@ -1,0 +1,38 @@
+"""The `Call` that an adapter is handed: it records requests and keeps the budget."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from orchestrator.errors import BudgetSpent
+from orchestrator.events import Event, ManifestStored, RequestSent
+from orchestrator.settings import Settings
+from orchestrator.values import Manifest, Usage
+
+
+@dataclass(slots=True)
+class ActionCall:
+    action: str
+    settings: Settings
+    today: str
+    commit: Callable[[Event], Awaitable[None]]
+    used: Usage = field(default_factory=Usage)
+    """By the run, before this action."""
+    seconds_left: float | None = None
+    usage: Usage = field(default_factory=Usage)
+    """By this action."""
+
+    async def sending(self, service: str, method: str, url: str, body: str = "") -> None:
+        await self.commit(RequestSent(action=self.action, service=service, method=method, url=url, body=body))
+
+    async def discovered(self, manifest: Manifest) -> None:
+        await self.commit(ManifestStored(action=self.action, manifest=manifest))
+
+    def afford(self, estimate: Usage) -> None:
+        total, budget = self.used + self.usage + estimate, self.settings.budget
+        if budget.tokens is not None and total.tokens > budget.tokens:
+            raise BudgetSpent(f"the next call might pass budget.tokens ({budget.tokens})")
+        if budget.usd is not None and total.usd > budget.usd:
+            raise BudgetSpent(f"the next call might pass budget.usd ({budget.usd:g})")
+
+    def spend(self, usage: Usage) -> None:
+        self.usage += usage

@@ -1,0 +1,129 @@
+"""Carry out one action through the ports, and say how it ended. A failure of the outside is an outcome too."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from orchestrator import citations
+from orchestrator import events as ev
+from orchestrator.actions import Assess, Propose, Rank, Read, Search, Work, Write
+from orchestrator.calls import ActionCall
+from orchestrator.document import Document
+from orchestrator.errors import BadReply, BudgetSpent, KeyRejected, ResearchError, StorageError, Unreadable
+from orchestrator.masking import holds_credential, mask_credentials
+from orchestrator.ports.judge import Judge
+from orchestrator.ports.source import Reading, Source
+from orchestrator.ports.writer import Writer
+from orchestrator.screening import screen_page, screen_results
+from orchestrator.values import Evidence, JudgeName, Query
+
+MAX_MESSAGE = 600
+CAUSES: dict[type[Exception], ev.Cause] = {KeyRejected: "key", BadReply: "bad_reply", BudgetSpent: "budget"}
+
+
+@dataclass(frozen=True, slots=True)
+class Ports:
+    """All of the outside that one run may use."""
+
+    sources: Sequence[Source]
+    """In the order of `Settings.sources`."""
+    judges: Mapping[JudgeName, Judge]
+    """The run's own, and the lexical."""
+    writers: Mapping[ev.WriterName, Writer]
+
+    async def perform(self, work: Work, call: ActionCall) -> ev.Outcome:
+        """Only a failure to store gets out: with no journal, nothing more may happen."""
+        # What runs on this machine is not cut short, so that a spent budget still gets an answer.
+        local = work.by in ("local", "lexical", "extractive") or work.by.startswith("docs")
+        deadline = asyncio.timeout(None if local else call.seconds_left)
+        try:
+            async with deadline:
+                outcome = await self._perform(work, call)
+        except StorageError:
+            raise
+        except Exception as error:
+            outcome = failure(work, error, out_of_time=deadline.expired())
+        return outcome.model_copy(update={"usage": call.usage})
+
+    async def _perform(self, work: Work, call: ActionCall) -> ev.Outcome:
+        match work:
+            case Search():
+                found = await self.sources[work.source].search(work.query, call)
+                results = screen_results(found.results, work.source, call.settings)
+                return ev.Searched(action=work.id, results=results, note=found.note, manifest=found.manifest)
+            case Rank():
+                ranking = await self.judges[work.by].rank(work.brief, work.listed, call)
+                return ev.Ranked(action=work.id, by=work.by, ranking=ranking)
+            case Read():
+                return await self._read(work, call)
+            case Assess():
+                return await self._assess(work, call)
+            case Propose():
+                return await self._propose(work, call)
+            case Write():
+                draft = await self.writers[work.by].write(work.brief, work.assignment, call)
+                draft = citations.check(
+                    draft,
+                    work.brief.evidence,
+                    question=work.brief.question,
+                    choices=call.settings.choices,
+                    trusted=work.by == "extractive",
+                )
+                return ev.Written(action=work.id, by=work.by, draft=draft)
+
+    async def _read(self, work: Read, call: ActionCall) -> ev.PageRead:
+        result = work.listed.result
+        page = await self.sources[result.source].read(Reading(result, frozenset(work.banned), work.listed.opened), call)
+        document, flags = await screen_page(page, result)
+        have = {piece.text for piece in work.brief.evidence if piece.key == result.key}
+        fresh = Document(document.title, tuple(passage for passage in document.passages if passage.text not in have))
+        taken = await self.judges[work.judge].take(work.brief, work.listed, fresh) if fresh.passages else ()
+        return ev.PageRead(
+            action=work.id,
+            key=result.key,
+            url=page.url,
+            title=document.title,
+            digest=page.digest,
+            passages=taken,
+            flagged=flags,
+        )
+
+    async def _assess(self, work: Assess, call: ActionCall) -> ev.Assessed:
+        verdict = await self.judges[work.by].assess(work.brief, work.candidates, call)
+        known = verdict.flagged.keys() <= {piece.id for piece in work.brief.evidence}
+        offered = verdict.next_query is None or 0 <= verdict.next_query < len(work.candidates)
+        if not known or not offered or (verdict.sufficiency is None and not verdict.flagged):
+            raise BadReply("the verdict does not fit the question")
+        return ev.Assessed(action=work.id, by=work.by, verdict=verdict)
+
+    async def _propose(self, work: Propose, call: ActionCall) -> ev.Proposed:
+        queries = await self.writers[work.by].propose(work.brief, work.retired, call)
+        # A model may have put anything that it was shown into any query.
+        shown: tuple[Evidence | Query, ...] = (*work.brief.evidence, *work.brief.tried, *work.retired)
+        if work.by == "model" and any(item.confidential for item in shown):
+            queries = tuple(query.model_copy(update={"confidential": True}) for query in queries)
+        return ev.Proposed(
+            action=work.id, by=work.by, queries=tuple(q for q in queries if not holds_credential(q.text))
+        )
+
+
+def failure(work: Work, error: BaseException, *, out_of_time: bool = False) -> ev.Failed | ev.ReadFailed:
+    """The outcome that records an error."""
+    text = str(error) if isinstance(error, ResearchError) else f"unexpected {type(error).__name__}: {error}"
+    message = "budget.seconds is spent" if out_of_time else mask_credentials(text[: 4 * MAX_MESSAGE])[:MAX_MESSAGE]
+    if isinstance(work, Read):
+        result, unreadable = work.listed.result, error if isinstance(error, Unreadable) else Unreadable(message)
+        citable = result.url.lower().startswith(("http://", "https://")) or result.confidential
+        return ev.ReadFailed(
+            action=work.id,
+            key=result.key,
+            url=result.url,
+            attempt=work.attempt,
+            reason=message,
+            may_pass=unreadable.may_pass,
+            keep_snippet=unreadable.keep_snippet and citable,
+        )
+    known = (cause for kind, cause in CAUSES.items() if isinstance(error, kind))
+    return ev.Failed(
+        action=work.id, by=work.by, cause="time" if out_of_time else next(known, "service"), message=message
+    )

@@ -1,0 +1,68 @@
+"""What `run`, `ask`, `resume` and `show` have in common: watch a run, then print its answer and exit by its status."""
+
+import asyncio
+import shlex
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from orchestrator.errors import StorageError
+from orchestrator.events import Entry
+from orchestrator.ports.progress import silent
+from orchestrator.result import EXIT_CODES, RunResult
+from orchestrator.runner import OnEvent
+from research.cli.common import print_json, tell
+from research.cli.progress import live_view
+from research.wiring import Toolbox
+
+
+def answer(work: Callable[[Toolbox, OnEvent], Awaitable[RunResult]], db: Path | None, as_json: bool) -> NoReturn:
+    run_id = ""
+    elsewhere = f" --db {shlex.quote(str(db))}" if db else ""
+
+    async def watched() -> RunResult:
+        with live_view() as view:
+
+            def on_event(entry: Entry) -> None:
+                nonlocal run_id
+                run_id = entry.run_id
+                if view:
+                    view.on_event(entry)
+
+            async with Toolbox(db, view.progress if view else silent) as tools:
+                return await work(tools, on_event)
+
+    try:
+        result = asyncio.run(watched())
+    except KeyboardInterrupt:
+        kept = f"Every finished step is kept. Continue with: research resume {run_id}{elsewhere}"
+        tell(f"Interrupted. {kept if run_id else 'No step had begun.'}")
+        raise typer.Exit(130) from None
+    except StorageError as error:
+        raise StorageError(
+            f"{error} Then continue with: research resume {run_id}{elsewhere}" if run_id else error
+        ) from error
+    if result.status != "paused" or as_json or not sys.stdout.isatty():
+        print_result(result, as_json)
+    if result.status == "paused":
+        tell(f"{result.gaps[0]}{elsewhere}")
+    raise typer.Exit(EXIT_CODES[result.status])
+
+
+def print_result(result: RunResult, as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    elif sys.stdout.isatty():
+        from rich.console import Console
+
+        from research.render.terminal import terminal
+
+        console = Console()
+        console.print(terminal(result), width=min(console.width, 120))
+    else:
+        from research.render.markdown import markdown
+
+        print(markdown(result), end="")

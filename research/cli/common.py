@@ -1,0 +1,39 @@
+"""Options and output that commands share. It is imported by all of them, so it imports next to nothing."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from research.render.text import UNSAFE, inert
+
+DbOption = Annotated[
+    Path | None,
+    typer.Option("--db", metavar="FILE", help="The database. Default: RESEARCH_DB, else one in your data folder."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Defaults, written like a question file. Default: RESEARCH_CONFIG."),
+]
+RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")]
+
+
+def print_json(value: object) -> None:
+    """Takes plain values, pydantic models and dataclasses. What a terminal would obey is escaped."""
+    narrow = (sys.stdout.encoding or "").lower().replace("-", "") != "utf8"
+    text = json.dumps(value, indent=2, ensure_ascii=narrow, default=_plain)
+    print(UNSAFE.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", r"\u007f"), text))
+
+
+def _plain(value: object) -> object:
+    from pydantic_core import to_jsonable_python
+
+    return to_jsonable_python(value)
+
+
+def tell(message: str) -> None:
+    """A message for the person, which is no part of the result."""
+    print(inert(message), file=sys.stderr)

@@ -1,0 +1,91 @@
+"""The `research` command: its table of subcommands, and how errors end it."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from orchestrator.errors import BadInput, ResearchError
+from orchestrator.version import __version__
+from research.cli.common import tell
+
+# Each is the `app` of the module of that name, which is imported only when the command is used.
+COMMANDS = {
+    "run": "Answer the question in a file.",
+    "ask": "Answer a question, with no file.",
+    "resume": "Continue a run that was interrupted or paused.",
+    "batch": "Answer a sheet of questions.",
+    "index": "Index a folder ahead of time.",
+    "runs": "List runs.",
+    "show": "Print an answer again, or save it as a page.",
+    "audit": "Tell how an answer came about, and prove it.",
+    "recheck": "See whether the sources still say it.",
+    "purge": "Delete runs, and the pages that only they used.",
+    "serve": "Browse runs in a web page.",
+    "mcp": "Serve research tools to an MCP client.",
+    "worker": "Work on Temporal batches.",
+    "jev": "Judge one round of your own search with Jev.",
+    "agentize": "Detect, search and read an Agentized site.",
+    "schema": "Print the JSON Schema of a question file.",
+}
+
+
+class LazyGroup(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.commands = {name: TyperCommand(name, short_help=summary) for name, summary in COMMANDS.items()}
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if (name := args[0]) in COMMANDS:
+            command: typer.Typer = import_module(f"research.cli.{name}").app
+            command.rich_markup_mode, command._add_completion = None, False
+            self.commands[name] = typer.main.get_command(command)
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=LazyGroup, rich_markup_mode=None, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"research-loop {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def research(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Answer a question from the web, Agentized sites or a folder, with every quote checked.
+
+    Try: research ask "How do I rotate a key?" --docs ./manuals
+    """
+
+
+def main() -> None:
+    _tolerant_streams()
+    gc.set_threshold(50_000, 20, 20)  # imports make many objects and no garbage
+    try:
+        app(prog_name="research")
+    except ResearchError as error:
+        tell(f"Error: {error}")
+        sys.exit(2 if isinstance(error, BadInput) else 1)
+    except OSError as error:
+        tell(f"Error: {error.filename or 'output'}: {error.strerror or error}.")
+        os._exit(1)  # an orderly exit would try to flush the same output again
+    finally:
+        gc.freeze()  # or the interpreter spends its last moments collecting what the system is about to free
+
+
+def _tolerant_streams() -> None:
+    """A console shows what it can; a pipe or file gets UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

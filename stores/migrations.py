@@ -1,0 +1,108 @@
+"""The journal's formats. A released migration is never edited: a change is a new function at the end of the list."""
+
+from sqlite_utils import Database
+
+from stores.database import Migration
+
+
+def _runs_and_events(db: Database) -> None:
+    for statement in (
+        """create table events (
+            run_id text not null,  -- starts with 'tool-' for work outside a run, such as `research jev search`
+            seq integer not null,  -- from 1, with no holes
+            at text not null,  -- UTC
+            seconds real not null,  -- the run's working time so far
+            type text not null,
+            action text,  -- the action that it belongs to, if any
+            data text not null,  -- JSON
+            digest text not null,  -- SHA-256 of the previous digest and this row
+            primary key (run_id, seq)
+        )""",
+        """create table runs (
+            run_id text primary key,
+            question text not null,
+            status text not null,  -- running (also when its process has died), paused, answered, thin or no_evidence
+            stop_reason text,
+            short_answer text,
+            judge text not null,
+            rounds integer not null default 0,
+            max_rounds integer not null,
+            started_at text not null,
+            updated_at text not null,
+            seconds real not null default 0,
+            tokens integer not null default 0,
+            usd real not null default 0,
+            events integer not null default 0,  -- how many there are
+            digest text not null default ''  -- of the last one
+        )""",
+        "create index runs_by_age on runs (started_at)",
+        "create index runs_by_status on runs (status, started_at)",
+        """create table rounds (
+            run_id text not null references runs on delete cascade,
+            round integer not null,
+            query text not null,  -- one a line, when the first round has several
+            proposed_by text not null,  -- question, user, evidence or model
+            results integer,  -- left to rank, once merged and screened
+            flagged integer,
+            selected integer,
+            reading_failed integer,  -- results were selected and none opened
+            status text,  -- ok, partial or fail_open
+            decision text,  -- unknown when the run's judge did not answer
+            decided_by text,
+            followed text,  -- the decision that was acted on
+            sufficiency real,
+            next_query text,
+            screening text,
+            primary key (run_id, round)
+        )""",
+        """create table reading_failures (
+            run_id text not null references runs on delete cascade,
+            seq integer not null,
+            at text not null,
+            round integer not null,
+            url text not null,
+            attempt integer not null,
+            reason text not null,
+            primary key (run_id, seq)
+        )""",
+        """create table requests (
+            run_id text not null,
+            seq integer not null,
+            at text not null,  -- written before the request was sent
+            service text not null,
+            method text not null,
+            host text not null,
+            url text not null,
+            body text not null,  -- as sent; headers are not kept
+            primary key (run_id, seq)
+        )""",
+        "create index requests_by_age on requests (at)",
+        """create table manifests (
+            run_id text not null,
+            seq integer not null,
+            at text not null,
+            fingerprint text not null,  -- stands for the origin, credentials and allowances
+            origin text not null,
+            name text not null,
+            version text not null,
+            body text not null,  -- JSON, as the site sent it
+            primary key (run_id, seq)
+        )""",
+        "create index manifests_by_fingerprint on manifests (fingerprint, at)",
+        """create trigger events_are_not_edited before update on events
+            begin select raise(abort, 'events are append-only'); end""",
+        """create trigger events_go_only_with_their_run before delete on events
+            when exists (select 1 from runs where run_id = old.run_id)
+            begin select raise(abort, 'events are append-only'); end""",
+        """create trigger no_round_starts_past_max_rounds before insert on events
+            when new.type = 'round_started'
+                and json_extract(new.data, '$.round') > (select max_rounds from runs where run_id = new.run_id)
+            begin select raise(abort, 'a round past max_rounds'); end""",
+        """create trigger no_round_past_max_rounds before insert on rounds
+            when new.round > (select max_rounds from runs where run_id = new.run_id)
+            begin select raise(abort, 'a round past max_rounds'); end""",
+    ):
+        db.execute(statement)
+
+
+MIGRATIONS: tuple[Migration, ...] = (_runs_and_events,)

@@ -1,0 +1,55 @@
+"""One process owns a run at a time.
+
+Why two runners cannot happen: events are read for resuming only once the run's lock is held, and the operating
+system frees that lock when its holder dies, however it dies. Should a lock ever fail, as on a network disk, both
+would write the same next `seq`, and the journal's primary key lets only one of them do so.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from orchestrator.errors import RunBusy
+from stores.database import plain_errors
+
+GLANCE_SECONDS = 0.2
+"""Asking who owns a run takes its lock for an instant, so a would-be owner waits this long before giving up."""
+
+
+@contextmanager
+def owning(journal: Path, name: str, *, what: str = "Run") -> Iterator[None]:
+    """Hold the lock of a run, or of anything else that has a name. Raises `RunBusy`."""
+    lock = FileLock(_lock_file(journal, name), thread_local=False)
+    with plain_errors(journal):
+        try:
+            lock.acquire(timeout=GLANCE_SECONDS)
+        except Timeout:
+            raise RunBusy(
+                f"{what} {name} is in the hands of another process. `research runs` shows its step."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def retire(journal: Path, name: str) -> None:
+    """Remove the lock file of a finished run. Only then is that safe: nobody will drive the run again."""
+    with suppress(OSError):
+        _lock_file(journal, name).unlink()
+
+
+def is_owned(journal: Path, name: str) -> bool:
+    if not _lock_file(journal, name).exists():
+        return False
+    try:
+        with FileLock(_lock_file(journal, name), timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def _lock_file(journal: Path, name: str) -> Path:
+    return journal.with_name(f"{journal.name}.locks") / name
