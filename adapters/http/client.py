@@ -82,7 +82,7 @@ class Http:
     """One for each event loop."""
 
     def __init__(self, *, sleep: pacing.Sleep = asyncio.sleep, resolve: Resolve = look_up) -> None:
-        self._sleep = sleep
+        self.sleep = sleep
         self._connections = Connections(resolve)
 
     async def aclose(self) -> None:
@@ -128,7 +128,7 @@ class Http:
             return state.attempt_number >= service.tries or wait > MAX_WAIT or time.monotonic() + wait >= ends
 
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(_TryAgain), wait=_wait, stop=stop, sleep=self._sleep, reraise=True
+            retry=retry_if_exception_type(_TryAgain), wait=_wait, stop=stop, sleep=self.sleep, reraise=True
         )
         who = f"{service.name} at {place[0]}:{place[1]}" if (place := endpoint(url)) else service.name
         try:
@@ -148,7 +148,7 @@ class Http:
         """Wait until the service may be asked, by its rate and its cap on requests in flight."""
         key = (service.name, endpoint(url))
         async with pacing.turn(key, service.at_once) if service.at_once else nullcontext():
-            await pacing.pace(key, call.settings.limits.per_minute.get(service.name, service.per_minute), self._sleep)
+            await pacing.pace(key, call.settings.limits.per_minute.get(service.name, service.per_minute), self.sleep)
             yield
 
     async def fetch(

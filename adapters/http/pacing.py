@@ -75,5 +75,8 @@ async def pace(key: Hashable, per_minute: float | None, sleep: Sleep) -> None:
 
 def hold_back(key: Hashable, seconds: float) -> None:
     """A service that tells one run to wait means all of them."""
+    now = time.monotonic()
     with _lock:
-        _closed_until[key] = max(_closed_until.get(key, 0.0), time.monotonic() + seconds)
+        for over in [other for other, until in _closed_until.items() if until <= now]:
+            del _closed_until[over]
+        _closed_until[key] = max(_closed_until.get(key, 0.0), now + seconds)

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def detached(work: Callable[[], T]) -> T:
-    """Run it in a thread of its own. Unlike `asyncio.to_thread`, one that hangs holds up neither others nor the exit."""
+    """Run it in its own thread. Unlike `asyncio.to_thread`, one that hangs holds up neither others nor the exit."""
     outcome: Future[T] = Future()
 
     def run() -> None:

@@ -1,0 +1,1 @@
+"""Open a web page and turn it into a document. Start at `reader.py`."""
