@@ -4,6 +4,7 @@ import re
 
 from adapters.parsing.decoding import decode
 from adapters.parsing.limits import MAX_CHARACTERS, MAX_MARKUP_BYTES, too_large
+from adapters.parsing.walls import wall
 from orchestrator.document import Document
 from orchestrator.errors import Unreadable
 from orchestrator.passages import Block, cut, shorten
@@ -50,7 +51,10 @@ def _read(data: bytes, content_type: str, name: str, web: bool) -> tuple[str, li
         raise Unreadable("it is not HTML, PDF, DOCX or text")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _read_text(text, content_type, name, web)
+    title, blocks = _read_text(text, content_type, name, web)
+    if web and (reason := wall(title, [block for block in blocks if block.kind != "hidden"], text)):
+        raise Unreadable(reason)
+    return title, blocks
 
 
 def _read_text(text: str, content_type: str, name: str, web: bool) -> tuple[str, list[Block]]:

@@ -1,11 +1,19 @@
-"""HTML to blocks. resiliparse builds the tree as a browser does, unclosed tags and all."""
+"""HTML to blocks. resiliparse builds the tree as a browser does, unclosed tags and all.
+
+Its lists of elements are always taken with `values()`: iterating over one builds it again at every step.
+"""
+
+from collections.abc import Sequence
 
 from resiliparse.parse.html import HTMLTree
 
 from adapters.parsing.hiding import hidden_names
-from adapters.parsing.html_blocks import Element, Walk
+from adapters.parsing.html_blocks import Element, HtmlBlock, Walk
 from adapters.parsing.main_content import Pruner, densest, without_link_lists
 from orchestrator.passages import Block
+
+_THIN = 500
+"""A web page left with fewer characters may have had its content taken for furniture, as a forum's comments are."""
 
 
 def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
@@ -18,6 +26,19 @@ def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
     hidden = hidden_names(sheet.text for sheet in document.query_selector_all("style").values())
     for element in body.query_selector_all("script, style").values():
         element.remove()
-    walk = Walk(Pruner(body, furniture=web, comments=web), hidden)
-    walk.read(body)
-    return title, [*without_link_lists(densest(walk.blocks) if web else walk.blocks), *walk.hidden]
+
+    def content(*, furniture: bool) -> tuple[list[HtmlBlock], list[Block]]:
+        walk = Walk(Pruner(body, furniture=furniture), hidden)
+        walk.read(body)
+        return without_link_lists(densest(walk.blocks, walk.containers) if web else walk.blocks), walk.hidden
+
+    shown, unseen = content(furniture=web)
+    if web and _size(shown) < _THIN:
+        fuller, its_unseen = content(furniture=False)
+        if _size(fuller) > 2 * _size(shown):
+            shown, unseen = fuller, its_unseen
+    return title, [*shown, *unseen]
+
+
+def _size(blocks: Sequence[Block]) -> int:
+    return sum(len(block.text) for block in blocks if block.kind != "heading")

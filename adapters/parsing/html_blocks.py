@@ -17,7 +17,11 @@ _BLOCKS = frozenset(
     "footer form header hgroup hr legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr "
     "ul h1 h2 h3 h4 h5 h6".split()
 )
-_TEXTLESS = frozenset("img input link meta source wbr svg select canvas video audio iframe object rt rp".split())
+_CONTAINERS = ("div", "article", "main", "section", "td")
+_TEXTLESS = frozenset(
+    "img input link meta source wbr svg select textarea canvas video audio iframe object rt rp".split()
+)
+_MARGINALIA = frozenset("headerlink linenos lineno mw-editsection".split())
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"))
 
 
@@ -33,6 +37,8 @@ class Walk:
     def __init__(self, leave_out: Callable[[Element, str, str, str], bool], hidden_names: set[str]) -> None:
         self.blocks: list[HtmlBlock] = []
         self.hidden: list[Block] = []
+        self.containers: list[tuple[int, int]] = []
+        """Where in `blocks` each element that holds several starts and ends."""
         self._leave_out = leave_out
         self._hidden_names = hidden_names
         self._words: list[str] = []
@@ -40,6 +46,7 @@ class Walk:
         self._kind: Literal["text", "heading", "term", "code"] = "text"
         self._level = 0
         self._in_link = False
+        self._in_table = False
 
     def read(self, root: Element) -> None:
         self._children(root)
@@ -76,6 +83,12 @@ class Walk:
         if hidden or tag in ("noscript", "template"):
             self._hide(element)
             return False
+        # Inside code, a table or a sentence, a class such as "comment" or "author" says what a word is, not where.
+        within = (
+            self._kind != "text" or self._in_table or (tag not in _BLOCKS and self._words and self._words[-1].strip())
+        )
+        if within and tag != "button":
+            return _MARGINALIA.isdisjoint(classes.split())
         return not self._leave_out(element, tag, classes, name)
 
     def _hide(self, node: Element) -> None:
@@ -106,7 +119,7 @@ class Walk:
             return
         if self._words:
             self._end_block()
-        outer = self._kind, self._level
+        outer, start = (self._kind, self._level), len(self.blocks)
         if tag in _HEADINGS:
             self._kind, self._level = "heading", _HEADINGS[tag]
         elif tag == "pre":
@@ -116,12 +129,16 @@ class Walk:
         elif tag == "dd":
             self._kind, self._level = "text", self._level + 1
         if tag == "table" and _holds_data(element):
+            nested, self._in_table = self._in_table, True
             self._table(element)
+            self._in_table = nested
         else:
             self._children(element)
         if self._words:
             self._end_block()
         self._kind, self._level = outer
+        if tag in _CONTAINERS and len(self.blocks) > start + 1:
+            self.containers.append((start, len(self.blocks)))
 
     def _end_block(self) -> None:
         text = "".join(self._words)
@@ -153,9 +170,10 @@ class Walk:
     def _row(self, row: Element, rows: Rows, *, heads: bool) -> None:
         cells, size, linked = [], 0, 0
         for element in row.children.values():
-            start = len(self.blocks)
+            start, containers = len(self.blocks), len(self.containers)
             if self._is_content(element, element.tag):
                 self._block(element, "td")
+            del self.containers[containers:]
             inner, self.blocks[start:] = self.blocks[start:], []
             text = " ".join(block.text if block.kind == "code" else block.text.replace("\n", " ") for block in inner)
             size, linked = size + len(text), linked + sum(block.linked for block in inner)

@@ -4,46 +4,66 @@ A file that the user chose loses only its navigation. A web page also loses what
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from adapters.parsing.html_blocks import Element, HtmlBlock
 
 _NAVIGATION = frozenset(
-    "nav navbar navigation navheader navfooter menu mainmenu submenu breadcrumb breadcrumbs toc sphinxsidebar "
-    "headerlink linenos lineno mw-editsection navbox footer".split()
+    "nav navbar navigation navheader navfooter mainmenu submenu breadcrumb breadcrumbs toc sphinxsidebar "
+    "linenos navbox footer".split()
 )
 _NAVIGATION_ROLES = ("navigation", "search", "menu", "menubar", "contentinfo")
 _FURNITURE = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs footer masthead sidebar widget share sharing social related "
-    "recommended promo newsletter subscribe signup cookie cookies consent ad ads advert advertisement sponsored modal "
-    "popup byline author caption credit tags trending popular pagination".split()
+    "recommended promo newsletter subscribe signup cookie cookies consent gdpr ad ads advert advertisement sponsored "
+    "modal popup byline author caption credit tags trending popular pagination comment comments disqus".split()
 )
-_COMMENTS = frozenset(("comment", "comments", "disqus", "respond"))
-_WRAPS_CONTENT = "main, [role=main], [itemprop=articleBody], h1"
+_CONTENT = frozenset("note footnote admonition warning tip caution callout embed tweet section sect".split())
+_MAIN = "main, [role=main], [itemprop=articleBody]"
+_MANUAL = "pre, th ~ th, dt code"
+_SHORT_BLOCK = 30
 
 
 class Pruner:
-    """Says which elements to leave out. Class names only hint, so an element that holds the page's bulk stays."""
+    """Says which elements to leave out. Names only hint, so an element that holds the page's bulk always stays."""
 
-    def __init__(self, body: Element, *, furniture: bool, comments: bool = False) -> None:
+    def __init__(self, body: Element, *, furniture: bool) -> None:
+        self._body = body
         self._furniture = furniture
-        self._comments = comments
-        self._prose = _prose(body)
 
     def __call__(self, element: Element, tag: str, classes: str, name: str) -> bool:
-        if tag in ("button", "textarea"):
+        if tag == "button":
             return element.parent.tag not in ("h2", "h3", "h4", "h5", "dt", "th")
-        if self._furniture:
-            hint = _hint(f"{classes} {name}") if classes or name else ""
-            if hint == "comments":
-                return self._comments and not element.query_selector(_WRAPS_CONTENT)
-            suspect = bool(hint) or tag in ("nav", "footer", "aside", "figcaption", "form")
-        else:
-            suspect = tag == "nav" or not _NAVIGATION.isdisjoint(classes.lower().split())
-            suspect = suspect or (tag == "footer" and element.parent.tag == "body")
-        if not suspect and not (tag in ("div", "ul", "form") and element.getattr("role") in _NAVIGATION_ROLES):
+        if (
+            tag == "nav"
+            or (classes and _is_navigation(classes))
+            or (tag in ("div", "ul", "form") and element.getattr("role") in _NAVIGATION_ROLES)
+        ):
+            return not self._holds_bulk(element)
+        if not self._furniture:
+            return tag == "footer" and element.parent.tag == "body" and not self._holds_bulk(element)
+        # Manuals name a section after its subject, which may well be cookies or comments.
+        hints = _hints(f"{classes} {name}" if tag in ("div", "ul") else classes)
+        if "content" in hints or not (hints or tag in ("footer", "aside", "figcaption", "form")):
             return False
-        return not element.query_selector("main, [role=main]") and _prose(element) <= self._prose * 0.4
+        if "comments" in hints:  # they may outweigh the article
+            return not element.query_selector(f"{_MAIN}, h1")
+        return not element.query_selector(_MANUAL) and not self._holds_bulk(element)
+
+    def _holds_bulk(self, element: Element) -> bool:
+        if len(element.text) < min(self._page_size, 1000) * 0.4:
+            return False
+        return bool(element.query_selector(_MAIN)) or _prose(element) > self._page_prose * 0.4
+
+    @cached_property
+    def _page_prose(self) -> int:
+        return _prose(self._body)
+
+    @cached_property
+    def _page_size(self) -> int:
+        return len(self._body.text)
 
 
 def _prose(element: Element) -> int:
@@ -51,12 +71,24 @@ def _prose(element: Element) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _hint(names: str) -> str:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", names).lower())
-    return "comments" if not _COMMENTS.isdisjoint(words) else "" if _FURNITURE.isdisjoint(words) else "furniture"
+def _is_navigation(classes: str) -> bool:
+    return not _NAVIGATION.isdisjoint(classes.lower().split())
 
 
-def without_link_lists(blocks: list[HtmlBlock]) -> list[HtmlBlock]:
+@lru_cache(maxsize=4096)
+def _hints(names: str) -> frozenset[str]:
+    # Blogs put a post's subjects among its classes, as in "tag-cookies".
+    names = re.sub(r"\b(?:tag|category|has|no|with)-\S+", "", names)
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", names).lower()))
+    hints = {
+        "furniture": not words.isdisjoint(_FURNITURE),
+        "comments": not words.isdisjoint(("comment", "comments", "disqus")),
+        "content": not words.isdisjoint(_CONTENT - {"section"}) or "section" in names.split(),
+    }
+    return frozenset(hint for hint, holds in hints.items() if holds)
+
+
+def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
     """Drop runs of blocks that are little but links. One or two between sentences are part of what those say."""
     kept: list[HtmlBlock] = []
     run: list[HtmlBlock] = []
@@ -74,8 +106,34 @@ def without_link_lists(blocks: list[HtmlBlock]) -> list[HtmlBlock]:
 def _is_link(block: HtmlBlock) -> bool:
     if not block.linked or block.kind in ("heading", "code"):
         return False
-    return block.linked > 0.7 * sum(map(len, re.findall(r"[^\W\d]+ ?", block.text)))
+    if block.text.endswith((".", "。")) and len(block.text) - block.linked > 10:  # a sentence, however many its links
+        return False
+    return block.linked > 0.75 * len(block.text.lstrip("0123456789. "))
 
 
-def densest(blocks: list[HtmlBlock]) -> list[HtmlBlock]:
-    return blocks
+def densest(blocks: list[HtmlBlock], containers: Sequence[tuple[int, int]]) -> list[HtmlBlock]:
+    """The blocks of the element in which text most outweighs links and labels, and the page's heading before it."""
+    weights = [_weight(block) for block in blocks]
+    net = [0, *accumulate(weights)]
+    text = [0, *accumulate(max(0, weight) for weight in weights)]
+    start, end = max(
+        [(0, len(blocks)), *((a, b) for a, b in containers if text[b] - text[a] > 0.3 * text[-1])],
+        key=lambda span: net[span[1]] - net[span[0]],
+    )
+    # Code, tables and definitions are not what sites put around their content, so the page is more than this element.
+    outside = (block for block in (*blocks[:start], *blocks[end:]) if not block.linked)
+    if any(block.kind == "code" for block in outside) or text[-1] < 300:
+        return blocks
+    titles = [block for block in blocks[:start] if block.kind == "heading" and block.level == 1 and not block.linked]
+    return titles[-1:] + blocks[start:end]
+
+
+def _weight(block: HtmlBlock) -> int:
+    plain = len(block.text) - block.linked
+    if block.kind == "heading":
+        return -3 * block.linked
+    if block.kind != "text" or block.level:
+        return plain
+    if _is_link(block):
+        return -block.linked - _SHORT_BLOCK
+    return plain - _SHORT_BLOCK
