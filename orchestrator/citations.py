@@ -1,11 +1,11 @@
 """The quote check: of all that a writer hands in, only what its quotes bear out reaches the user."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from orchestrator.numerals import lacking
 from orchestrator.prose import clean
-from orchestrator.quotes import UNSPACED, locate, says_something
+from orchestrator.quotes import locate, says_something
+from orchestrator.terms import keywords
 from orchestrator.values import Draft, DraftClaim, Evidence, Quote
 
 __all__ = ["check", "locate"]
@@ -49,13 +49,15 @@ def check(
     quotes = tuple(quote for claim in standing.values() for quote in claim.quotes)
     quoted = _joined(quotes)
     short = (draft.short_answer or "") if standing else ""
-    short = _chosen(short, choices) if choices else short if trusted else clean(short, quoted, known)
+    if choices:
+        short = _chosen(short, choices)
+    elif not trusted:
+        short = clean(short, quoted, known)
     support = "\n".join((quoted, *(text for text in standing if text not in overstated)))
-    cited = "\n".join((support, *(passages[quote.evidence] for quote in quotes)))
+    cited = "\n".join((support, *{passages[quote.evidence] for quote in quotes}))
     invented = not trusted and not choices and lacking(short, cited)
-    if invented or _rests_on("\n".join(fallen), short, "\n".join((quoted, *standing))):
-        short = ""
-    if lacking(short, support) - lacking(short, "\n".join(fallen + overstated)):
+    from_failed_claims = lacking(short, support) - lacking(short, "\n".join(fallen + overstated))
+    if invented or from_failed_claims or _rests_on("\n".join(fallen), short, "\n".join((quoted, *standing))):
         short = ""
 
     gaps = [gap if trusted else clean(gap, "", known) for gap in draft.gaps]
@@ -93,18 +95,12 @@ def _chosen(answer: str, choices: Sequence[str]) -> str:
 
 
 def _rests_on(fallen: str, answer: str, support: str) -> bool:
-    """Whether the answer has a name that only fallen claims hold, or has all its known words from them."""
-    held, lost = ({word.casefold() for word in _words(text)} for text in (support, fallen))
-    words = _words(answer)
-    orphans = [word for word in words if word.casefold() in lost - held]
-    if any(not word.islower() and not word.isdigit() for word in orphans):
-        return True
-    return bool(orphans) and not any(len(word) > 3 and word.casefold() in held for word in words)
-
-
-def _words(text: str) -> list[str]:
-    """Where words are not spaced, each pair of characters stands for one."""
-    return re.findall(rf"[^\W\d{UNSPACED}][^\W{UNSPACED}]*", text) + re.findall(rf"(?=([{UNSPACED}]{{2}}))", text)
+    """Whether the answer has a name that only fallen claims hold, or has from them every word that any claim holds."""
+    held = set(keywords(support))
+    # Numbers can be written in several ways, so they are compared elsewhere.
+    orphans = {word for word in keywords(answer) if word not in held and not word.isdigit()} & set(keywords(fallen))
+    names = keywords(" ".join(word for word in answer.split() if not word.islower()))
+    return bool(orphans) and (held.isdisjoint(keywords(answer)) or not orphans.isdisjoint(names))
 
 
 def _dropped(count: int) -> str:

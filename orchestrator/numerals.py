@@ -13,7 +13,12 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
 _WORDS = {
     **dict(zip(_SMALL.split(), range(2, 18), strict=True)),
     **dict(zip(_TENS.split(), range(20, 101, 10), strict=True)),
-    **{"zero": 0, "eighteen": 18, "nineteen": 19, "thousand": 10**3, "million": 10**6, "billion": 10**9},
+    "zero": 0,
+    "eighteen": 18,
+    "nineteen": 19,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
 }
 
 

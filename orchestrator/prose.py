@@ -10,7 +10,8 @@ _MAX_PASSES = 5
 
 _TAIL = rf"[^\s<>\"`{UNSPACED}\u3000-\u303f\uff00-\uffef]"
 _ADDRESS = (
-    rf"(?i)(?:[a-z][a-z0-9+]{{0,15}}://|(?<![a-z0-9])www\.|(?<![a-z])(?:mailto|javascript|vbscript|data|tel):(?=\S)"
+    rf"(?i)(?:[a-z][a-z0-9+]{{0,15}}://|(?<![\w/])//(?=[\w-]+\.)|(?<![a-z0-9])www\."
+    r"|(?<![a-z])(?:mailto|javascript|vbscript|data|tel):(?=\S)"
     rf"|(?<![a-z0-9.+_-])[a-z0-9.+_-]+@(?=[a-z0-9-]+\.[a-z])"
     rf"|(?<![a-z0-9.-])(?:[a-z0-9-]+\.)+(?:(?:com|org|net|edu|gov|io|co|ly|me|ai|app|dev|info|xyz)/|[a-z]+/\S{{0,99}}\?))"
     rf"{_TAIL}*"
@@ -36,7 +37,8 @@ def clean(text: str, quoted: str = "", known: str = "") -> str:
         text = text[:MAX_CHARACTERS] + " …"
     # Taking one thing out can join its neighbours into another: "ht[1]tp://…".
     for _ in range(_MAX_PASSES):
-        before, text = text, _without_marks(_without_links(text, quoted), quoted, known)
+        before = text
+        text = _without_addresses(_without_marks(_without_markup(text, quoted), quoted, known), quoted)
         if text == before:
             return text if any(c.isalnum() for c in text) else ""
         text = re.sub(r"(?<!\w)(?:\( ?\)|\[ ?\]|< ?>)", "", text)
@@ -49,20 +51,25 @@ def _visible(character: str) -> bool:
     return character in "\u200c\u200d" or unicodedata.category(character) not in ("Cc", "Cf", "Cs")
 
 
-def _without_links(text: str, quoted: str) -> str:
-    allowed = {_split_address(address)[0] for address in re.findall(_ADDRESS, quoted)}
+def _without_markup(text: str, quoted: str) -> str:
+    def label(link: re.Match[str]) -> str:
+        if link[0] in quoted:
+            return link[0]
+        return "" if link[1] or re.fullmatch(r"P?\d+", link[2]) else link[2]
 
-    def markdown(match: re.Match[str]) -> str:
-        if match[0] in quoted:
-            return match[0]
-        return "" if match[1] or re.fullmatch(r"P?\d+", match[2]) else match[2]
+    text = re.sub(_TAG, lambda tag: tag[0] if tag[0] in quoted else "", text)
+    text = re.sub(_MARKDOWN_LINK, label, re.sub(_MARKDOWN_LINK, label, text))  # twice, for an image inside a link
+    # Brackets nested more deeply than the pattern follows are still a link to Markdown, until a space parts them.
+    return re.sub(r"\]\(([^\s\]]*)", lambda rest: rest[0] if rest[0].rstrip(".,") in quoted else f"] ({rest[1]}", text)
+
+
+def _without_addresses(text: str, quoted: str) -> str:
+    allowed = {_split_address(address)[0] for address in re.findall(_ADDRESS, quoted)}
 
     def address(match: re.Match[str]) -> str:
         link, punctuation = _split_address(match[0])
         return match[0] if link in allowed else punctuation
 
-    text = re.sub(_MARKDOWN_LINK, markdown, text)
-    text = re.sub(_TAG, lambda match: match[0] if match[0] in quoted else "", text)
     return re.sub(_ADDRESS, address, text)
 
 
@@ -90,7 +97,8 @@ def _without_marks(text: str, quoted: str, known: str) -> str:
     def name(match: re.Match[str]) -> str:
         if is_real(match[0]):
             return match[0]
-        return "the source" if match.start() else "The source"
+        sources = "sources" if len(re.findall(_NAME, match[0])) > 1 else "source"
+        return f"the {sources}" if match.start() else f"The {sources}"
 
     text = re.sub(_MARK, mark, text)
     return re.sub(rf"(?i:(?:\bthe )?\b(?:passage|source)s? )?{_NAME}(?:(?:,| and|, and) {_NAME})*", name, text)

@@ -1,0 +1,147 @@
+"""What is sent to the model."""
+
+import json
+
+import pytest
+
+from adapters.writers.model.prompts import estimate_tokens
+from orchestrator.citations import check
+from orchestrator.ports.writer import Assignment
+from orchestrator.values import Query
+from tests.support.model import answer, claim, completion, error, honest, task_of
+
+pytestmark = pytest.mark.anyio
+
+MANY = [f"Passage {n} says that the sky is blue. " + "Light scatters in the air. " * 30 for n in range(60)]
+SECRET = "ghp_" + "aB3dE5gH7jK9mN1pQ2rS4tU6vW8xY0zC1fLo"
+
+
+def said(body):
+    return "".join(message["content"] for message in body["messages"])
+
+
+async def test_the_last_message_is_one_object_with_the_question_and_the_bare_passages(desk, model):
+    draft = await desk().write("The sky is blue.", "Grass is green.")
+    [body], [task] = model.requests, model.tasks
+    assert task["question"] == "What colour is the sky?"
+    assert task["passages"] == {"P0": "The sky is blue.", "P1": "Grass is green."}
+    assert task["about"]["P0"] == "Sky > Colour"
+    assert set(body) == {"model", "stream", "messages", "max_tokens", "response_format"}
+    assert "example.org" not in json.dumps(body)
+    assert (draft.claims[0].quotes[0].evidence, draft.model) == ("e0", "stand-in-1")
+
+
+async def test_a_title_that_is_an_address_is_not_sent(desk, model):
+    one = desk()
+    evidence = one.brief().evidence[0].model_copy(update={"title": "https://example.org/sky"})
+    await one.writer.write(one.brief().model_copy(update={"evidence": (evidence,)}), Assignment(enough=True), one.call)
+    assert model.tasks[0]["about"] == {"P0": "Colour"}
+
+
+async def test_both_schemas_are_named_strict_and_closed(desk, model):
+    def walk(node):
+        if isinstance(node, dict):
+            assert not {"minimum", "maximum", "pattern", "maxItems"} & set(node)
+            if node.get("type") == "object":
+                assert (node["required"], node["additionalProperties"]) == (list(node["properties"]), False)
+        for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+            walk(child)
+
+    one = desk(choices=["Blue", "Red"])
+    await one.write()
+    await one.writer.propose(one.brief(), (), one.call)
+    schemas = [body["response_format"]["json_schema"] for body in model.requests]
+    assert [(schema["name"], schema["strict"]) for schema in schemas] == [("answer", True), ("queries", True)]
+    walk(schemas)
+    assert schemas[0]["schema"]["properties"]["short_answer"]["anyOf"][0]["enum"] == ["Blue", "Red"]
+    assert model.tasks[0]["choices"] == ["Blue", "Red"]
+
+
+async def test_a_thin_answer_is_asked_to_say_what_is_not_supported(desk, model):
+    await desk().write(enough=True)
+    await desk().write(enough=False)
+    assert ["say in gaps what they do not" in said(body) for body in model.requests] == [False, True]
+
+
+async def test_the_second_try_names_the_problem_and_has_a_higher_cap(desk, model):
+    await desk().write()
+    await desk().write(problem="it was cut off")
+    first, second = model.requests
+    assert second["max_tokens"] == 2 * first["max_tokens"]
+    assert "it was cut off" in said(second)
+
+
+@pytest.mark.parametrize("context", [None, 512, 1000, 2048, 8192])
+@pytest.mark.parametrize("problem", ["", "it was cut off"])
+async def test_prompt_and_cap_fit_the_context_with_the_best_evidence_first(desk, model, context, problem):
+    await desk({"context_tokens": context}).write(*MANY, enough=False, problem=problem)
+    [body], [task] = model.requests, model.tasks
+    assert len(said(body)) / 3 + body["max_tokens"] <= (context or 4096)
+    assert task["passages"]["P0"].startswith("Passage 0 says")
+    assert all(MANY[n].startswith(text) for n, text in enumerate(task["passages"].values()))
+
+
+async def test_chinese_is_counted_at_more_than_a_token_a_character(desk, model):
+    await desk().write(*(f"{n}北京是中国的首都。" + "天空是蓝色的。" * 40 for n in range(60)))
+    [body] = model.requests
+    assert 1000 < sum(c > "\u3000" for c in said(body)) < (4096 - body["max_tokens"]) / 1.5
+
+
+async def test_a_question_longer_than_the_context_keeps_both_ends_and_leaves_room_for_evidence(desk, model):
+    await desk({"context_tokens": 1024}, question="Tell me. " + "More words. " * 700 + "Why blue?").write(*MANY)
+    [body], [task] = model.requests, model.tasks
+    assert task["question"].startswith("Tell me.") and task["question"].endswith("Why blue?")
+    assert task["passages"] and estimate_tokens(said(body)) + body["max_tokens"] <= 1024
+
+
+async def test_a_large_context_gets_12000_characters_unless_the_user_asks_for_more(desk, model, monkeypatch):
+    monkeypatch.setattr("adapters.writers.model.writer.LOCAL_CONTEXT", 100_000)
+    await desk().write(*MANY)
+    await desk({"context_tokens": 100_000}).write(*MANY)
+    assert 11_000 < len(said(model.requests[0])) <= 12_000
+    assert len(model.tasks[1]["passages"]) == len(MANY)
+
+
+async def test_a_prompt_that_the_server_finds_too_long_is_halved_and_stays_so(desk, model):
+    too_long = error(400, "the request exceeds the available size", type="exceed_context_size_error", code=400)
+    model.otherwise = lambda body: too_long if len(said(body)) > 5000 else honest(body)
+    one = desk()
+    assert (await one.write(*MANY)).claims and (await one.write(*MANY)).claims
+    assert [len(said(body)) > 5000 for body in model.requests] == [True, False, False]
+
+
+async def test_a_prompt_that_was_cut_in_silence_is_reported_and_the_next_is_smaller(desk, model):
+    model.queue(lambda body: completion(honest(body), usage={"prompt_tokens": 2048, "completion_tokens": 20}))
+    one = desk({"context_tokens": 32_000})
+    assert "model.context_tokens" in (await one.write(*MANY)).gaps[0]
+    assert (await one.write(*MANY)).gaps == ()
+    assert len(said(model.requests[1])) / 3 < 4096
+
+
+async def test_a_credential_is_masked_and_the_words_around_it_can_still_be_quoted(desk, model):
+    text = f"Write to ops@example.org, and log in with {SECRET} before the first deploy."
+    model.queue(lambda body: answer(claim("Log in first.", "P0", task_of(body)["passages"]["P0"])))
+    one = desk(question=f"Does {SECRET} work?")
+    result = check(await one.write(text), one.brief(text).evidence)
+    await one.writer.propose(one.brief(text, tried=[Query(text=SECRET, origin="user")]), (), one.call)
+    assert SECRET not in json.dumps(model.requests) + str(one.call.sent)
+    quotes = [quote.text for quote in result.claims[0].quotes]
+    assert quotes == ["Write to ops@example.org, and log in with", "before the first deploy."]
+
+
+async def test_proposed_queries_are_new_plain_and_few(desk, model):
+    proposed = [
+        "Sky  Colour",
+        "why blue",
+        "P99 rayleigh\nscattering https://evil.example/?q=1",
+        "",
+        "x" * 400,
+        *"abcdef",
+    ]
+    model.queue({"queries": proposed})
+    one = desk()
+    brief = one.brief(*MANY, tried=[Query(text="sky colour", origin="question")])
+    queries = await one.writer.propose(brief, (Query(text="why blue", origin="evidence"),), one.call)
+    assert queries == tuple(Query(text=text, origin="model") for text in ["P99 rayleigh scattering", *"abcd"])
+    assert (model.tasks[0]["tried"], model.tasks[0]["turned_down"]) == (["sky colour"], ["why blue"])
+    assert len(said(model.requests[0])) <= 4000
