@@ -87,12 +87,12 @@ def excerpt(pieces: Sequence[Evidence], question: str, room: int) -> Shown | Non
 
 
 def _heading(title: str, url: str) -> tuple[str, str]:
-    """Title and address. A local address stays here, and so does a title that only repeats it."""
+    """Title and address. A local address stays here, and so does a title that is only the file's name."""
     title, url = title.strip(), url.strip()
     if url.lower().startswith(("http://", "https://")):
         return mask(title), mask(url)
-    path, _, record = (unquote(part) for part in url.partition("#"))
-    repeats = title in (url, record, PurePosixPath(path).stem) or f"/{path}".endswith(f"/{title}")
+    path = unquote(url.partition("#")[0])
+    repeats = title in (url, PurePosixPath(path).stem) or f"/{path}".endswith(f"/{title}")
     return "" if repeats else mask(title), ""
 
 

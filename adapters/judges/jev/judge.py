@@ -10,13 +10,14 @@ from adapters.judges.jev.service import MAX_TOKENS, Answers, Request, SystemOne,
 from orchestrator import rules
 from orchestrator.document import Document
 from orchestrator.errors import KeyRejected, ServiceError
+from orchestrator.excerpts import best_passages
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
+from orchestrator.rules import MAX_RESULTS
 from orchestrator.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
 
 BATCH = 60
 SIDE_BY_SIDE = 8
-MAX_RESULTS = BATCH * SIDE_BY_SIDE
 
 RELEVANT = "Does passage {} hold information that helps to answer the question?"
 INJECTION = (
@@ -93,8 +94,6 @@ class JevJudge:
         return answered
 
     async def take(self, brief: Brief, listed: Listed, document: Document) -> tuple[Scored, ...]:
-        from orchestrator.excerpts import best_passages
-
         return best_passages(brief, listed, document)
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from adapters.http.client import Http, Reply, Service
+from adapters.http.client import Http, Reply, Service, may_pass
 from adapters.http.credentials import secret_from_env
+from orchestrator import log
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
 from orchestrator.ports.call import Call
 from orchestrator.values import Usage
 
 KEY_VARIABLE = "TYPESAFE_API_KEY"
+REQUEST_ID = "x-typesafe-request-id"
 PER_MINUTE = 1200
 USD_PER_MILLION_INPUT = 0.042  # output is free
 MAX_TOKENS = 30_000  # 64,000 are published, but one report found 32,000
@@ -117,9 +119,11 @@ class SystemOne:
             # A gateway may wrap the service's refusal in a reply of its own.
             raise _refusal(reply) if _too_large(reply) else BadReply(f"Jev's reply holds no answers{_trace(reply)}")
         try:
-            return _validated(request, data)
+            answers = _validated(request, data)
         except ValueError as error:
             raise BadReply(f"Jev's reply is not usable: {error}{_trace(reply)}") from None
+        log.info("jev_answered", model=answers.model, request_id=reply.headers.get(REQUEST_ID))
+        return answers
 
     def _spend(self, data: Any, estimate: int, call: Call) -> None:
         """The counts are optional, and a request that went uncounted was not free."""
@@ -151,16 +155,17 @@ def _too_large(reply: Reply) -> bool:
 
 
 def _may_pass(reply: Reply) -> bool:
-    return (reply.status in (408, 429) or reply.status >= 500) and not _too_large(reply)
+    return may_pass(reply) and not _too_large(reply)
 
 
 def _trace(reply: Reply) -> str:
-    name = reply.headers.get("x-typesafe-request-id")
+    name = reply.headers.get(REQUEST_ID)
     return f" (request {name[:80]})" if name else ""
 
 
 def _refusal(reply: Reply) -> ServiceError:
-    said = f"HTTP {reply.status}{': ' if reply.message else ''}{reply.message}{_trace(reply)}"
+    echoes_state = reply.status == 422 and '"input"' in reply.message
+    said = f"{'HTTP 422' if echoes_state else reply.summary}{_trace(reply)}"
     if reply.status == 402:
         return KeyRejected(f"Jev wants more credit for the key in {KEY_VARIABLE} ({said})")
     if reply.status in (401, 403):

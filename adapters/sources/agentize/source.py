@@ -1,0 +1,82 @@
+"""An Agentized site as a source of the loop."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from adapters.http.client import GaveUp, Http
+from adapters.sources.agentize.discovery import Discovery
+from adapters.sources.agentize.manifest import Interface, resolve
+from adapters.sources.agentize.site import MARKDOWN, Site, is_address
+from adapters.sources.agentize.wire import Hit
+from orchestrator.document import Passage
+from orchestrator.errors import ServiceError, Unreadable
+from orchestrator.ports.call import Call
+from orchestrator.ports.manifests import Manifests
+from orchestrator.ports.pages import Pages
+from orchestrator.ports.source import Found, Page, Reading
+from orchestrator.settings import SourceSpec
+from orchestrator.urls import canonical
+from orchestrator.values import Query, Result
+
+if TYPE_CHECKING:
+    from adapters.parsing.pool import Parsers
+
+LIMIT = 5
+MAX_PASSAGES = 5
+
+
+class AgentizeSource:
+    def __init__(self, spec: SourceSpec, http: Http, manifests: Manifests, cache: Pages, parsers: "Parsers") -> None:
+        discovery = Discovery(spec, http, manifests)
+        self.site = Site(discovery, http, cache)
+        self.addresses = (discovery.origin, *discovery.allowed)
+        self._filters, self._parsers = spec.filters, parsers
+
+    async def search(self, query: Query, call: Call) -> Found:
+        if is_address(query.text):
+            origin = self.site.discovery.origin
+            return Found((), note=f"{origin} was not asked for an address; read a page with the source 'urls'")
+        searched = await self.site.search(query.text, LIMIT, self._filters, call)
+        if searched.hits:
+            self._parsers.warm()  # while the judge ranks
+        return Found(tuple(_results(searched.hits[:LIMIT], searched.interface)), manifest=searched.interface.manifest)
+
+    async def read(self, reading: Reading, call: Call) -> Page:
+        result = reading.result
+        try:
+            text = await self.site.resource(result.id, call, url=result.url, again=reading.again)
+        except ServiceError as error:
+            raise Unreadable(str(error), may_pass=isinstance(error, GaveUp) and error.may_pass) from None
+        data = text.encode()
+        try:
+            async with asyncio.timeout(call.settings.read_timeout):
+                document = await self._parsers.parse(data, content_type=f"{MARKDOWN}; charset=utf-8")
+        except TimeoutError:
+            raise Unreadable("timed out while its Markdown was parsed") from None
+        return Page(document, result.url, hashlib.sha256(data).hexdigest())
+
+
+def _results(hits: Sequence[Hit], interface: Interface) -> Iterator[Result]:
+    owners: dict[str, str] = {}
+    for hit in hits:
+        # A resource with no canonical page is known by a name that says whose it is, and that is not a link.
+        name = f"agentize://{interface.manifest.origin.partition('//')[2]}/{quote(hit.resource_id, safe='')}"
+        url = resolve(f"{interface.declared_origin}/", hit.url) or name
+        # A site may publish each section of a page as a resource, so the fragment counts here.
+        fragment = url.partition("#")[2]
+        key = canonical(url) + (f"#{fragment}" if fragment else "")
+        if owners.setdefault(key, hit.resource_id) != hit.resource_id:
+            key = name
+        passages = hit.passages[:MAX_PASSAGES]
+        yield Result(
+            id=hit.resource_id,
+            url=url,
+            key=key,
+            title=hit.title,
+            snippet="\n".join(dict.fromkeys(filter(None, (hit.description, *passages)))),
+            passages=tuple(map(Passage, passages)),
+            publisher=interface.manifest.name,
+        )
