@@ -3,6 +3,7 @@
 import asyncio
 import json as jsonlib
 import math
+import os
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -26,7 +27,6 @@ from orchestrator.version import __version__
 __all__ = ["GaveUp", "Http", "NoReply", "Refused", "Reply", "Service", "may_pass", "no_wait"]
 
 PRODUCT = "research-loop"
-USER_AGENT = f"{PRODUCT}/{__version__} (a research tool that reads on a user's request) httpx/{httpx.__version__}"
 FIRST_WAIT = 0.5
 """Seconds before the second try. It doubles with each further one."""
 MAX_WAIT = 60.0
@@ -36,6 +36,13 @@ MAX_ERROR_BYTES = 100_000
 
 def may_pass(reply: Reply) -> bool:
     return reply.status in (408, 429) or reply.status >= 500
+
+
+def user_agent() -> str:
+    """Who we are and, if the user has said, how a site's owner can reach them. Wikimedia asks for that."""
+    contact = "".join(filter(str.isprintable, os.environ.get("RESEARCH_CONTACT", ""))).strip()
+    about = contact.encode("ascii", "ignore").decode() or "a research tool that reads on a user's request"
+    return f"{PRODUCT}/{__version__} ({about}) httpx/{httpx.__version__}"
 
 
 async def no_wait(seconds: float) -> None:
@@ -82,7 +89,7 @@ class Http:
     """One for each event loop."""
 
     def __init__(self, *, sleep: pacing.Sleep = asyncio.sleep, resolve: Resolve = look_up) -> None:
-        self.sleep = sleep
+        self._sleep = sleep
         self._connections = Connections(resolve)
 
     async def aclose(self) -> None:
@@ -120,7 +127,7 @@ class Http:
                 return reply
             asked = service.asked_wait(reply)
             if reply.status == 429 and asked and asked <= MAX_WAIT:
-                pacing.hold_back((service.name, endpoint(url)), asked)
+                self.hold_back(service, url, asked)
             raise _TryAgain(reply.summary, reply, asked)
 
         def stop(state: RetryCallState) -> bool:
@@ -128,7 +135,7 @@ class Http:
             return state.attempt_number >= service.tries or wait > MAX_WAIT or time.monotonic() + wait >= ends
 
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(_TryAgain), wait=_wait, stop=stop, sleep=self.sleep, reraise=True
+            retry=retry_if_exception_type(_TryAgain), wait=_wait, stop=stop, sleep=self._sleep, reraise=True
         )
         who = f"{service.name} at {place[0]}:{place[1]}" if (place := endpoint(url)) else service.name
         try:
@@ -148,8 +155,12 @@ class Http:
         """Wait until the service may be asked, by its rate and its cap on requests in flight."""
         key = (service.name, endpoint(url))
         async with pacing.turn(key, service.at_once) if service.at_once else nullcontext():
-            await pacing.pace(key, call.settings.limits.per_minute.get(service.name, service.per_minute), self.sleep)
+            await pacing.pace(key, call.settings.limits.per_minute.get(service.name, service.per_minute), self._sleep)
             yield
+
+    def hold_back(self, service: Service, url: str, seconds: float) -> None:
+        """Give no run a turn at the service for this long."""
+        pacing.hold_back((service.name, endpoint(url)), seconds)
 
     async def fetch(
         self,
@@ -198,7 +209,7 @@ class Http:
 def _request(
     method: str, url: str, headers: Mapping[str, str] | None, params: Mapping[str, str | int] | None, content: bytes
 ) -> httpx.Request:
-    sent = httpx.Headers({"User-Agent": USER_AGENT, "Accept": "application/json", "Accept-Encoding": "gzip"})
+    sent = httpx.Headers({"User-Agent": user_agent(), "Accept": "application/json", "Accept-Encoding": "gzip"})
     if content:
         sent["Content-Type"] = "application/json"
     sent.update(headers or {})

@@ -2,19 +2,17 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+import re
+from collections.abc import Awaitable, Callable
 from http.client import responses
 from urllib.parse import unquote, urlsplit
 
-from adapters.http import pacing
 from adapters.http.addresses import Refused, named_by_sources, permit
-from adapters.http.client import Http, Reply, may_pass
+from adapters.http.client import Http, Reply, Service, may_pass
 from adapters.parsing.pool import Parsers
 from adapters.reading.attempt import Access, Attempt, redirect
 from adapters.reading.robots import Robots, check_signal
 from adapters.reading.sharing import Shared
-from adapters.reading.walls import check_not_a_wall
 from orchestrator.errors import Unreadable
 from orchestrator.ports.call import Call
 from orchestrator.ports.pages import CachedPage, Pages
@@ -24,6 +22,7 @@ from orchestrator.urls import canonical, domain_allowed, host_of
 MAX_PAGE_BYTES = 25_000_000
 MAX_REDIRECTS = 10
 ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.5"
+_LOGIN_PATH = r"(?i)[/:_](?:log-?in|sign[-_]?in|userlogin|servicelogin|sso|authorize|authwall)(?:$|[/.?])"
 
 Opener = Callable[[Attempt], Awaitable[CachedPage]]
 
@@ -88,18 +87,19 @@ class PageReader:
                 url = onward
                 continue
             check_status(reply, attempt)
-            name = unquote(urlsplit(url).path.rpartition("/")[2])
-            page = await self.parse(attempt, url, reply.body, reply.headers.get("content-type", ""), name)
-            check_not_a_wall(page, reply.body, asked=attempt.reading.result.url)
+            page = await self.parse(attempt, url, reply.body, reply.headers.get("content-type", ""))
+            if hop and _is_login(page) and not re.search(_LOGIN_PATH, attempt.reading.result.url):
+                raise Unreadable("it redirects to a login wall")
             return CachedPage(page, _validator(reply, "etag"), _validator(reply, "last-modified"))
         raise Unreadable(f"it redirects more than {MAX_REDIRECTS} times")
 
-    async def parse(self, attempt: Attempt, url: str, data: bytes, content_type: str, name: str = "") -> Page:
-        """Bytes that have not changed since the last reading are not parsed again."""
+    async def parse(self, attempt: Attempt, url: str, data: bytes, content_type: str, *, web: bool = True) -> Page:
+        """Bytes that have not changed since the last reading are not parsed again. `web` drops menus and footers."""
+        name = unquote(urlsplit(url).path.rpartition("/")[2])
         digest = hashlib.sha256(data).hexdigest()
         if attempt.cached and attempt.cached.page.digest == digest:
             return Page(attempt.cached.page.document, url, digest)
-        return Page(await self._parsers.parse(data, content_type=content_type, name=name, web=True), url, digest)
+        return Page(await self._parsers.parse(data, content_type=content_type, name=name, web=web), url, digest)
 
 
 def check_destination(url: str, reading: Reading, call: Call) -> None:
@@ -126,19 +126,18 @@ def check_status(reply: Reply, attempt: Attempt) -> None:
 
 async def _ask(attempt: Attempt, url: str, conditions: dict[str, str]) -> Reply:
     settings = attempt.call.settings
-    host = ("page", urlsplit(url).netloc.lower())
-
-    @asynccontextmanager
-    async def turn() -> AsyncIterator[None]:
-        async with pacing.turn(host, settings.limits.per_host):
-            await pacing.pace(host, None, attempt.http.sleep)
-            yield
-
-    async with attempt.queueing(turn()):
-        reply = await attempt.get("page", url, {"Accept": ACCEPT, **conditions}, MAX_PAGE_BYTES)
+    host = Service("page", at_once=settings.limits.per_host)
+    async with attempt.queueing(attempt.http.turn(attempt.call, host, url)):
+        reply = await attempt.get(host.name, url, {"Accept": ACCEPT, **conditions}, MAX_PAGE_BYTES)
         if reply.status in (429, 503) and 0 < (wait := reply.retry_after or 0.0) <= settings.read_timeout:
-            pacing.hold_back(host, wait)
+            attempt.http.hold_back(host, url, wait)
         return reply
+
+
+def _is_login(page: Page) -> bool:
+    """The parser knows a wall by its words. A redirect gives one away in any language."""
+    short = sum(len(passage.text) for passage in page.document.passages) < 1500
+    return short and re.search(_LOGIN_PATH, urlsplit(page.url).path) is not None
 
 
 def _conditions(cached: CachedPage) -> dict[str, str]:
