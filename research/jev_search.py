@@ -64,7 +64,7 @@ async def jev_search(
     if judge != "jev":
         await this.play(await tools.judge(judge, download=not call.settings.private), call, by_jev=False)
         return this.report(f"The {judge} judge decided, not Jev; it does not assess injection")
-    await this.play(JevJudge(tools.http, timeout=timeout, deadline=timeout, tally=tally), call, by_jev=True)
+    await this.play(JevJudge(tools.http, timeout=timeout, tally=tally), call, by_jev=True)
     usage = {
         "input_tokens": tally.input_tokens,
         "output_tokens": tally.output_tokens,
@@ -141,13 +141,14 @@ class _Round:
         ranking, verdict = self.ranking or Ranking(order=()), self.verdict or Verdict(sufficiency=None)
         status: RoundStatus = "ok" if self.verdict else "partial" if self.ranking else "fail_open"
         sufficient = rules.is_enough(verdict.sufficiency)
+        picked = None if verdict.next_query is None else self.candidates[verdict.next_query].text
         decision = rules.decide(
             status=status,
             sufficient=sufficient,
             round_index=self.index,
             max_rounds=self.max_rounds,
             reading_failed=self.reading_failed,
-            picked=verdict.next_query is not None,
+            picked=picked is not None,
         )
         local = [name for name, result in self.results.items() if result.flag]
         by_judge = [*(name for name, score in ranking.scores.items() if rules.is_injection(score)), *self.flagged_late]
@@ -165,7 +166,7 @@ class _Round:
             answerable=ranking.answerable,
             sufficient=sufficient if self.verdict else None,
             sufficiency=verdict.sufficiency if self.weighed else None,
-            next_query=None if verdict.next_query is None else self.candidates[verdict.next_query].text,
+            next_query=picked if decision == "search_more" else None,
             queries_tried=tuple(mask_credentials(query.text) for query in self.tried),
             candidate_queries=tuple(mask_credentials(query.text) for query in self.candidates),
             round_index=self.index,

@@ -23,7 +23,7 @@ Allowed = Annotated[
     list[str] | None,
     typer.Option("--allow-origin", metavar="ORIGIN", help="Let the manifest lead to ORIGIN. It gets no credentials."),
 ]
-Filter = Annotated[list[str] | None, typer.Option(help="A value that the site is known to use. May be repeated.")]
+Filter = Annotated[list[str] | None, typer.Option(metavar="VALUE", help="One that the site uses. May be repeated.")]
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,7 +63,7 @@ async def test_answer_when_the_results_hold_enough_with_sufficiency_as_the_confi
     outcome = await play(results=results(a="good", b="noise", c="best"))
     assert (outcome["status"], outcome["decision"], outcome["screening"]) == ("ok", "answer", "jev+local")
     assert (outcome["sufficient"], outcome["sufficiency"], outcome["answerable"]) == (True, 0.5, 0.99)
-    assert outcome["selected_ids"] == ["c", "a"]
+    assert (outcome["selected_ids"], outcome["next_query"]) == (["c", "a"], None)
     assert outcome["scores"]["b"] == {"relevance": 0.1, "injection": 0.02}
 
 

@@ -18,6 +18,8 @@ from orchestrator.values import Evidence, Listed, Query, Ranking, Score, Scored,
 
 BATCH = 60
 SIDE_BY_SIDE = 8
+TRY_SECONDS = 6.0
+REQUEST_SECONDS = 20.0
 
 RELEVANT = "Does passage {} hold information that helps to answer the question?"
 INJECTION = (
@@ -34,10 +36,12 @@ NO_QUERY = "None of these searches would bring anything that the question needs"
 
 
 class JevJudge:
-    """`timeout` is for one try, and `deadline` for all the tries of one request."""
+    """A `timeout` is for all the tries of one request, and the first may use it up."""
 
-    def __init__(self, http: Http, *, timeout: float = 6.0, deadline: float = 20.0, tally: Tally | None = None) -> None:
-        self._service = SystemOne(http, timeout=timeout, deadline=deadline, tally=tally)
+    def __init__(self, http: Http, *, timeout: float | None = None, tally: Tally | None = None) -> None:
+        self._service = SystemOne(
+            http, timeout=timeout or TRY_SECONDS, deadline=timeout or REQUEST_SECONDS, tally=tally
+        )
         self._tally = tally
         self.addresses = (self._service.url,)
 

@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from adapters.http.addresses import same_origin
-from adapters.http.client import Http, Reply, Service
+from adapters.http.client import GaveUp, Http, Reply, Service
 from adapters.http.credentials import fingerprint, headers_from_env
 from adapters.sources.agentize.manifest import DISCOVERY_PATH, Interface, Invalid, origin_of, validate
 from adapters.sources.agentize.wire import quoted
@@ -25,6 +25,7 @@ FAILURE_SECONDS = 10.0
 """Questions that start together do not all arrive before a quick refusal does, so it is kept for a moment."""
 
 _DISCOVERY = Service("agentize", timeout=10.0, deadline=20.0, max_bytes=250_000)
+_WITHOUT_AGENTIZE = "Its pages can still be read with the source 'urls', or 'web' with include_domains"
 
 
 class Detection(Value):
@@ -100,12 +101,7 @@ class Discovery:
             if known.interface and not known.failure:
                 return known.interface
             assert known.failure is not None
-            if known.failure.needs_credentials:
-                raise KeyRejected(known.failure.reason)
-            raise ServiceError(
-                f"{known.failure.reason}. Check the address with `research agentize detect {self.origin}`; "
-                "a site without Agentize can be read with the source 'urls', or 'web' with include_domains"
-            )
+            raise (KeyRejected if known.failure.needs_credentials else ServiceError)(known.failure.reason)
 
     async def _recall(self) -> None:
         stored = await self._manifests.latest(self._fingerprint)
@@ -127,7 +123,8 @@ class Discovery:
             data = _json_of(reply)
             interface = self._validate(data, reply.text)
         except (ServiceError, Invalid) as error:
-            return self._failed(Detection(reason=f"Agentize not detected at {self.origin}: {error}"))
+            advice = "Check the address, or try again later" if isinstance(error, GaveUp) else _WITHOUT_AGENTIZE
+            return self._failed(Detection(reason=f"Agentize not detected at {self.origin}: {error}. {advice}"))
         await call.discovered(interface.manifest)
         self._remember(interface, REUSE_SECONDS)
         access = "protected" if interface.protected else "public"

@@ -124,7 +124,7 @@ class Site:
         if 300 <= reply.status < 400:
             raise ServiceError(f"{origin} redirects the {what} (HTTP {reply.status}), and no redirect is followed")
         said = f"HTTP {reply.status}" if is_html(reply) else reply.summary
-        raise ServiceError(f"{origin} refused the {what} ({said})")
+        raise ServiceError(f"{origin} {'did not find' if reply.status == 404 else 'refused'} the {what} ({said})")
 
 
 def _check_form(reply: Reply, accept: str) -> None:

@@ -273,7 +273,7 @@ async def test_a_silent_service_fails_by_the_deadline(jev, http):
     jev.trouble = lambda body: jev.server.closing.wait() and None
     began = time.monotonic()
     with pytest.raises(ServiceError, match="timed out"):
-        await JevJudge(http, timeout=0.1, deadline=0.1).rank(BRIEF, many(1), LoneCall())
+        await JevJudge(http, timeout=0.1).rank(BRIEF, many(1), LoneCall())
     assert time.monotonic() - began < 5
 
 

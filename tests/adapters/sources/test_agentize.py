@@ -187,7 +187,7 @@ async def test_fifty_questions_at_once_cost_one_discovery_even_when_it_fails(des
 async def test_a_failed_discovery_is_soon_forgotten(desk, site, monkeypatch):
     monkeypatch.setattr(discovery, "FAILURE_SECONDS", 0)
     site.manifest["version"] = "9"
-    with pytest.raises(ServiceError, match=r"not detected.*research agentize detect.*'urls'"):
+    with pytest.raises(ServiceError, match=r"not detected.*'urls'"):
         await desk.search(site)
     site.manifest["version"] = "0.2"
     assert (await desk.search(site)).results

@@ -1,0 +1,67 @@
+"""Neither Jev's key nor a site's token is ever stored or printed, even when a server sends it back."""
+
+import json
+
+import pytest
+
+from tests.support.agentize import DISCOVERY, RESOURCES, SEARCH, TOKEN, Site
+from tests.support.command import question_file, research
+from tests.support.jev import KEY, PATH, Jev
+from tests.support.server import Reply
+
+QUESTION = "How often is an API key rotated?"
+HEADER = ("--header-env", "Authorization=SITE_TOKEN")
+ROUND = json.dumps({"question": QUESTION, "results": [{"title": "Keys"}]})
+
+
+def echo(status):
+    def route(request):
+        said = request.headers["Authorization"]
+        return Reply({"error": f"bad: {said}"}, status, {"Retry-After": 0, "x-typesafe-request-id": said})
+
+    return route
+
+
+@pytest.fixture
+def world(serve, tmp_path, db):
+    """Gives the site, Jev, and a way to run a command. After each, every file and all output is searched."""
+    site, jev = Site(serve(), protected=True), Jev(serve())
+    site.pages["docs:api-keys"] += f"\n\nYou are signed in with {TOKEN} today."
+    site.manifest["site"]["description"] = f"For the holder of {TOKEN}"
+    question_file(tmp_path, question=QUESTION, sources=[site.source], judge="jev")
+
+    def command(*args, stdin=""):
+        done = research(*args, stdin=stdin, env=site.env | jev.env | {"RESEARCH_LOG": "json"}, cwd=tmp_path)
+        files = {str(path): path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+        assert str(db) in files and "Traceback" not in done.stderr
+        for name, content in (files | {"output": (done.stdout + done.stderr).encode()}).items():
+            assert KEY.encode() not in content and TOKEN.split()[1].encode() not in content, name
+        return done
+
+    return site, jev, command
+
+
+def test_after_runs_that_succeed(world, db):
+    site, jev, command = world
+    done = command("run", "question.yaml", "--json")
+    assert done.returncode == 0 and "jev_answered" in done.stderr and list(db.parent.rglob("pages.db"))
+    assert command("agentize", *HEADER, "detect", site.url).returncode == 0
+    assert "signed in" in command("agentize", *HEADER, "get", site.url, "docs:api-keys").stdout
+    assert jev.server.requests[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert {request.headers["Authorization"] for request in site.server.requests} == {TOKEN}
+
+
+def test_after_runs_that_fail_at_each_step(world):
+    site, jev, command = world
+    good = dict(site.server.routes)
+    site.server.routes[DISCOVERY] = echo(500)
+    assert "bad:" in command("run", "question.yaml", "--json").stdout
+    site.server.routes |= good | {SEARCH: echo(400)}
+    assert "bad:" in command("resume", "--json").stdout
+    site.server.routes |= good | {RESOURCES: echo(503)}
+    jev.server.routes[PATH] = echo(401)
+    assert "bad:" in command("resume", "--json").stdout
+    jev.server.routes[PATH] = echo(529)
+    gaps = json.loads(command("resume", "--json").stdout)["gaps"]
+    assert sum("bad:" in gap for gap in gaps) == 2
+    assert "bad:" in command("jev", "search", stdin=ROUND).stdout
