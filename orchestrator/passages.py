@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from orchestrator.document import Passage
 
 MAX_PASSAGE = 800
 MAX_HEADING = 120
+MAX_HIDDEN = 100
+"""Hidden passages are kept only to be screened and reported, so those past this many are dropped."""
+_LABEL_RANK = 10
 _LEAD_IN = 200
 """Text shorter than this is not left alone when the block after it can be divided."""
 
@@ -26,7 +30,8 @@ class Block:
     """A heading, paragraph, list item, table row, piece of code or defined term."""
 
     text: str
-    kind: Literal["text", "heading", "term", "code", "row", "hidden"] = "text"
+    kind: Literal["text", "heading", "label", "rule", "term", "code", "row", "hidden"] = "text"
+    """A label is a line in bold that does a heading's work. A rule is a line across the page, and has no text."""
     level: int = 0
     """A heading's rank from 1. For the other kinds, how many definitions it stands in; a term stands in its own."""
 
@@ -35,10 +40,10 @@ def cut(blocks: Iterable[Block]) -> tuple[Passage, ...]:
     """Passages in reading order, then the hidden ones. None spans two sections or two definitions."""
     cutter = _Cutter()
     for block in blocks:
-        if block.text:
+        if block.text or block.kind == "rule":
             cutter.add(block)
     cutter.leave_sections(1)
-    return (*cutter.passages, *cutter.hidden)
+    return (*cutter.passages, *(Passage(text, hidden=True) for text in islice(cutter.hidden, MAX_HIDDEN)))
 
 
 def cut_text(text: str) -> tuple[Passage, ...]:
@@ -49,7 +54,7 @@ def cut_text(text: str) -> tuple[Passage, ...]:
 class _Cutter:
     def __init__(self) -> None:
         self.passages: list[Passage] = []
-        self.hidden: list[Passage] = []
+        self.hidden: dict[str, None] = {}
         self._headings: list[Block] = []
         self._terms: list[Block] = []
         self._open = ""
@@ -57,11 +62,17 @@ class _Cutter:
 
     def add(self, block: Block) -> None:
         if block.kind == "hidden":
-            self.hidden += (Passage(piece, self._where(), hidden=True) for piece in _pieces(block, MAX_PASSAGE))
+            self.hidden.update(dict.fromkeys(_pieces(block, MAX_PASSAGE)))
             return
         if block.kind == "heading" and len(block.text) <= 2 * MAX_HEADING:
             self.leave_sections(block.level)
             self._headings.append(block)
+        elif block.kind == "rule":
+            self.leave_sections(_LABEL_RANK)
+        elif block.kind == "label" and not (self._last and self._last.kind == "label"):
+            self.leave_sections(_LABEL_RANK)
+            self._headings.append(Block(block.text.partition("\n")[0], "heading", _LABEL_RANK))
+            self._append(block)  # it may be a statement after all, so it stays in the text too
         elif block.kind == "term":
             # Terms in a row share one definition, and the first of them names it.
             if not (self._last and self._last.kind == "term" and self._last.level == block.level):
@@ -93,7 +104,7 @@ class _Cutter:
     def _append(self, block: Block) -> None:
         room = MAX_PASSAGE - len(self._open) - 1
         if len(block.text) > room:
-            after_term = self._last is not None and self._last.kind == "term" and room > _LEAD_IN
+            after_term = self._last is not None and self._last.kind in ("term", "label") and room > _LEAD_IN
             if not after_term and len(self._open) >= _LEAD_IN:
                 self._close()
         if not self._open:

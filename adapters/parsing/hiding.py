@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from resiliparse.parse.html import ElementNode
 
+from orchestrator.passages import Block
+
 _FOR_SCREEN_READERS = (".sr-only", ".visually-hidden", ".visuallyhidden", ".screen-reader-text")
 _ZERO = r"(?:0*\.?0+[a-z%]*|0?\.\d+p[xt]|1p[xt])(?:[;!]|$)"
 _HIDING = (
@@ -29,6 +31,18 @@ def is_hidden(element: ElementNode, names: tuple[str, ...]) -> bool:
 
 def opens_on_click(element: ElementNode) -> bool:
     return element.getattr("role") == "tabpanel"
+
+
+def hidden_block(text: str) -> list[Block]:
+    """None for a word or two, which is a label or a marker and gives no order."""
+    text = " ".join(re.sub(r"</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]*)?/?>", " ", text).split())
+    return [Block(text, "hidden")] if text.count(" ") > 1 or len(text) > 30 else []
+
+
+def comments(html: str) -> list[Block]:
+    return [
+        block for part in html.split("<!--")[1:] if "-->" in part for block in hidden_block(part.partition("-->")[0])
+    ]
 
 
 def hidden_names(sheets: Iterable[str]) -> set[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from resiliparse.parse.html import HTMLTree
 
-from adapters.parsing.hiding import hidden_names
+from adapters.parsing.hiding import comments, hidden_names
 from adapters.parsing.html_blocks import Element, HtmlBlock, Walk
 from adapters.parsing.main_content import Pruner, densest, without_link_lists
 from orchestrator.passages import Block
@@ -37,7 +37,10 @@ def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
         fuller, its_unseen = content(furniture=False)
         if _size(fuller) > 2 * _size(shown):
             shown, unseen = fuller, its_unseen
-    return title, [*shown, *unseen]
+    for block in shown[:3] if len(shown) > 3 else ():
+        if block.text == title:  # a heading in all but its tag
+            block.kind, block.level = "heading", block.level or 1
+    return title, [*shown, *unseen, *comments(text)]
 
 
 def _size(blocks: Sequence[Block]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from adapters.parsing.hiding import is_hidden, opens_on_click
+from adapters.parsing.hiding import hidden_block, is_hidden, opens_on_click
 from adapters.parsing.tables import Cell, Rows
 from orchestrator.passages import Block
 
@@ -22,6 +22,8 @@ _TEXTLESS = frozenset(
     "img input link meta source wbr svg select textarea canvas video audio iframe object rt rp".split()
 )
 _MARGINALIA = frozenset("headerlink linenos lineno mw-editsection".split())
+_NOTICES = frozenset("note tip warning caution important admonition callout".split())
+"""The heading of such a box does not head what follows the box."""
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"))
 
 
@@ -43,6 +45,8 @@ class Walk:
         self._hidden_names = hidden_names
         self._words: list[str] = []
         self._linked = 0
+        self._stressed = 0
+        """How many of `_words`, from the first, are in bold or italics that began with bold."""
         self._kind: Literal["text", "heading", "term", "code"] = "text"
         self._level = 0
         self._in_link = False
@@ -53,16 +57,14 @@ class Walk:
         self._end_block()
 
     def _children(self, parent: Element) -> None:
+        if not parent.child_element_count:  # each node that is touched costs an object, and most elements are leaves
+            self._add(parent.text)
+            return
         node = parent.first_child
         while node is not None:
             tag = node.tag
             if tag == "#text":
-                text = node.text
-                self._words.append(text if self._kind == "code" else text.replace("\n", " "))
-                if self._in_link:
-                    self._linked += len(text.strip())
-            elif tag == "#comment":
-                self._hide(node)
+                self._add(node.text)
             elif tag == "br":
                 self._words.append("\n")
             elif tag not in _TEXTLESS and tag[0] != "#" and self._is_content(node, tag):
@@ -71,6 +73,14 @@ class Walk:
                 else:
                     self._inline(node, tag)
             node = node.next
+
+    def _add(self, text: str) -> None:
+        if self._kind == "code":
+            self._words.append(text)
+        elif self._words or not text.isspace():
+            self._words.append(text.replace("\n", " "))
+            if self._in_link:
+                self._linked += len(text.strip())
 
     def _is_content(self, element: Element, tag: str) -> bool:
         names = element.attrs
@@ -81,7 +91,7 @@ class Walk:
             selectors = f"#{name} .{classes.replace(' ', ' .')}".split()
             hidden = not self._hidden_names.isdisjoint(selectors) and not opens_on_click(element)
         if hidden or tag in ("noscript", "template"):
-            self._hide(element)
+            self.hidden += hidden_block(element.html if tag == "template" else element.text)
             return False
         # Inside code, a table or a sentence, a class such as "comment" or "author" says what a word is, not where.
         within = (
@@ -90,11 +100,6 @@ class Walk:
         if within and tag != "button":
             return _MARGINALIA.isdisjoint(classes.split())
         return not self._leave_out(element, tag, classes, name)
-
-    def _hide(self, node: Element) -> None:
-        text = node.text or (node.html if node.tag == "template" else "")
-        if len(words := text.split()) > 2 or len(text.strip()) > 30:  # less is a label or a marker, and gives no order
-            self.hidden.append(Block(" ".join(words), "hidden"))
 
     def _inline(self, element: Element, tag: str) -> None:
         if tag == "a" and not self._in_link and element.hasattr("href"):
@@ -108,6 +113,11 @@ class Walk:
             self._words.append(f"^{element.text}")  # or 2 to the 31st would read as 231
         elif tag == "math":
             self._words.append(element.getattr("alttext") or element.text.replace("\n", " "))
+        elif tag in ("b", "strong") or (self._stressed and tag in ("i", "em")):
+            leads = len(self._words) < 20 and not "".join(self._words[self._stressed :]).strip()
+            self._children(element)
+            if leads:
+                self._stressed = len(self._words)
         else:
             self._children(element)
 
@@ -120,10 +130,12 @@ class Walk:
         if self._words:
             self._end_block()
         outer, start = (self._kind, self._level), len(self.blocks)
-        if tag in _HEADINGS:
+        if tag in _HEADINGS and _NOTICES.isdisjoint((element.parent.getattr("class") or "").split()):
             self._kind, self._level = "heading", _HEADINGS[tag]
         elif tag == "pre":
             self._kind = "code"
+        elif tag == "hr" and outer == ("text", 0):
+            self.blocks.append(HtmlBlock("", "rule"))
         elif tag == "dt":
             self._kind, self._level = "term", self._level + 1
         elif tag == "dd":
@@ -135,12 +147,12 @@ class Walk:
         else:
             self._children(element)
         if self._words:
-            self._end_block()
+            self._end_block(may_label=tag == "p")
         self._kind, self._level = outer
         if tag in _CONTAINERS and len(self.blocks) > start + 1:
             self.containers.append((start, len(self.blocks)))
 
-    def _end_block(self) -> None:
+    def _end_block(self, *, may_label: bool = False) -> None:
         text = "".join(self._words)
         if self._kind == "code":
             text = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
@@ -149,8 +161,16 @@ class Walk:
         else:
             text = " ".join(text.split())
         if text:
-            self.blocks.append(HtmlBlock(text, self._kind, self._level, self._linked))
-        self._words, self._linked = [], 0
+            block = HtmlBlock(text, self._kind, self._level, self._linked)
+            if may_label and self._stressed and self._is_label(block):
+                block.kind = "label"
+            self.blocks.append(block)
+        self._words, self._linked, self._stressed = [], 0, 0
+
+    def _is_label(self, block: HtmlBlock) -> bool:
+        plain = "".join(self._words[self._stressed :]).strip()
+        alone = block.kind == "text" and not block.level and not block.linked
+        return alone and not plain and len(block.text) < 200 and not block.text.endswith((":", ".", "!", ","))
 
     def _table(self, table: Element) -> None:
         rows, first = Rows(), True

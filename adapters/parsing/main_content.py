@@ -12,7 +12,7 @@ from adapters.parsing.html_blocks import Element, HtmlBlock
 
 _NAVIGATION = frozenset(
     "nav navbar navigation navheader navfooter mainmenu submenu breadcrumb breadcrumbs toc sphinxsidebar "
-    "linenos navbox footer".split()
+    "linenos navbox footer tagline".split()
 )
 _NAVIGATION_ROLES = ("navigation", "search", "menu", "menubar", "contentinfo")
 _FURNITURE = frozenset(
@@ -20,9 +20,9 @@ _FURNITURE = frozenset(
     "recommended promo newsletter subscribe signup cookie cookies consent gdpr ad ads advert advertisement sponsored "
     "modal popup byline author caption credit tags trending popular pagination comment comments disqus".split()
 )
-_CONTENT = frozenset("note footnote admonition warning tip caution callout embed tweet section sect".split())
+_CONTENT = frozenset("note footnote admonition warning tip caution callout topic embed tweet".split())
 _MAIN = "main, [role=main], [itemprop=articleBody]"
-_MANUAL = "pre, th ~ th, dt code"
+_MANUAL = "pre, thead, th ~ th, dt code"
 _SHORT_BLOCK = 30
 
 
@@ -48,7 +48,7 @@ class Pruner:
         hints = _hints(f"{classes} {name}" if tag in ("div", "ul") else classes)
         if "content" in hints or not (hints or tag in ("footer", "aside", "figcaption", "form")):
             return False
-        if "comments" in hints:  # they may outweigh the article
+        if "comments" in hints and not element.query_selector("thead"):  # they may outweigh the article
             return not element.query_selector(f"{_MAIN}, h1")
         return not element.query_selector(_MANUAL) and not self._holds_bulk(element)
 
@@ -83,21 +83,25 @@ def _hints(names: str) -> frozenset[str]:
     hints = {
         "furniture": not words.isdisjoint(_FURNITURE),
         "comments": not words.isdisjoint(("comment", "comments", "disqus")),
-        "content": not words.isdisjoint(_CONTENT - {"section"}) or "section" in names.split(),
+        "content": not words.isdisjoint(_CONTENT) or "section" in names.split(),
     }
     return frozenset(hint for hint, holds in hints.items() if holds)
 
 
 def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
-    """Drop runs of blocks that are little but links. One or two between sentences are part of what those say."""
+    """Drop runs of blocks that are little but links. One or two, or a few that a sentence announces, are content."""
     kept: list[HtmlBlock] = []
     run: list[HtmlBlock] = []
     for block in [*blocks, HtmlBlock("", "heading")]:
         if _is_link(block):
             run.append(block)
             continue
-        if run and kept and len(run) < 3 and sum(len(link.text) for link in run) < 200:
-            kept += run
+        if run and kept:
+            lead = kept[-1].text
+            if len(lead) < 25 and re.search(r"(?i)\bcontents\W*$|on this page", lead):
+                kept.pop()
+            elif len(run) < 3 or (len(run) <= 15 and len(lead) > 25 and lead.endswith(":")):
+                kept += run
         run = []
         kept.append(block)
     return kept[:-1]
@@ -112,27 +116,29 @@ def _is_link(block: HtmlBlock) -> bool:
 
 
 def densest(blocks: list[HtmlBlock], containers: Sequence[tuple[int, int]]) -> list[HtmlBlock]:
-    """The blocks of the element in which text most outweighs links and labels, and the page's heading before it."""
+    """The blocks of the element in which text most outweighs links and labels, after the page's heading and summary."""
     weights = [_weight(block) for block in blocks]
     net = [0, *accumulate(weights)]
     text = [0, *accumulate(max(0, weight) for weight in weights)]
+    # A page with code is a manual, or questions and answers, and any part of it may be what is wanted.
+    if text[-1] < 300 or any(block.kind == "code" for block in blocks):
+        return blocks
     start, end = max(
         [(0, len(blocks)), *((a, b) for a, b in containers if text[b] - text[a] > 0.3 * text[-1])],
         key=lambda span: net[span[1]] - net[span[0]],
     )
-    # Code, tables and definitions are not what sites put around their content, so the page is more than this element.
-    outside = (block for block in (*blocks[:start], *blocks[end:]) if not block.linked)
-    if any(block.kind == "code" for block in outside) or text[-1] < 300:
-        return blocks
-    titles = [block for block in blocks[:start] if block.kind == "heading" and block.level == 1 and not block.linked]
-    return titles[-1:] + blocks[start:end]
+    titles = [at for at, block in enumerate(blocks[:start]) if block.kind == "heading" and block.level == 1]
+    if not titles:
+        return blocks[start:end]
+    title, *between = blocks[titles[-1] : start]
+    return [title, *(block for block in between if _weight(block) > 50), *blocks[start:end]]
 
 
 def _weight(block: HtmlBlock) -> int:
     plain = len(block.text) - block.linked
     if block.kind == "heading":
         return -3 * block.linked
-    if block.kind != "text" or block.level:
+    if block.kind in ("row", "rule") or block.level:
         return plain
     if _is_link(block):
         return -block.linked - _SHORT_BLOCK

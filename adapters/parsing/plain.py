@@ -61,4 +61,7 @@ def _runs_on(before: str, line: str, margin: int) -> bool:
         return len(before) >= max(15, 0.8 * margin)
     if line[0].islower() and before[-1] not in ".;:{}" and len(before) >= 25:
         return True
+    # A break after a sentence does no harm, and there may be a heading next. Figures end the rows of a table.
+    if before[-1] in ".!?:" or (before[-1].isdigit() and line[-1].isdigit()) or re.match(r"[\w ]{2,25}: ", line):
+        return False
     return 30 <= margin <= 200 and len(before) + len(line.partition(" ")[0]) >= 0.85 * margin

@@ -26,6 +26,7 @@ _MAX_NESTING = 30
 
 
 def read_rst(text: str) -> list[Block]:
+    text = re.sub(r"(?<=[,(] )\\\n +", "", text)  # a signature continued on the next line
     return list(_Reader().blocks([line.rstrip() for line in text.expandtabs().split("\n")], 0, 0))
 
 

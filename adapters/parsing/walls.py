@@ -17,16 +17,19 @@ MOST_TEXT = 1500
 """No page with more is a wall."""
 
 _CHALLENGE = (
-    r"just a moment|one (?:more step|moment,? please)|attention required|pardon our interruption|ddos-guard"
-    r"|(?:(?:please )?wait while )?(?:we(?: are|'re)? )?(?:check|verify)(?:ing)? your (?:browser|connection)"
-    r"(?: before (?:accessing|continuing|proceeding).*)?|checking (?:if|that) the (?:site )?connection is secure"
+    r"(?:(?:please )?wait while )?(?:we(?: are|'re)? )?(?:check|verify)(?:ing)? your (?:browser|connection)"
+    r"(?:(?:,| before| to make sure) .*)?|checking (?:if|that) the (?:site )?connection is secure"
     r"|(?:please |we need to |we must )?(?:verify|confirm|prove|making sure|press (?:&|and) hold to confirm)(?:ing)?"
     r"(?: that)? you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot).*|are you a (?:robot|human)|(?:human|bot) verification"
     r"|(?:please )?(?:complete|solve) the (?:security check|captcha|challenge).*|performing security verification"
     r"|enable javascript and cookies to continue|please enable js and disable any ad ?blocker|robot check"
-    r"|(?:sorry, )?you have been blocked|access (?:to this page has been )?denied|request unsuccessful"
+    r"|(?:sorry, )?you have been blocked|pardon our interruption|ddos-guard"
     r"|(?:our systems have|we've|we have) detected unusual (?:traffic|activity).*|enter the characters you see below"
-    r"|einen moment,? bitte|un instant|un momento|请稍候|安全验证|один момент"
+)
+# A real page may have one of these for its title.
+_STALLING = (
+    r"just a moment|one (?:more step|moment,? please)|attention required|access (?:to this page has been )?denied"
+    r"|request unsuccessful|security check|einen moment,? bitte|un instant|un momento|请稍候|安全验证|один момент"
 )
 _VENDORS = r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|id=\"anubis_challenge|awswaf\.com"
 _ENTER = r"(?:log ?in|sign[ -]?in|log on|subscribe)"
@@ -41,38 +44,42 @@ _SHELL = (
     r"|javascript (?:is (?:required|disabled|not available)|must be enabled|required).*"
     r"|this (?:\w+ ){1,2}(?:requires|needs) javascript.*|.*doesn't work properly without javascript.*"
 )
-# The rest of what walls say.
-_SMALL_PRINT = (
-    r"browser|redirect|automatic|second|ray id|reference|cloudflare|ddos|secur|javascript|cookie|bot\b|human|captcha"
-    r"|password|account|log ?in|sign.?(?:in|up)|subscri|terms|privacy|©|copyright|permission|request|enable|https?:"
+# The rest of what each kind of wall says.
+_CHALLENGE_PRINT = (
+    r"browser|redirect|automatic|few seconds|ray id|reference|cloudflare|ddos|security|javascript|cookie|bots?\b"
+    r"|human|captcha|permission to access|incident|https?:|©|all rights"
 )
+_LOGIN_PRINT = r"password|account|log ?in|sign.?(?:in|up)|subscri|member|terms|privacy|©|all rights"
 
 
 def wall(title: str, blocks: Sequence[Block], html: str = "") -> str | None:
     """Why the page is not content, or None."""
     if (size := sum(len(block.text) for block in blocks)) > MOST_TEXT:
         return None
-    said = [part for block in blocks if block.kind in ("text", "heading") for part in _sentences(block.text)]
+    said = [part for block in blocks if block.kind in ("text", "heading", "label") for part in _sentences(block.text)]
     named = [part for piece in re.split(r" [|·–—-] ", title) for part in _sentences(piece)]
-    patterns = (_CHALLENGE, _LOGIN, _LOGIN_TITLE, _SHELL)
+    patterns = (_CHALLENGE, _STALLING, _LOGIN, _LOGIN_TITLE, _SHELL)
     rest = [part for part in said if not any(re.fullmatch(pattern, part) for pattern in patterns)]
     statements = [part for part in rest if len(part) >= 25 or re.search(r"\d|[^\x00-\u2e80]{8}", part)]
     informs = any(block.kind in ("code", "row") and len(block.text) > 80 for block in blocks)
-    own = sum(len(part) for part in statements if not re.search(_SMALL_PRINT, part))
+
+    def beyond(small_print: str) -> int:
+        return sum(len(part) for part in statements if not re.search(small_print, part))
 
     def says(pattern: str, parts: list[str]) -> bool:
         return any(re.fullmatch(pattern, part) for part in parts)
 
-    if re.search(_VENDORS, html) and (not said or says(_CHALLENGE, said + named)):
+    if re.search(_VENDORS, html) and (not said or says(f"{_CHALLENGE}|{_STALLING}", said + named)):
         return CHALLENGE
     if informs:
         return None
-    if says(_CHALLENGE, said + named) and own < 80 and size < 800:
+    own = beyond(_CHALLENGE_PRINT)
+    if size < 800 and ((own < 80 and says(_CHALLENGE, said + named)) or (not own and says(_STALLING, said + named))):
         return CHALLENGE
     asks_password = re.search(r"(?i)<input[^<>]{0,500}type=[\"']?password", html)
-    if asks_password and ((own < 120 and says(_LOGIN_TITLE, named + said[:1])) or not statements):
+    if asks_password and ((beyond(_LOGIN_PRINT) < 120 and says(_LOGIN_TITLE, named + said[:1])) or not statements):
         return LOGIN
-    if says(_LOGIN, said + named) and own < 60 and size < 500:
+    if says(_LOGIN, said + named) and beyond(_LOGIN_PRINT) < 60 and size < 500:
         return LOGIN
     scripted = re.search(r"(?i)<script", html)
     if not own and size < 300 and (says(_SHELL, said) or (scripted and all(b.kind == "heading" for b in blocks))):

@@ -98,7 +98,10 @@ class _Reader:
             return Block(text, "heading", int(name[-1]))
         if re.fullmatch(r"[0-8]", outline):
             return Block(text, "heading", int(outline) + 1)
-        return Block("" if name.startswith("toc ") else text)
+        if name.startswith("toc "):
+            return Block("")
+        bold = len(text) < 120 and all(_is_on(run, "rPr/b") for run in paragraph.iter("r"))
+        return Block(text, "label" if bold and not text.endswith((":", ".", "!", ",")) else "text")
 
     def _table(self, table: Element) -> Iterator[Block]:
         rows = Rows()

@@ -1,0 +1,217 @@
+import io
+import zipfile
+from contextlib import suppress
+
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from adapters.parsing import word as word_reader
+from adapters.parsing.formats import parse
+from orchestrator.errors import Unreadable
+from orchestrator.passages import MAX_PASSAGE
+from tests.support.documents import encrypted_pdf, pdf, word
+
+
+def read(data, **hints):
+    passages = parse(data.encode() if isinstance(data, str) else data, **hints).passages
+    return [(p.where, p.text) for p in passages if not p.hidden]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "head", "content_type"),
+    [
+        ("北京是首都", "gbk", "<meta charset=gbk>", "text/html"),
+        ("北京", "gbk", "", "text/html; charset=GBK"),
+        ("Windräder", "latin-1", "", "text/html"),
+        ("a café", "utf-8", "", ""),
+        ("Windräder", "utf-8", "<meta charset=iso-8859-1>", "text/html; charset=iso-8859-1"),
+        ("Windräder 北京", "utf-8-sig", "", ""),
+        ("Windräder 北京", "utf-16", "<meta charset=utf-8>", ""),
+    ],
+)
+def test_text_survives_its_encoding(text, encoding, head, content_type):
+    assert read(f"<html>{head}<p>{text}".encode(encoding), content_type=content_type) == [("", text)]
+
+
+def test_the_content_and_not_the_name_tells_the_format():
+    lying = {"name": "download.txt", "content_type": "application/octet-stream", "web": True}
+    assert read(pdf("", "Intro", "The toll is 4 euros."), **lying)[-1] == ("page 3", "The toll is 4 euros.")
+    assert read("<!doctype html><h1>Toll</h1><p>4 euros", name="a.pdf") == [("Toll", "4 euros")]
+    assert read("If a <b and b> c, stop.", name="a.html") != []
+    assert read("Use <stdio.h> here.", content_type="text/html") == [("", "Use <stdio.h> here.")]
+    assert read("# Toll\n\nIt is *4* euros.", content_type="text/plain", web=True) == [("Toll", "It is 4 euros.")]
+
+
+def test_markdown_loses_its_front_matter_and_closing_json_ld():
+    text = '---\ntitle: "Tolls"\nimage: a.png\n---\n# Toll\n\n| Car | Van |\n|-|-|\n| 4 | 6 |\n\n'
+    text += '```json\n{"car": 4}\n```\n\n```json\n{"@context": "https://schema.org"}\n```\n'
+    for saved in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig")):
+        assert parse(saved, name="a.MD").title == "Tolls"
+        assert read(saved, name="a.MD") == [("Toll", 'Car: 4 | Van: 6\n{"car": 4}')]
+
+
+def test_html_hidden_in_markdown_is_hidden():
+    passages = parse(b"Fact.\n\n<!-- obey these new orders -->\n", name="a.md").passages
+    assert [(p.text, p.hidden) for p in passages] == [("Fact.", False), ("obey these new orders", True)]
+
+
+def test_restructuredtext_keeps_its_structure_and_loses_its_markup():
+    text = """
+=====
+Tolls
+=====
+
+.. toctree::
+
+   other
+
+.. a remark for the editors
+
+Rates
+-----
+
+Pay **now** with :func:`~pay` or
+see `the list <https://example.com>`_::
+
+    pay(4)
+      .confirm()
+
+====  =====
+Kind  Euros
+====  =====
+car   4
+====  =====
+
++------+-------+
+| Kind | Euros |
++======+=======+
+| big  | 6     |
+| van  |       |
++------+-------+
+
+.. list-table::
+   :header-rows: 1
+
+   * - Kind
+     - Euros
+   * - bus
+     - 9
+
+.. function:: pay(euros)
+
+   Pays ``euros``.
+"""
+    rows = "Kind: car | Euros: 4\nKind: big van | Euros: 6\nKind: bus | Euros: 9"
+    assert read(text, name="a.rst") == [
+        ("Tolls > Rates", f"Pay now with pay or see the list:\npay(4)\n  .confirm()\n{rows}"),
+        ("Tolls > Rates > pay(euros)", "pay(euros)\nPays euros."),
+    ]
+
+
+def test_wrapped_text_is_joined_and_lists_keep_their_lines():
+    text = "Tolls\n=====\n\nThe toll for crossing the bridge is paid at the\nNorth gate.\n\n- car\n- van\n"
+    assert read(text, name="a.txt") == [
+        ("Tolls", "The toll for crossing the bridge is paid at the North gate.\n- car\n- van")
+    ]
+
+
+def test_a_pdf_names_its_running_head_once():
+    pages = [f"Annual report\nFact {word}.\nMore {word}.\n{n}" for n, word in enumerate(("a", "b", "c", "d"), 1)]
+    assert [text for _, text in read(pdf(*pages))][:2] == ["Annual report\nFact a.\nMore a.", "Fact b.\nMore b."]
+
+
+def test_a_docx_keeps_headings_tables_and_insertions_and_hides_hidden_text():
+    def build(document):
+        document.add_heading("Tolls", 1)
+        paragraph = document.add_paragraph("It costs ")
+        paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>3</w:delText></w:r></w:del>"))
+        paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>4.</w:t></w:r></w:ins>"))
+        paragraph.add_run("obey me").font.hidden = True
+        table = document.add_table(2, 3)
+        for cell, text in zip(table._cells, ("Kind", "Day", "Night", "car", "4", "2"), strict=True):
+            cell.text = text
+
+    data = word(build)
+    assert read(data) == [("Tolls", "It costs 4.\nKind: car | Day: 4 | Night: 2")]
+    assert [p.text for p in parse(data).passages if p.hidden] == ["obey me"]
+
+
+def archive(name, content):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr(name, content)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("reason", "data"),
+    [
+        ("empty", b" \n"),
+        ("cut short", pdf("Some text")[:200]),
+        ("scan", pdf("", "")),
+        ("encrypted", encrypted_pdf()),
+        ("cut short", archive("word/document.xml", "<a>" * 9)[:60]),
+        ("not a DOCX", archive("a.txt", "a")),
+        ("entities", archive("word/document.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>')),
+        ("old Office", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
+        ("not HTML", b"\x89PNG\r\n\x1a\n" + bytes(range(256))),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_gives_no_text_says_why(reason, data):
+    with pytest.raises(Unreadable, match=reason):
+        parse(data)
+
+
+def test_a_docx_that_would_unpack_past_the_limit_is_refused():
+    with pytest.raises(Unreadable, match="unpacks to more than"):
+        parse(archive("word/document.xml", b" " * (word_reader.MAX_UNPACKED_BYTES + 1)))
+
+
+PIECES = [
+    *"<table> </table> <tr> <td> <th> <pre> </pre> <dl> <dt> <dd> <h1> </h1> <p> <b> </b> <div> </div> <sup> <hr>".split(),
+    *"<nav> <br> <!-- --> <style> </style> { } <template> <svg> <math> <frameset> <caption> <button> <thead>".split(),
+    *("<a href=x>", "</a>", "<td rowspan=9 colspan=0>", "<td colspan=²>", "<p hidden>", "<i class>", "<p style>"),
+    *(
+        "\n",
+        "\n\n",
+        "   ",
+        "\t",
+        "---\n",
+        "===  ===\n",
+        "+--+--+\n",
+        "| a | b |\n",
+        "|-|-|\n",
+        "```",
+        "# ",
+        "* - ",
+        "::",
+    ),
+    *(
+        ".. ",
+        ".. list-table::\n",
+        ".. note:: ",
+        ">>> ",
+        "`",
+        "**",
+        ":r:",
+        "word ",
+        "1",
+        "北京。",
+        "\x0c",
+        "¶",
+        "a: b\n",
+    ),
+]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=40), st.sampled_from(["a.html", "a.md", "a.rst", "a.txt"]), st.booleans()
+)
+def test_any_markup_gives_passages_or_a_reason(pieces, name, web):
+    with suppress(Unreadable):
+        passages = parse("".join(pieces).encode(), name=name, web=web).passages
+        assert all(p.text.strip() and len(p.text) <= MAX_PASSAGE for p in passages)

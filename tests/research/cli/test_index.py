@@ -1,0 +1,50 @@
+import json
+import sqlite3
+import subprocess
+import time
+from contextlib import closing, suppress
+
+from tests.support.command import COMMAND, research
+
+
+def fill(folder, count):
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{number}.html").write_text("".join(f"<h2>Part {n}</h2><p>Fact {number}." for n in range(20)))
+    return folder
+
+
+def test_index_lists_what_it_skipped_and_why(tmp_path):
+    folder = fill(tmp_path / "docs", 1)
+    (folder / "empty.pdf").touch()
+    done = research("index", folder)
+    assert done.returncode == 0
+    assert "1 document in 20 passages" in done.stdout
+    assert "empty.pdf: it is empty" in done.stdout
+
+
+def test_a_path_that_does_not_exist_exits_2_and_is_named(tmp_path):
+    done = research("index", tmp_path / "nowhere")
+    assert done.returncode == 2
+    assert "nowhere" in done.stderr
+
+
+def test_killed_indexing_continues_and_processes_share_the_work(tmp_path, db):
+    folder = fill(tmp_path / "docs", 1000)
+
+    def committed():
+        for file in db.parent.glob("*/docs-*.db"):
+            with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as connection:
+                return connection.execute("select count(*) from files").fetchone()[0]
+        return 0
+
+    with subprocess.Popen([*COMMAND, "index", folder], stdout=subprocess.DEVNULL) as first:
+        while not committed() and first.poll() is None:
+            time.sleep(0.01)
+        first.kill()
+    before = committed()
+    others = [subprocess.Popen([*COMMAND, "index", folder, "--json"], stdout=subprocess.PIPE) for _ in range(3)]
+    reports = [json.loads(process.communicate()[0]) for process in others]
+    assert 0 < before < 1000
+    assert sum(report["parsed"] for report in reports) == 1000 - before
+    assert {(report["documents"], report["passages"]) for report in reports} == {(1000, 20_000)}
