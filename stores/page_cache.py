@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
+from orchestrator import log
 from orchestrator.document import Document, Passage
 from orchestrator.errors import StorageError
 from orchestrator.ports.pages import CachedPage
@@ -145,7 +146,5 @@ class PageCache:
 
     def _warn(self, error: StorageError) -> None:
         if not self._warned:
-            import structlog
-
             self._warned = True
-            structlog.get_logger().warning("going on without the page cache; it is safe to delete", cause=str(error))
+            log.warning("going on without the page cache; it is safe to delete", cause=str(error))

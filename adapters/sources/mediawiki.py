@@ -26,6 +26,8 @@ MAX_HITS = 10
 LAG_SECONDS = 5
 _ALWAYS = {"format": "json", "formatversion": "2", "maxlag": str(LAG_SECONDS)}
 _BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
+_LEFT_OUT = r"(?i)\{[|{]|&lt;(?:table|div|syntaxhighlight|source)\b"
+"""Wikitext, as exported, that an extract may drop: tables, templates and code."""
 
 
 def _error(reply: Reply) -> str:
@@ -110,13 +112,17 @@ class MediawikiSource(PageSource):
         return Result(id=url, url=url, title=title, snippet=snippet, publisher=self._publisher)
 
     async def _open(self, attempt: Attempt) -> CachedPage:
-        """The plain extract; where the wiki gives none, the page's HTML."""
+        """The plain extract; where the wiki gives none, or one that lacks the page's tables, its HTML."""
         result = attempt.reading.result
         if self._has_extracts:
             params = {"action": "query", "prop": "extracts", "explaintext": "1", "titles": result.title}
-            entry = _only_page(await self._ask(attempt, params))
+            # Nearly every page of Wikipedia has a table, and its rate leaves no room for a second request each.
+            source = {} if self._service is _WIKIPEDIA else {"export": "1"}
+            data = await self._ask(attempt, params | source)
+            entry = _only_page(data)
             self._has_extracts = "extract" in entry
-            if isinstance(text := entry.get("extract"), str) and text.strip():
+            whole = not re.search(_LEFT_OUT, str(data["query"].get("export", "")))
+            if whole and isinstance(text := entry.get("extract"), str) and text.strip():
                 digest = hashlib.sha256(text.encode()).hexdigest()
                 if attempt.cached and attempt.cached.page.digest == digest:
                     return attempt.cached
