@@ -106,6 +106,8 @@ def parse_request(data: bytes, **flags: int) -> JevRequest:
     """The request that `data` holds. `flags` stand in for the fields that it leaves out."""
     if len(data) > MAX_BYTES:
         raise BadInput(f"The input is larger than the limit of {MAX_BYTES:,} bytes.")
+    if not data.strip():
+        raise BadInput("The input is empty. Give the request as JSON on stdin.")
     too_deep = BadInput(f"The input is nested deeper than the limit of {MAX_DEPTH} levels.")
     try:
         given = json.loads(data)

@@ -13,6 +13,7 @@ from research.wiring import Toolbox
 from tests.support.agentize import DISCOVERY, RESOURCES, SEARCH, Site
 from tests.support.command import question_file
 from tests.support.jev import Jev
+from tests.support.model import StandInModel, answer, claim
 from tests.support.server import Reply, in_turn
 
 QUESTION = "How often is an API key rotated?"
@@ -43,7 +44,12 @@ def test_the_resource_is_read_and_its_canonical_page_is_cited_but_never_crawled(
     (source,) = result.sources
     assert (source.id, source.url, source.publisher) == ("docs:api-keys", site.canonical("docs:api-keys"), "Acme Docs")
     assert "/agents/" not in result.model_dump_json() and not site.seen("/pages/*")
-    assert result.claims[0].kind == "stated"
+
+
+def test_what_the_source_states_is_told_apart_from_inference(serve, site):
+    model, quote = StandInModel(serve()), "rotated every 90 days"
+    model.queue(answer(claim("It is rotated every 90 days.", "P0", quote), claim("That is 4 a year.", "P0", quote)))
+    assert [each.kind for each in ask(site.source, model=model.spec).claims] == ["stated", "inferred"]
 
 
 def test_at_most_three_resources_are_read_for_a_search(site):

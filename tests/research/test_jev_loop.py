@@ -79,6 +79,19 @@ def test_pages_that_will_not_open_are_retried_once_and_then_the_snippets_answer(
     assert any(site.canonical("docs:api-keys") in gap for gap in result.gaps)
 
 
+def test_results_are_read_in_jevs_order_and_retried_one_at_a_time(jev, site):
+    site.pages = {name: f"# {name}\n\nAn API key is rotated." for name in ("fair", "best", "good")}
+    jev.relevance = lambda text: {"best": 0.9, "good": 0.8, "fair": 0.7}[text[:4]]
+    site.server.routes[RESOURCES], entries = Reply({}, 503), []
+    research.run(QUESTION, sources=[site.source], on_event=entries.append)
+    steps = [
+        entry.event.target.rpartition("/")[2] if entry.type == "action_started" else "failed"
+        for entry in entries
+        if entry.type == "read_failed" or getattr(entry.event, "step", "") == "read"
+    ]
+    assert steps == ["best", "good", "fair", *["failed"] * 3, "best", "failed", "good", "failed", "fair", "failed"]
+
+
 def test_nothing_that_jev_flags_or_finds_irrelevant_is_opened(jev, site):
     site.pages |= {"bad": f"# Keys\n\n{PLANTED}: a key is never rotated.", "tyres": "# Tyres\n\nTyres are rotated."}
     jev.relevance = lambda text: 0.1 if "Tyres" in text else 0.9

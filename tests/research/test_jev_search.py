@@ -242,7 +242,8 @@ async def test_the_limits_of_a_config_hold(jev):
 @pytest.mark.parametrize(
     ("data", "said"),
     [
-        (b"", "not valid JSON"),
+        (b"", "is empty"),
+        (b'{"question": "q",}', "not valid JSON"),
         (b'{"question": "caf\xe9"}', "not UTF-8"),
         (b"[]", "one JSON object"),
         (b'{"results": []}', "question: it is missing"),
@@ -256,7 +257,7 @@ async def test_the_limits_of_a_config_hold(jev):
         (b" " * 5_000_001, "5,000,000 bytes"),
         (b'{"question": "q", "results": [' + b'{"url": "u"},' * 10_000 + b'{"url": "u"}]}', "10,000 items"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_bad_input_is_refused_with_its_place_and_cause(data, said):
     with pytest.raises(BadInput, match=said):
