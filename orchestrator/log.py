@@ -5,11 +5,11 @@ import sys
 from typing import Any
 
 
-def warning(message: str, **facts: object) -> None:
+def warning(message: str, /, **facts: object) -> None:
     _logger().warning(message, **facts)
 
 
-def info(message: str, **facts: object) -> None:
+def info(message: str, /, **facts: object) -> None:
     """Shown only with `RESEARCH_LOG` set, to `text` or `json`."""
     if wanted():
         _logger().info(message, **facts)

@@ -21,7 +21,7 @@ GLANCE_SECONDS = 0.2
 @contextmanager
 def owning(journal: Path, name: str, *, what: str = "Run") -> Iterator[None]:
     """Hold the lock of a run, or of anything else that has a name. Raises `RunBusy`."""
-    lock = FileLock(_lock_file(journal, name), thread_local=False)
+    lock = FileLock(_lock_file(journal, name), mode=0o600, thread_local=False)
     with plain_errors(journal):
         try:
             lock.acquire(timeout=GLANCE_SECONDS)

@@ -10,7 +10,18 @@ from tests.support.server import Server
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-OUTSIDE = ("RESEARCH_CONFIG", "TYPESAFE_", "OPENAI_", "BRAVE_", "TAVILY_", "TEMPORAL_", "DDGS_", "FORCE_COLOR")
+OUTSIDE = (
+    "RESEARCH_CONFIG",
+    "RESEARCH_CONTACT",
+    "RESEARCH_LOG",
+    "TYPESAFE_",
+    "OPENAI_",
+    "BRAVE_",
+    "TAVILY_",
+    "TEMPORAL_",
+    "DDGS_",
+    "FORCE_COLOR",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,8 @@ from orchestrator.result import Claim, RunResult, Source
 from research.render.text import HEADLINES, footer, inert, is_bare_quote, is_link, one_line
 
 # An underscore inside a word means nothing to Markdown, so SQLITE_BUSY stays as it is.
-_SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|^[#+=-]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )")
+_SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|^[#+=-]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)]( |$))")
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 
 
@@ -18,7 +19,7 @@ def markdown(result: RunResult) -> str:
 
 def escape(text: str) -> str:
     """One line of text that Markdown shows as it is."""
-    plain = _SPECIAL.sub(r"\\\g<0>", one_line(text))
+    plain = _LIST_NUMBER.sub(r"\g<0>\\", _SPECIAL.sub(r"\\\g<0>", one_line(text)))
     return re.sub("^>", "&gt;", _ENTITY.sub("&amp;", plain).replace("<", "&lt;"))
 
 
