@@ -6,6 +6,8 @@ import unicodedata
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _GROUPED = r"\d{1,3}(?:[ \u00a0\u2009\u202f'’_]\d{3})+(?!\d)(?:[.,]\d+)?"
 _PLAIN = r"\d+(?:[.,]\d+)*"
+# The 3 of "sqlite3" is no count of anything, yet FTS4 is not FTS5. "v3.7" is a number.
+_NAMED = r"(?<![a-z])(?!v\d)[a-z]++\d+(?:[.,]\d+)*"
 _SIGN = r"(?:(?<![\w)%-])[-−])?"
 # "one" is left out: it is more often a pronoun than a number.
 _SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
@@ -24,16 +26,19 @@ _WORDS = {
 
 def lacking(text: str, support: str) -> set[str]:
     """The numbers of `text`, as written there, that `support` does not hold."""
+    text, support = text.lower(), support.lower()
+    names = set(re.findall(_NAMED, text)) - set(re.findall(_NAMED, support))
+    text, support = re.sub(_NAMED, "x", text), re.sub(_NAMED, "x", support)
     # "5 100" may be one number or two, so the support is read both ways.
     written = _numbers(support) + re.findall(rf"{_SIGN}{_PLAIN}(?![\d{_RAISED}]|[.,]\d)", support)
     held = {reading for number in written for reading in _readings(number)}
-    if re.search(r"(?i)\bone\b", support):
+    if re.search(r"\bone\b", support):
         held.add("1")
-    return {number for number in _numbers(text) if held.isdisjoint(_readings(number))}
+    return names | {number for number in _numbers(text) if held.isdisjoint(_readings(number))}
 
 
 def _numbers(text: str) -> list[str]:
-    words = [word for word in re.findall(r"\w+", text.lower()) if word in _WORDS]
+    words = [word for word in re.findall(r"\w+", text) if word in _WORDS]
     return re.findall(rf"{_SIGN}(?:{_GROUPED}|{_PLAIN})[{_RAISED}]*|[¼-¾⅐-⅞]", text) + words
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from adapters.http.client import Reply
 from orchestrator.errors import BadReply
 
+CUT_OFF = "the model's reply was cut off at the output cap"
 _NO_CREDIT = (
     "insufficient_quota",
     "credit_balance_exhausted",
@@ -91,7 +92,7 @@ def completion_in(reply: Reply) -> Completion:
     if not choice:
         problem = "the model server's reply holds no completion"
     elif choice.get("finish_reason") == "length":
-        problem = "the model's reply was cut off at the output cap"
+        problem = CUT_OFF
     elif choice.get("finish_reason") == "content_filter":
         problem = "the model server's content filter stopped the reply"
     elif message.get("refusal"):

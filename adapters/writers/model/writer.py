@@ -7,7 +7,7 @@ from functools import partial
 
 from adapters.http.client import Http
 from adapters.writers.model.chat import ChatServer, TooLong
-from adapters.writers.model.completions import Completion
+from adapters.writers.model.completions import CUT_OFF, Completion
 from adapters.writers.model.prices import price
 from adapters.writers.model.prompts import MAX_QUERIES, Prompt, Room, answer_prompt, estimate_tokens, queries_prompt
 from adapters.writers.model.replies import read_answer, read_queries
@@ -35,6 +35,7 @@ _CUT_SHORT = "The model server seems to have read only part of the passages: its
 @dataclass(frozen=True, slots=True)
 class _Exchange:
     prompt: Prompt
+    cap: int
     completion: Completion
 
 
@@ -85,7 +86,7 @@ class ModelWriter:
                 if context < SMALLEST_CONTEXT:
                     raise
         self._context = min(self._context, context)
-        asked = _Exchange(prompt, completion)
+        asked = _Exchange(prompt, cap, completion)
         call.spend(await self._usage(asked, call.settings.budget))
         if self._was_cut(asked):
             self._context = min(self._context, 2 * (completion.metered.input or 0))
@@ -114,7 +115,9 @@ class ModelWriter:
     async def _usage(self, asked: _Exchange, budget: Budget) -> Usage:
         metered = asked.completion.metered
         sent = metered.input or asked.prompt.tokens
-        written = estimate_tokens(asked.completion.content) if metered.output is None else metered.output
+        # Reasoning that we never see can use up the cap.
+        guess = asked.cap if asked.completion.problem == CUT_OFF else estimate_tokens(asked.completion.content)
+        written = guess if metered.output is None else metered.output
         cost = partial(price, self._spec, self._server.url, sent, written, metered.cached)
         if self._spec.usd_per_million:
             usd = cost()

@@ -56,12 +56,15 @@ async def test_a_dollar_budget_for_a_model_of_unknown_price_says_what_to_set(des
 
 
 @pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens": "many"}])
-async def test_a_useless_reply_is_paid_for_by_estimate_when_the_server_gives_no_count(desk, model, usage):
-    model.queue(completion("word " * 600, finish="length", usage=usage))
+async def test_even_a_useless_reply_is_paid_for_by_estimate_when_the_server_gives_no_count(desk, model, usage):
+    model.queue(completion(None, finish="length", usage=usage), completion(answer(gaps=["word " * 120]), usage=usage))
     one = desk(RATES)
     with pytest.raises(BadReply):
         await one.write()
-    assert 1200 < one.call.usage.tokens < 1800 and one.call.usage.usd > 0
+    cut_off = one.call.usage
+    await one.write()
+    assert cut_off.tokens > model.requests[0]["max_tokens"] + 300 and cut_off.usd > 0
+    assert 500 < one.call.usage.tokens - cut_off.tokens < 800
 
 
 @pytest.mark.parametrize("budget", [{"tokens": 1500}, {"tokens": 520}, {"usd": 0.005}])

@@ -6,6 +6,7 @@ import pytest
 
 from adapters.writers.model.prompts import estimate_tokens
 from orchestrator.citations import check
+from orchestrator.errors import BadReply
 from orchestrator.ports.writer import Assignment
 from orchestrator.values import Query
 from tests.support.model import answer, claim, completion, error, honest, task_of
@@ -92,6 +93,12 @@ async def test_a_question_longer_than_the_context_keeps_both_ends_and_leaves_roo
     [body], [task] = model.requests, model.tasks
     assert task["question"].startswith("Tell me.") and task["question"].endswith("Why blue?")
     assert task["passages"] and estimate_tokens(said(body)) + body["max_tokens"] <= 1024
+
+
+async def test_no_request_is_made_when_no_passage_fits(desk, model):
+    with pytest.raises(BadReply, match="context_tokens"):
+        await desk({"context_tokens": 512}, choices=[f"choice number {n}" for n in range(100)]).write()
+    assert model.requests == []
 
 
 async def test_a_large_context_gets_12000_characters_unless_the_user_asks_for_more(desk, model, monkeypatch):
