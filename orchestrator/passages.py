@@ -16,6 +16,9 @@ _LABEL_RANK = 10
 _LEAD_IN = 200
 """Text shorter than this is not left alone when the block after it can be divided."""
 
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f\xad]"
+"""Control characters and soft hyphens, which show as nothing and would split a word in two."""
+
 # Where a block may be divided, best first. Each ends where the next piece starts.
 _SENTENCE_END = (
     r"""[.!?](?<!\b[A-Z]\.)(?<!\b(?:e\.g|i\.e)\.)(?<!\b(?:Mr|Dr|St|vs|No)\.)["'”’)\]]{0,3} (?![a-z])"""
@@ -38,8 +41,10 @@ class Block:
 
 def cut(blocks: Iterable[Block]) -> tuple[Passage, ...]:
     """Passages in reading order, then the hidden ones. None spans two sections or two definitions."""
-    cutter = _Cutter()
+    cutter, controls = _Cutter(), re.compile(_CONTROL)
     for block in blocks:
+        if controls.search(block.text):
+            block = Block(re.sub(rf"\x1b\[[\d;]*m|{_CONTROL}", "", block.text), block.kind, block.level)
         if block.text or block.kind == "rule":
             cutter.add(block)
     cutter.leave_sections(1)

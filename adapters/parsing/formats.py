@@ -3,7 +3,7 @@
 import re
 
 from adapters.parsing.decoding import decode
-from adapters.parsing.limits import MAX_CHARACTERS, MAX_MARKUP_BYTES, too_large
+from adapters.parsing.limits import MAX_CHARACTERS, MAX_MARKUP_BYTES, NO_TEXT, too_large
 from adapters.parsing.walls import wall
 from orchestrator.document import Document
 from orchestrator.errors import Unreadable
@@ -24,7 +24,7 @@ def parse(data: bytes, *, content_type: str = "", name: str = "", web: bool = Fa
         raise Unreadable(f"it holds more than {MAX_CHARACTERS:,} characters")
     passages = cut(blocks)
     if all(passage.hidden for passage in passages):
-        raise Unreadable("it has no text, or only links")
+        raise Unreadable(NO_TEXT)
     title = shorten(title or next((block.text for block in blocks[:5] if block.kind == "heading"), ""), MAX_TITLE)
     return Document(title, passages)
 

@@ -200,7 +200,7 @@ class Walk:
             cells.append(Cell(text, heads or element.tag == "th", _span(element, "colspan"), _span(element, "rowspan")))
         if line := rows.line(cells):
             # Under column headers even a row of links says something.
-            only_links = linked >= size - len(cells) and len(line) <= size + 3 * len(cells)
+            only_links = linked > 0 and linked >= size - len(cells) and len(line) <= size + 3 * len(cells)
             self.blocks.append(HtmlBlock(line, "row", self._level, len(line) if only_links else 0))
 
 

@@ -9,8 +9,11 @@ MAX_PDF_PAGES = 10_000
 MAX_UNPACKED_BYTES = 100_000_000
 """Each XML part of a DOCX. Its pictures are never unpacked."""
 MAX_COLUMNS = 100
+"""Columns past these lose their headers, and keep their text."""
 MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 2_000_000_000
+
+NO_TEXT = "it has no text, or only links"
 
 
 def too_large(limit: int) -> str:

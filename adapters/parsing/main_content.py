@@ -24,6 +24,8 @@ _CONTENT = frozenset("note footnote admonition warning tip caution callout topic
 _MAIN = "main, [role=main], [itemprop=articleBody]"
 _MANUAL = "pre, thead, th ~ th, dt code"
 _SHORT_BLOCK = 30
+_MAX_SPARED = 12
+"""Elements that hold the bulk lie inside one another, so weighing each would read the page again and again."""
 
 
 class Pruner:
@@ -32,6 +34,7 @@ class Pruner:
     def __init__(self, body: Element, *, furniture: bool) -> None:
         self._body = body
         self._furniture = furniture
+        self._spared = 0
 
     def __call__(self, element: Element, tag: str, classes: str, name: str) -> bool:
         if tag == "button":
@@ -55,7 +58,11 @@ class Pruner:
     def _holds_bulk(self, element: Element) -> bool:
         if len(element.text) < min(self._page_size, 1000) * 0.4:
             return False
-        return bool(element.query_selector(_MAIN)) or _prose(element) > self._page_prose * 0.4
+        if self._spared < _MAX_SPARED:
+            if not element.query_selector(_MAIN) and _prose(element) <= self._page_prose * 0.4:
+                return False
+            self._spared += 1
+        return True
 
     @cached_property
     def _page_prose(self) -> int:

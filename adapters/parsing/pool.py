@@ -153,7 +153,7 @@ class _Worker:
             send(self._process.stdin, request)
             reply = receive(self._process.stdout)
         except (OSError, EOFError, ValueError):
-            raise Unreadable("the parser crashed on it", may_pass=self._killed) from None
+            raise Unreadable("the parser crashed on it", may_pass=True) from None  # it may have been killed
         if isinstance(reply, str):
             return reply
         return Document(reply[0], tuple(Passage(*fields) for fields in reply[1]))

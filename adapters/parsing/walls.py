@@ -20,7 +20,8 @@ _CHALLENGE = (
     r"(?:(?:please )?wait while )?(?:we(?: are|'re)? )?(?:check|verify)(?:ing)? your (?:browser|connection)"
     r"(?:(?:,| before| to make sure) .*)?|checking (?:if|that) the (?:site )?connection is secure"
     r"|(?:please |we need to |we must )?(?:verify|confirm|prove|making sure|press (?:&|and) hold to confirm)(?:ing)?"
-    r"(?: that)? you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot).*|are you a (?:robot|human)|(?:human|bot) verification"
+    r"(?: that)? you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot).*"
+    r"|are you a (?:robot|human)|(?:human|bot) verification"
     r"|(?:please )?(?:complete|solve) the (?:security check|captcha|challenge).*|performing security verification"
     r"|enable javascript and cookies to continue|please enable js and disable any ad ?blocker|robot check"
     r"|(?:sorry, )?you have been blocked|pardon our interruption|ddos-guard"
@@ -35,10 +36,15 @@ _VENDORS = r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captch
 _ENTER = r"(?:log ?in|sign[ -]?in|log on|subscribe)"
 _LOGIN = (
     rf"(?:please |you (?:must|need to|have to) )?{_ENTER}(?: or [\w ]{{3,25}}?)?(?: to your account)? to "
-    r"(?:continue|view|see|read|access|keep reading).*|you (?:must|need to) be (?:logged|signed)[ -]in to (?:view|see|read|access).*"
-    rf"|(?:{_ENTER}|authentication|subscription) (?:is )?required|this \w+ is (?:only )?(?:for|available to) (?:members|subscribers).*"
+    r"(?:continue|view|see|read|access|keep reading).*"
+    r"|you (?:must|need to) be (?:logged|signed)[ -]in to (?:view|see|read|access).*"
+    rf"|(?:{_ENTER}|authentication|subscription) (?:is )?required"
+    r"|this \w+ is (?:only )?(?:for|available to) (?:members|subscribers).*"
 )
-_LOGIN_TITLE = rf"(?:please |member |user )?(?:{_ENTER}|anmelden|anmeldung|connexion|iniciar sesión|登录|ログイン|вход)(?: (?:to|or) .*)?"
+_LOGIN_TITLE = (
+    rf"(?:please |member |user )?{_ENTER}(?: (?:to|or) .*)?"
+    r"|anmelden|anmeldung|connexion|iniciar sesión|登录|ログイン|вход"
+)
 _SHELL = (
     r"loading(?: \w+){0,2}|please wait|redirecting|(?:please |you (?:need to|must) )?(?:enable|turn on) javascript.*"
     r"|javascript (?:is (?:required|disabled|not available)|must be enabled|required).*"

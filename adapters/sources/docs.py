@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
+from adapters.parsing.limits import NO_TEXT
 from adapters.parsing.pool import Parsers
 from adapters.sources.docs_folder import Folder
 from adapters.sources.docs_indexing import Indexing
@@ -32,18 +33,27 @@ class DocsSource:
         self._parsers = parsers
         self._report: IndexReport | None = None
         self._refreshing = asyncio.Lock()
-        self._passes = 0
+        self._begun = self._ended = 0
+        """The numbers of the last pass over the folder that began, and of the last that ended well."""
 
     async def refresh(self, progress: Progress = silent) -> IndexReport:
         """Index what is new or changed, and forget what has gone. Raises `BadInput` if the folder is not there."""
-        asked_at = self._passes
+        asked_at = self._begun
         async with self._refreshing:
             # Runs that start together share a pass, provided that it began after they asked.
-            if self._report is None or self._passes == asked_at:
-                self._passes += 1
-                self._report = None
-                self._report = await _twice(lambda: Indexing(self._folder, self._index, self._parsers, progress).run())
-            return self._report
+            if self._report and self._ended > asked_at:
+                return self._report
+            return await _twice(lambda: self._pass(progress))
+
+    async def _pass(self, progress: Progress) -> IndexReport:
+        self._begun += 1
+        try:
+            self._report = await Indexing(self._folder, self._index, self._parsers, progress).run()
+        except IndexLost:
+            self._report = None
+            raise
+        self._ended = self._begun
+        return self._report
 
     async def search(self, query: Query, call: Call) -> Found:
         limit = FOLLOW_UP_RESULTS if query.origin == "evidence" else max(RESULTS, call.settings.top_k)
@@ -63,7 +73,9 @@ class DocsSource:
 
     async def _ask(self, question: Callable[[], T]) -> tuple[T, IndexReport]:
         async def attempt() -> tuple[T, IndexReport]:
-            report = self._report or await self.refresh()
+            if not (report := self._report):
+                async with self._refreshing:
+                    report = self._report or await self._pass(silent)
             try:
                 return await asyncio.to_thread(question), report
             except IndexLost:
@@ -79,13 +91,12 @@ class DocsSource:
         )
 
     def _note(self, report: IndexReport) -> str:
-        root, skipped = self._folder.root, report.skipped
-        if not skipped:
-            return (
-                ""
-                if report.documents
-                else f"{root} holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL."
-            )
+        root = self._folder.root
+        if not report.files:
+            return f"{root} holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL."
+        # A manual's contents and index pages hide no answer, and would be named under every one.
+        if not (skipped := [item for item in report.skipped if item.reason != NO_TEXT or not report.documents]):
+            return ""
         more = f", and {len(skipped) - 2:,} more that `research index` lists" if len(skipped) > 2 else ""
         return f"Not searched in {root.name}: {'; '.join(map(str, skipped[:2]))}{more}."
 

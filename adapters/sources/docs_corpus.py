@@ -20,10 +20,11 @@ _MAX_BAD_LINES = 1000
 
 def read_corpus(file: File, data: bytes) -> Iterator[Update]:
     """In batches, so that a long file is committed as it goes."""
+    text = decode(data)
     lines: dict[str, int] = {}
     entries: list[Entry] = []
     skipped: list[Skipped] = []
-    for number, match in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", decode(data)), 1):
+    for number, match in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text), 1):
         if not (line := match[1].strip().lstrip("\ufeff")):  # files joined end to end keep each one's BOM
             continue
         try:
@@ -39,8 +40,10 @@ def read_corpus(file: File, data: bytes) -> Iterator[Update]:
         if len(skipped) == _MAX_BAD_LINES and not lines:
             break
     if not lines:
-        reason = f"no line is an object with a 'text' (line {skipped[0].line}: {skipped[0].reason})" if skipped else ""
-        skipped = [Skipped(file.path, reason or "it is empty")]
+        reason = f"no line is a document (line {skipped[0].line}: {skipped[0].reason})" if skipped else "it is empty"
+        if skipped and text[:1000].lstrip().startswith("["):
+            reason = "it is a JSON array; write one object on each line, with no brackets or commas between them"
+        skipped = [Skipped(file.path, reason)]
     yield Update(file, tuple(entries), tuple(skipped))
 
 

@@ -11,7 +11,7 @@ from orchestrator.errors import BadInput, Unreadable
 from orchestrator.ports.index import File
 
 _CORPORA = (".jsonl", ".ndjson")
-_READ = frozenset("html htm xhtml md markdown mdx rst txt text pdf docx jsonl ndjson".split())
+_READ = frozenset("html htm xhtml md markdown mdx rst txt text adoc pdf docx jsonl ndjson".split())
 # People take these for documents, so they are told that they were not read. Pictures and code are passed over.
 _NOT_READ = frozenset("doc rtf odt pages epub ppt pptx odp xls xlsx ods csv tsv eml msg".split())
 _NOT_DOCUMENTS = ("node_modules", "__pycache__", "__MACOSX")
@@ -22,7 +22,7 @@ class Folder:
     """A folder, or a single file as if it were alone in one."""
 
     def __init__(self, root: Path) -> None:
-        self.root = Path(os.path.abspath(root))
+        self.root = root.resolve()
         self._single = self.root.is_file()
         self._base = self.root.parent if self._single else self.root
         self.url = f"{self._base.as_uri().removesuffix('/')}/"
@@ -36,10 +36,11 @@ class Folder:
         if not self.root.is_dir():
             raise BadInput(f"The docs path {self.root} does not exist.")
         visited: set[str] = set()
-        folders, links = [(str(self.root), "")], []
+        folders = [(str(self.root), "")]
+        links: list[tuple[str, str]] = []
         while folders or links:  # links last, so that a folder goes by its own name when it has one
             folder, prefix = (folders or links).pop()
-            if (real := os.path.realpath(folder)) in visited or (prefix and self.root.resolve().is_relative_to(real)):
+            if (real := os.path.realpath(folder)) in visited or (prefix and self.root.is_relative_to(real)):
                 continue
             visited.add(real)
             try:

@@ -42,6 +42,10 @@ def test_a_heading_that_says_something_and_has_no_text_is_not_lost():
     assert [p.text for p in cut(blocks)] == ["The shop is closed on all Sundays", "Low."]
 
 
+def test_colour_codes_nuls_and_soft_hyphens_split_no_word():
+    assert cut_text("\x1b[32mWind\xadräder\x1b[0m\x00")[0].text == "Windräder"
+
+
 @given(
     st.lists(
         st.builds(

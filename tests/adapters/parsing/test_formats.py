@@ -172,7 +172,8 @@ def test_a_docx_that_would_unpack_past_the_limit_is_refused():
 
 PIECES = [
     *"<table> </table> <tr> <td> <th> <pre> </pre> <dl> <dt> <dd> <h1> </h1> <p> <b> </b> <div> </div> <sup> <hr>".split(),
-    *"<nav> <br> <!-- --> <style> </style> { } <template> <svg> <math> <frameset> <caption> <button> <thead>".split(),
+    *"<nav> <br> <!-- --> <style> </style> { } <template> <svg> <math> <frameset>".split(),
+    *("<caption>", "<button>", "<thead>"),
     *("<a href=x>", "</a>", "<td rowspan=9 colspan=0>", "<td colspan=²>", "<p hidden>", "<i class>", "<p style>"),
     *(
         "\n",

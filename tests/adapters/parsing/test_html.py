@@ -44,6 +44,10 @@ def test_spanning_cells_keep_values_under_their_own_headers():
     assert text(html) == "Plan: Pro | Price Month: 5 | Price Year: 50\nPlan: Pro | Price Year: 45"
 
 
+def test_a_table_of_single_characters_is_not_taken_for_links():
+    assert text("<table>" + "<tr><td>1<td>2" * 4) == "\n".join(["1 | 2"] * 4)
+
+
 def test_a_table_used_for_layout_keeps_the_sections_in_it():
     assert shown(f"<table><tr><td></td><td><h2>Tides</h2>{PROSE}</td></tr></table>")[0].where == "Tides"
 
@@ -115,7 +119,7 @@ def test_what_people_can_see_is_not_hidden(markup):
 def test_a_web_page_loses_what_surrounds_its_article():
     html = f"""<div class=cookie-banner><p>We use cookies on this site.</p></div>
         <div class="page sidebar-left"><article><h1>Tides</h1>{PROSE * 8}</article></div>
-        <div id=comments><p>First! A long and heated opinion follows here.</p></div><footer>All rights reserved</footer>"""
+        <div id=comments><p>First! A heated opinion follows here.</p></div><footer>All rights reserved</footer>"""
     assert set(text(html, web=True).split("\n")) == {PROSE[3:-4]}
 
 

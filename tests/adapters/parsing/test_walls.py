@@ -51,7 +51,7 @@ def test_a_wall_is_a_reading_failure_with_its_reason(reason, html):
         f"{FORM}<h1>Hours</h1><p>The library opens at 9 and closes at 17.</p>",
         "<p>The bridge opened in 1932.</p><p>Please log in to comment.</p>",
         "<p>The bridge opened in 1932.</p><p>Please enable JavaScript to view the comments.</p>",
-        "<title>Checking your browser: what it means</title><p>The words “checking your browser” come from Cloudflare.</p>",
+        "<title>Checking your browser: why?</title><p>The words “checking your browser” are Cloudflare's.</p>",
         "<h1>Just a moment</h1><p>A film of 2019 about two sisters who meet again after twenty years apart, at the "
         "funeral of the man who taught both to sail.</p>",
         "<title>Access denied</title><h1>Access denied</h1><p>Error 1045 means that the password is wrong.</p>",

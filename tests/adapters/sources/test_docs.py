@@ -174,6 +174,11 @@ async def test_a_corpus_keeps_its_good_lines_and_names_the_bad(folder, open_docs
     assert (result.id, result.url) == ("7", f"{(folder / 'c.jsonl').as_uri()}#7")
 
 
+async def test_a_json_array_is_said_to_be_one(folder, open_docs):
+    write(folder, {"c.jsonl": json.dumps([{"id": 1, "text": "toll"}], indent=2)})
+    assert "JSON array" in (await search(open_docs(), "toll")).note
+
+
 async def test_an_edited_corpus_loses_the_lines_that_went(folder, open_docs):
     write(folder, {"c.jsonl": corpus("apple", *["filler"] * 600, "berry")})
     await open_docs().refresh()
