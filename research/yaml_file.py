@@ -60,7 +60,7 @@ def _compose(path: Path, raw: bytes) -> Node | None:
         raise BadInput(
             f"{path}:{line}: this is not UTF-8 text, or holds a control character. Save it as UTF-8."
         ) from None
-    except (AssertionError, ValueError, OverflowError) as error:  # the library's own, for %YAML 1.7 or "\U99999999"
+    except (AssertionError, KeyError, ValueError, OverflowError) as error:  # as for %YAML 1.7 or "\U99999999"
         raise BadInput(f"{path}:{yaml.reader.line + 1}: this is not valid YAML ({error}).") from None
     if len(documents) > 1:
         line = documents[1].start_mark.line + 1
