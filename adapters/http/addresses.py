@@ -111,6 +111,8 @@ class Permit:
 def permit(url: str, settings: Settings, *, trusted: bool) -> Permit:
     """Apply every rule that needs no name lookup. Raises `Refused`. A `trusted` address is one the user wrote."""
     if (place := endpoint(url)) is None:
+        if url.lower().startswith(("http://", "https://")):
+            raise Refused("refused: the address is malformed")
         raise Refused("refused: only http and https addresses are opened")
     if "@" in urlsplit(url).netloc:
         raise Refused("refused: the address holds a user name or password")
@@ -125,7 +127,7 @@ def permit(url: str, settings: Settings, *, trusted: bool) -> Permit:
     if literal(host):
         if not is_public(host):
             raise stranger.refusal()
-    elif is_loopback(host) or re.fullmatch(r"\d+|0x[0-9a-f]*", host.rpartition(".")[2]):
+    elif is_loopback(host) or "%" in host or re.fullmatch(r"\d+|0x[0-9a-f]*", host.rpartition(".")[2]):
         raise stranger.refusal()  # such as 2130706433 or 0x7f.1, which resolvers and proxies each read their own way
     return stranger
 

@@ -236,4 +236,4 @@ def _no_reply(error: Exception, secrets: tuple[str, ...]) -> NoReply:
         return NoReply(f"the proxy answered {detail}", may_pass=not detail.startswith("4"))
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         return NoReply(f"could not connect{f' ({detail})' if 'SSL' in detail else ''}", may_pass=True)
-    return NoReply(f"the connection broke{f' ({detail})' if detail else ''}", may_pass=True)
+    return NoReply("the connection broke before the whole reply came", may_pass=True)

@@ -8,11 +8,13 @@ from orchestrator.errors import BadReply, KeyRejected
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found
 from orchestrator.settings import SourceSpec
-from orchestrator.values import Query
+from orchestrator.values import Query, Usage
 
 ADDRESS = "https://api.search.brave.com"
 MAX_QUERY = 400
 MAX_WORDS = 50
+PRICE = Usage(usd=0.005)
+"""The list price of a search. A plan may make it free, but a budget must not count on that."""
 
 
 def _code(reply: Reply) -> str:
@@ -60,12 +62,14 @@ class BraveSource(PageSource):
             "result_filter": "web",
             "text_decorations": "false",
         }
+        call.afford(PRICE)
         reply = await self._http.send(call, SERVICE, "GET", self._url, headers=self._headers, params=params)
         if _out_of_credit(reply):
             raise KeyRejected(f"Brave says that the plan of {self._variable} is used up. {reply.summary}")
         if reply.status in (401, 403) or _code(reply) in ("SUBSCRIPTION_TOKEN_INVALID", "OPTION_NOT_IN_PLAN"):
             raise KeyRejected(f"Brave rejected the key in {self._variable}. {reply.summary}")
         data = answer(reply, "Brave")
+        call.spend(PRICE)
         if data.get("web") is None and (data.get("type") == "search" or "query" in data):
             return Found(())
         return Found(results(listed(data, "web", "results", who="Brave"), url="url", snippet="description"))

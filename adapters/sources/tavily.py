@@ -8,13 +8,15 @@ from orchestrator.errors import KeyRejected
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found
 from orchestrator.settings import SourceSpec
-from orchestrator.values import Query
+from orchestrator.values import Query, Usage
 
 ADDRESS = "https://api.tavily.com"
 KEY = "TAVILY_API_KEY"
 SERVICE = Service("tavily", per_minute=100, timeout=30, deadline=120)
 MAX_QUERY = 400
 MAX_DOMAINS = 150
+PRICE = Usage(usd=0.008)
+"""The list price of one credit."""
 
 
 class TavilySource(PageSource):
@@ -32,9 +34,12 @@ class TavilySource(PageSource):
             "search_depth": "basic",  # one credit a search
             **{name: domains for name, domains in lists.items() if 0 < len(domains) <= MAX_DOMAINS},
         }
+        call.afford(PRICE)
         reply = await self._http.send(call, SERVICE, "POST", self._url, headers=self._headers, json=body)
         if reply.status in (432, 433):
             raise KeyRejected(f"Tavily says that the plan of {KEY} is used up. {reply.summary}")
         if reply.status in (401, 403):
             raise KeyRejected(f"Tavily rejected the key in {KEY}. {reply.summary}")
-        return Found(results(listed(answer(reply, "Tavily"), "results", who="Tavily"), url="url", snippet="content"))
+        data = answer(reply, "Tavily")
+        call.spend(PRICE)
+        return Found(results(listed(data, "results", who="Tavily"), url="url", snippet="content"))

@@ -14,7 +14,7 @@ def settings(**given):
 PRIVATE = """127.0.0.1 127.9.9.9 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 0.0.0.0 224.0.0.1 240.0.0.1
 255.255.255.255 198.18.0.1 192.0.0.192 [::1] [::] [fe80::1] [fe80::1%25eth0] [fd00::1] [fec0::1] [ff02::1] [ff0e::1]
 [::ffff:127.0.0.1] [::ffff:8.8.8.8] [::10.0.0.1] [64:ff9b::a00:1] [64:ff9b:1::1] [2002:7f00:1::] [2001::1]
-2130706433 0x7f000001 0x7f.1 0177.0.0.1 127.1 127.0.0.1. 8.8.2056 localhost LOCALHOST. app.localhost"""
+2130706433 0x7f000001 0x7f.1 0177.0.0.1 127.1 127.0.0.1. 8.8.2056 127.0.0.%31 localhost LOCALHOST. app.localhost"""
 
 
 @pytest.mark.parametrize("host", PRIVATE.split())
@@ -23,10 +23,16 @@ def test_a_strangers_private_address_is_refused_however_it_is_spelled(host):
         permit(f"http://{host}/", settings(), trusted=False)
 
 
-@pytest.mark.parametrize("url", ["file:///etc/hostname", "ftp://a.example/", "javascript:1", "//a.example", "http://"])
+@pytest.mark.parametrize("url", ["file:///etc/hostname", "ftp://a.example/", "javascript:1", "//a.example"])
 def test_only_http_and_https_are_opened(url):
     with pytest.raises(Refused, match="only http"):
         permit(url, settings(), trusted=True)
+
+
+@pytest.mark.parametrize("url", ["http://", "http://[::1", "http://a.example:99999/", "http://\u202e.example/"])
+def test_a_malformed_address_is_said_to_be(url):
+    with pytest.raises(Refused, match="malformed"):
+        permit(url, settings(), trusted=False)
 
 
 def test_an_address_with_a_password_is_refused_without_showing_it():

@@ -8,7 +8,7 @@ from adapters.sources.brave import BraveSource
 from adapters.sources.engines import fit, plain, search_url
 from adapters.sources.searxng import SearxngSource
 from adapters.sources.tavily import TavilySource
-from orchestrator.errors import BadReply, ServiceError
+from orchestrator.errors import BadReply, BudgetSpent, ServiceError
 from orchestrator.ports.source import Reading
 from tests.support.calls import LoneCall
 from tests.support.server import Reply, in_turn
@@ -76,6 +76,15 @@ class TestEveryEngine:
         assert len((await search(engine.source)).results) == 1
         with pytest.raises(ServiceError, match="rate limit"):
             await search(engine.source)
+
+    @pytest.mark.parametrize("engine", ["brave", "tavily"], indirect=True)
+    async def test_a_paid_search_counts_against_the_budget(self, engine):
+        engine.answers(engine.listing([]))
+        call = LoneCall(budget={"usd": 0.009})
+        await search(engine.source, call=call)
+        with pytest.raises(BudgetSpent):
+            await search(engine.source, call=call)
+        assert call.usage.usd > 0 and len(engine.server.requests) == 1
 
     async def test_a_redirect_is_not_followed(self, engine):
         engine.answers(Reply(b"", 302, {"Location": f"{engine.server.url}/elsewhere"}))
