@@ -105,4 +105,27 @@ def _runs_and_events(db: Database) -> None:
         db.execute(statement)
 
 
-MIGRATIONS: tuple[Migration, ...] = (_runs_and_events,)
+def _batches(db: Database) -> None:
+    for statement in (
+        """create table batches (
+            batch_id text primary key,
+            out text not null,  -- the absolute path of its output file, by which it is known
+            usd real not null default 0,  -- spent so far; a paid call that was cut off counts at its estimate
+            out_digest text not null default '',  -- SHA-256 of the output as last written
+            next_digest text not null default '',  -- of the output that was about to replace it
+            retrying text not null default '',  -- the statuses of a --retry that has not come to its end
+            submission text  -- JSON, while rows are out on Temporal
+        )""",
+        """create table batch_rows (
+            batch_id text not null references batches on delete cascade,
+            key text not null,  -- a digest of the row's id, its question and the settings that affect its answer
+            row_id text not null,  -- empty for a row with no id
+            run_id text not null,  -- its latest run, which may have been purged since
+            again integer not null default 0,  -- it is to get a new run: --retry, or a service was failing
+            primary key (batch_id, key)
+        ) without rowid""",
+    ):
+        db.execute(statement)
+
+
+MIGRATIONS: tuple[Migration, ...] = (_runs_and_events, _batches)

@@ -1,0 +1,71 @@
+"""What a row says of its answer: as the columns of a sheet, or as a JSON object."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from orchestrator.masking import mask_credentials
+from orchestrator.result import RunResult
+from research.batch.rows import Row
+from research.render.text import inert, one_line
+from stores.batches import BatchStore
+
+SHEET_COLUMNS = ("status", "short_answer", "answer", "quote", "url", "other_quotes", "gaps", "run_id")
+ENDED = ("answered", "thin", "no_evidence")
+STATUSES = (*ENDED, "paused", "pending", "invalid")
+NOT_YET = "This row has not ended. The same command finishes it."
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    row: Row
+    result: RunResult | None
+    run_id: str | None
+
+    @property
+    def status(self) -> str:
+        return self.result.status if self.result else "invalid" if self.row.problem else "pending"
+
+    @property
+    def question(self) -> str | None:
+        if self.result:
+            return self.result.question
+        return None if self.row.problem else mask_credentials(self.row.own["question"])
+
+    @property
+    def short_answer(self) -> str:
+        return inert(self.result.short_answer or "") if self.result else ""
+
+    @property
+    def text(self) -> str:
+        return claims_text((claim.text, claim.kind) for claim in self.result.claims) if self.result else ""
+
+    @property
+    def gaps(self) -> list[str]:
+        return self.result.gaps if self.result else [self.row.problem or NOT_YET]
+
+    def as_object(self) -> dict[str, object]:
+        """A row with no result has the same keys."""
+        if self.result:
+            return self.result.model_dump(mode="json")
+        known = {"run_id": self.run_id, "question": self.question, "status": self.status, "gaps": self.gaps}
+        return dict.fromkeys(RunResult.model_fields) | known | {"claims": [], "sources": []}
+
+    def as_cells(self) -> list[str]:
+        """Under `SHEET_COLUMNS`. The first quote and its address have cells of their own, so that each can be used."""
+        claims, sources = (self.result.claims, self.result.sources) if self.result else ([], [])
+        urls = {source.n: source.url for source in sources}
+        cited = dict.fromkeys((cite.quote, urls[cite.source]) for claim in claims for cite in claim.citations)
+        (quote, url), *others = cited or [("", "")]
+        more = "\n".join(f"“{one_line(words)}” {address}" for words, address in others)
+        cells = (self.status, self.short_answer, self.text, quote, url, more, "\n".join(self.gaps), self.run_id or "")
+        return [inert(cell) for cell in cells]
+
+
+def answer_to(row: Row, store: BatchStore) -> Answer:
+    run = store.run_of(row.key)
+    return Answer(row, store.journal.result(run.run_id), run.run_id) if run else Answer(row, None, None)
+
+
+def claims_text(claims: Iterable[tuple[str, str]]) -> str:
+    """From each claim's text and kind."""
+    return "\n".join(f"{one_line(text)}{' (inferred)' if kind == 'inferred' else ''}" for text, kind in claims)

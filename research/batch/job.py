@@ -1,0 +1,72 @@
+"""One sitting at a batch: read the input, run what is left, and write the output however that ends."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import BadInput, RunBusy
+from research.batch.answers import ENDED
+from research.batch.loading import Tell, load
+from research.batch.output import Output, output_path
+from research.batch.previous import Previous
+from research.batch.standing import Roster, Standing
+from research.question_file import config_layers
+from research.wiring import Toolbox
+from stores.batches import BatchStore
+from stores.database import plain_errors
+from stores.ownership import owning
+
+Engine = Callable[[Toolbox, Roster], Awaitable[None]]
+"""Runs the rows that are left, here or on Temporal."""
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Sequence[Path]
+    out: Path
+    config: Path | None = None
+    previous: Path | None = None
+    retry: Sequence[str] = ()
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+async def run_batch(tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: Callable[[Standing], None]) -> Standing:
+    """`show` is handed the standing once, and may watch it change."""
+    if unknown := [status for status in job.retry if status not in ENDED]:
+        raise BadInput(f"--retry takes {', '.join(ENDED)}, not '{unknown[0]}'. Rows that have not ended always go on.")
+    out = output_path(job.out, [*job.inputs, *filter(None, [job.previous])])
+    with ExitStack() as stack:
+        with plain_errors(Path("the temporary folder")):
+            loaded = load(job.inputs, config_layers(job.config), tell, encoding=job.encoding, sheet=job.sheet)
+            rows = stack.enter_context(closing(loaded))
+            previous = stack.enter_context(closing(Previous(job.previous))) if job.previous else None
+        store = BatchStore(tools.journal, out)
+        try:
+            stack.enter_context(owning(tools.path, f"batch-{store.batch_id}"))
+        except RunBusy:
+            raise RunBusy(f"Another process is working on the batch that writes {job.out}.") from None
+        await store.open()
+        output, roster = Output(out, store, rows, previous), Roster(rows, store)
+        output.check()
+        for note in output.notes():
+            tell(note)
+        await store.begin_retry(job.retry)
+        roster.recount()
+        show(roster.standing)
+        try:
+            await engine(tools, roster)
+        except asyncio.CancelledError:
+            await _finish(roster, output)
+            raise
+        if not roster.standing.paused and not store.submission:
+            await store.end_retry()
+        await _finish(roster, output)
+        return roster.standing
+
+
+async def _finish(roster: Roster, output: Output) -> None:
+    roster.recount()
+    await output.write()

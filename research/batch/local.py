@@ -1,0 +1,64 @@
+"""Run a batch's rows on this machine, a few at a time."""
+
+import asyncio
+
+from orchestrator.errors import RunBusy
+from research import runs
+from research.batch.breaker import Breaker, Watch
+from research.batch.purse import Purse, check_price
+from research.batch.rows import Row
+from research.batch.standing import Roster
+from research.wiring import Toolbox
+
+
+def cap_reached(cap: float | None) -> str:
+    return f"the next paid call might pass --max-usd {cap:g}. Raise it to go on."
+
+
+async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: float | None) -> None:
+    await _check(tools, roster, max_usd)
+    store, breaker = roster.store, Breaker()
+    purse = Purse(max_usd, store.usd, store.charge)
+
+    async def answer(row: Row, run_id: str | None) -> None:
+        watch, before = Watch(), roster.status(row.key)
+        try:
+            if run_id:
+                await runs.resume(tools, run_id, on_event=watch, wrap=purse.wrap)
+            else:
+                await store.assign(row.key, row.id, run_id := runs.new_run_id())
+                await runs.start(tools, roster.rows.settings(row), run_id=run_id, on_event=watch, wrap=purse.wrap)
+        except RunBusy:
+            return  # somebody is resuming this one by hand
+        roster.moved(row.key, before)
+        await roster.set_aside(breaker.note(row.key, {} if purse.lacking else watch.health))
+
+    left, under_way = roster.left(), set[asyncio.Task[None]]()
+    try:
+        while True:
+            while len(under_way) < concurrency and not (breaker.reason or purse.lacking) and (item := next(left, None)):
+                under_way.add(asyncio.create_task(answer(*item)))
+            if not under_way:
+                break
+            ended, _ = await asyncio.wait(under_way, return_when=asyncio.FIRST_COMPLETED)
+            for task in ended:
+                task.result()
+            under_way -= ended
+    finally:
+        for task in under_way:
+            task.cancel()
+        await asyncio.gather(*under_way, return_exceptions=True)
+    roster.standing.paused = cap_reached(max_usd) if purse.lacking else breaker.reason or None
+
+
+async def _check(tools: Toolbox, roster: Roster, max_usd: float | None) -> None:
+    """A missing key or price is told before anything is spent. Question files may each name services of their own."""
+    last = None
+    for row, _ in roster.left():
+        settings = roster.rows.settings(row)
+        services = (settings.sources, settings.judge, settings.model, settings.budget, settings.private)
+        if services != last:
+            await tools.check(settings)
+            if max_usd is not None:
+                check_price(tools, settings)
+        last = services

@@ -1,0 +1,134 @@
+"""The output file: written whole from the database, put in place in one step, and never over another's file."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from orchestrator.errors import BadInput, ResearchError
+from orchestrator.result import RunResult
+from research.batch.answers import SHEET_COLUMNS, answer_to
+from research.batch.forms import JSONL, delimited, jsonl, workbook
+from research.batch.forms.cells import free_name, name_key, plain
+from research.batch.previous import PREVIOUS_COLUMNS, Previous
+from research.batch.rows import Rows
+from stores.batches import BatchStore
+
+FORMS = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
+
+
+def output_path(out: Path, inputs: Sequence[Path]) -> Path:
+    """Refuse what can be refused before anything is read."""
+    path = out.expanduser().resolve()
+    if path.suffix.lower() not in FORMS or path.is_dir():
+        raise BadInput(f"--out: {out} should be a file that ends in .xlsx, .csv, .tsv or .jsonl.")
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise BadInput(f"--out: {out} is also an input of this batch. Name a new file.")
+    return path
+
+
+class Output:
+    def __init__(self, path: Path, store: BatchStore, rows: Rows, previous: Previous | None) -> None:
+        self._path, self._store, self._rows, self._previous = path, store, rows, previous
+        self._draft = path.with_name(f".research-{store.batch_id}.tmp")
+        self._is_jsonl = path.suffix.lower() in JSONL
+        compared = PREVIOUS_COLUMNS if previous else ()
+        theirs = set(map(name_key, rows.columns))
+        if self._is_jsonl:
+            # The keys of a result are a promise, so here the user's column gives way. In a sheet, ours does.
+            ours = {*RunResult.model_fields, *compared}
+            same = {"id"} if rows.makes_question else {"id", "question"}
+            self._names = {
+                name: free_name(name, "input_", ours | theirs) if name in ours else name
+                for name in rows.columns
+                if name_key(name) not in same
+            }
+        else:
+            added = (*(["question"] if rows.makes_question else []), *SHEET_COLUMNS, *compared)
+            self._names = {name: free_name(name, "research_", theirs) for name in added}
+
+    def notes(self) -> Iterator[str]:
+        whose = "yours is" if self._is_jsonl else "the answer's is"
+        for name, written in self._names.items():
+            if name != written:
+                yield f"The input has a column '{name}' too, so {whose} written as '{written}'."
+
+    def check(self) -> None:
+        """Before anything is spent."""
+        try:
+            self._own_digest()
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._draft.touch()
+            self._draft.unlink()
+        except OSError as error:
+            raise BadInput(f"--out: cannot write {self._path}: {error.strerror}.") from None
+
+    async def write(self) -> None:
+        try:
+            self._write_draft()
+            with self._draft.open("rb+") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+                os.fsync(file.fileno())
+            if old := self._own_digest():
+                shutil.copymode(self._path, self._draft)
+            await self._store.replacing_output(old, digest)
+            self._draft.replace(self._path)
+        except OSError as error:
+            raise ResearchError(
+                f"Cannot write {self._path}: {error.strerror}. If it is open in another program, close it. "
+                "No answer is lost: the same command writes it again."
+            ) from None
+        finally:
+            with suppress(OSError):
+                self._draft.unlink()
+
+    def _own_digest(self) -> str:
+        """Of the output as it stands; empty if there is none."""
+        if not self._path.exists():
+            return ""
+        with self._path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if not self._store.made(digest):
+            raise BadInput(
+                f"{self._path} was not written by this batch, or has been changed since, so it is left as it is. "
+                "Move it away and run the same command, which keeps the answers so far, or name a new --out."
+            )
+        return digest
+
+    def _write_draft(self) -> None:
+        suffix = self._path.suffix.lower()
+        if self._is_jsonl:
+            jsonl.write(self._draft, self._objects())
+        elif suffix == ".xlsx":
+            workbook.write(self._draft, self._sheet())
+        else:
+            # Whoever saved semicolons has a spreadsheet that expects them.
+            delimiter = "\t" if suffix == ".tsv" else ";" if self._rows.delimiter == ";" else ","
+            delimited.write(self._draft, self._sheet(), delimiter)
+
+    def _objects(self) -> Iterator[dict[str, object]]:
+        for number, row in enumerate(self._rows, 1):
+            answer = answer_to(row, self._store)
+            cells = {name_key(name): plain(cell) for name, cell in row.cells.items()}
+            row_id = cells["id"] if row.id else None if self._rows.has_ids else number
+            made = {"id": row_id, **answer.as_object()}
+            made["question"] = answer.question or cells.get("question")
+            made |= {self._names[name]: plain(cell) for name, cell in row.cells.items() if name in self._names}
+            if self._previous:
+                old = self._previous.compare(answer)
+                made |= zip(PREVIOUS_COLUMNS, (old.short_answer, old.answer, old.changed), strict=True)
+            yield made
+
+    def _sheet(self) -> Iterator[Sequence[object]]:
+        yield [*self._rows.columns.values(), *self._names.values()]
+        for row in self._rows:
+            answer = answer_to(row, self._store)
+            cells = [row.cells.get(name) for name in self._rows.columns]
+            cells += [answer.question] if self._rows.makes_question else []
+            cells += answer.as_cells()
+            if self._previous:
+                old = self._previous.compare(answer)
+                cells += [old.short_answer, old.answer, {True: "yes", False: "no", None: ""}[old.changed]]
+            yield cells

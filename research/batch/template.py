@@ -1,0 +1,85 @@
+"""From a row's cells to its question. Only the columns that the config names reach the loop, and only as text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from orchestrator.errors import BadInput
+from orchestrator.settings import Settings
+from research.batch.forms.cells import name_key, text_of
+from research.question_file import Layer, settle
+
+FILLED = ("question", "queries", "include_domains")
+NOT_FILLED = ("candidate_queries", "exclude_domains", "choices")
+_FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*\w[^{}]*)\}")
+
+
+class Template:
+    def __init__(self, config: Sequence[Layer]) -> None:
+        given = {key: value for layer in config for key, value in layer.data.items()}
+        self._texts = {key: _texts(key, given.get(key)) for key in FILLED}
+        for key in NOT_FILLED:
+            if names := _names(_texts(key, given.get(key))):
+                raise BadInput(f"{key}: {{{names[0]}}} is not filled in here, only in {', '.join(FILLED)}.")
+        if not self._texts["question"] or not any(map(_names, self._texts.values())):
+            self._texts["question"] = ["{question}"]
+        self.columns = tuple(dict.fromkeys(name for texts in self._texts.values() for name in _names(texts)))
+        """Those that the input must have."""
+        self.makes_question = [name_key(text) for text in self._texts["question"]] != ["{question}"]
+        """The question is more than the column of that name."""
+        # Checked with a harmless value in every field, so that a fault of the config is told once, with its line.
+        sample = self._fill(dict.fromkeys(map(name_key, self.columns), "example.com"))
+        layers = [replace(layer, data={**layer.data, **sample}) for layer in config]
+        self.base = settle(layers or [Layer(sample)])
+
+    def own(self, cells: Mapping[str, object]) -> dict[str, Any]:
+        """The settings in which this row differs from `base`. Raises `BadInput` for a row that cannot be asked."""
+        values = {name_key(name): text_of(cell).strip() for name, cell in cells.items()}
+        settings: Settings = settle([Layer(self._fill(values))])
+        return {key: getattr(settings, key) for key in FILLED}
+
+    def _fill(self, values: Mapping[str, str]) -> dict[str, Any]:
+        def empty(texts: Sequence[str]) -> list[str]:
+            return [name for name in _names(texts) if not values.get(name_key(name))]
+
+        def filled(text: str) -> str:
+            # One pass, so braces inside a value are never read as a field.
+            return _FIELD.sub(lambda found: values[name_key(found[1])] if found[1] else found[0][0], text)
+
+        question, queries, domains = (self._texts[key] for key in FILLED)
+        if names := empty(question):
+            raise BadInput(f"'{names[0]}' is empty.")
+        usable = [text for text in domains if not empty([text])]
+        included = [domain for text in usable for domain in (_domains(filled(text)) if _names([text]) else [text])]
+        if domains and not included:
+            raise BadInput(f"'{_names(domains)[0]}' is empty, and without it include_domains would allow every site.")
+        return {
+            "question": filled(question[0]),
+            "queries": [filled(text) for text in queries if not empty([text])],
+            "include_domains": included,
+        }
+
+
+def _texts(key: str, value: object) -> list[str]:
+    """YAML reads a bare {column} as a mapping with no value."""
+    if isinstance(value, list | tuple) and key != "question":
+        return [text for item in value for text in _texts(key, item)]
+    if isinstance(value, Mapping) and list(value.values()) == [None]:
+        return [f"{{{next(iter(value))}}}"]
+    if isinstance(value, Mapping | list | tuple):
+        raise BadInput(f"{key}: should be text; put it in quotes.")
+    return [] if value is None else [str(value)]
+
+
+def _names(texts: Sequence[str]) -> list[str]:
+    return [name.strip() for text in texts for name in _FIELD.findall(text) if name]
+
+
+def _domains(text: str) -> list[str]:
+    """A cell may list several. A word such as `com` or `n/a` is none, though the settings would take it for one."""
+    listed = re.findall(r"[^\s,;]+", text)
+    for domain in listed:
+        if not re.match(r"(\w+://)?(\*?\.)?(([\w-]+\.)+[\w-]+\.?|localhost)([:/?#]|$)", domain):
+            raise BadInput(f"include_domains: '{domain[:80]}' is not a domain.")
+    return listed

@@ -1,0 +1,113 @@
+"""`research batch`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from research.cli.common import ConfigOption, DbOption, JsonOption, print_json, tell
+
+if TYPE_CHECKING:
+    from research.batch.job import Engine, Job
+    from research.batch.standing import Standing
+
+app = typer.Typer()
+
+
+@app.command()
+def batch(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="A .csv, .xlsx or .jsonl table, or question files.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .xlsx, .csv or .jsonl to write. It names the batch.")],
+    config: ConfigOption = None,
+    concurrency: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="Rows under way at once.")] = 8,
+    retry: Annotated[
+        list[str] | None, typer.Option(metavar="STATUSES", help="Run rows again that ended so: thin,no_evidence.")
+    ] = None,
+    previous: Annotated[
+        Path | None, typer.Option(metavar="OLD", help="An earlier output: adds its answers, and whether they changed.")
+    ] = None,
+    max_usd: Annotated[
+        float | None, typer.Option(metavar="USD", min=0, help="The most that the batch may cost, over all its starts.")
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet of a workbook. Default: the first with the columns.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of a text input, such as cp1252. Default: detected.")
+    ] = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Answer a sheet of questions. The same command again finishes what is left, and reruns only edited rows.
+
+    Each row has a `question`, or fills {column} in the config's question, queries and include_domains.
+
+    Exits 0 once every row has ended, else 1, and 2 on bad input.
+    """
+    from functools import partial
+
+    from research.batch.job import Job
+    from research.batch.local import run_here
+
+    statuses = " ".join(retry or ()).lower().replace(",", " ").replace("-", "_").split()
+    job = Job(inputs, out, config, previous, statuses, encoding, sheet)
+    engine = partial(run_here, concurrency=concurrency, max_usd=max_usd)
+    standing = _watched(job, engine, db, "The same command finishes the rest.")
+    _report(standing, out, as_json)
+    raise typer.Exit(0 if standing.ended == standing.rows else 1)
+
+
+def _watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> "Standing":
+    import asyncio
+    import signal
+
+    from orchestrator.ports.progress import silent
+    from research.batch.job import run_batch
+    from research.cli.progress import live_view
+    from research.wiring import Toolbox
+
+    shown: list[Standing] = []
+
+    async def work() -> "Standing":
+        # A scheduler's request to stop writes what is done, as Ctrl-C does.
+        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: task and loop.call_soon_threadsafe(task.cancel))
+        with live_view() as view:
+
+            def show(standing: "Standing") -> None:
+                shown.append(standing)
+                if view:
+                    from research.batch.bar import Bar
+
+                    view.show(Bar(standing))
+
+            async with Toolbox(db, view.progress if view else silent) as tools:
+                return await run_batch(tools, job, engine, tell, show)
+
+    try:
+        return asyncio.run(work())
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        tell(f"Interrupted: {shown[0]}. {afterwards}" if shown else "Interrupted. No row had begun.")
+        raise typer.Exit(130) from None
+
+
+def _report(standing: "Standing", out: Path, as_json: bool) -> None:
+    from research.batch.answers import STATUSES
+    from research.render.text import count, inert
+
+    if as_json:
+        statuses = {status: standing.statuses[status] for status in STATUSES}
+        totals = {"rows": standing.rows, "statuses": statuses, "usd": round(standing.usd, 8), "paused": standing.paused}
+        print_json({"out": str(out), **totals})
+    else:
+        print(inert(f"{out}: {count(standing.rows, 'row')}: {standing}"))
+    for problem in () if standing.paused else standing.problems:
+        tell(problem)
+    if standing.paused:
+        tell(f"Paused: {standing.paused}")
+    if standing.statuses["invalid"]:
+        tell("An invalid row has its reason under gaps. Mend it and run the same command.")
+    if standing.statuses["paused"] or standing.statuses["pending"]:
+        tell("The same command finishes what is left.")
