@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal, Self
 
-from rich.console import Console, Group
+from rich.console import Console, Group, RenderableType
 from rich.filesize import decimal
 from rich.live import Live
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
@@ -47,6 +47,10 @@ class LiveView:
 
     def __exit__(self, *_: object) -> None:
         self._live.stop()
+
+    def show(self, renderable: RenderableType) -> None:
+        """Put something else, such as a batch's bar, in the spinner's place."""
+        self._live.update(Group(self._bars, renderable))
 
     def progress(self, task: str, done: int, total: int | None, unit: Literal["files", "bytes"] = "files") -> None:
         show = decimal if unit == "bytes" else "{:,}".format
