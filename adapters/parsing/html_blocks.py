@@ -109,6 +109,8 @@ class Walk:
             self._in_link = False
             if len(self._words) == start + 1 and self._words[-1].strip() in _PERMALINKS and self._kind != "code":
                 self._linked -= len(self._words.pop().strip())
+        elif tag == "sup" and "reference" in (element.getattr("class") or ""):
+            return  # a wiki's footnote mark, which would stand in the middle of a quote
         elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text.lstrip("-−").isdigit():
             self._words.append(f"^{element.text}")  # or 2 to the 31st would read as 231
         elif tag == "math":
@@ -174,6 +176,7 @@ class Walk:
 
     def _table(self, table: Element) -> None:
         rows, first = Rows(), True
+        captioned = self.blocks and self.blocks[-1].kind == "label" and self.blocks[-1].text.startswith("Tab")
         for part in table.children.values():
             if not self._is_content(part, part.tag):
                 continue
@@ -186,9 +189,11 @@ class Walk:
                     first = False
         if rest := rows.rest():
             self.blocks.append(HtmlBlock(rest, "row", self._level))
+        if captioned:  # "Table 3" does not name the text after the table
+            self.blocks.append(HtmlBlock("", "rule"))
 
     def _row(self, row: Element, rows: Rows, *, heads: bool) -> None:
-        cells, size, linked = [], 0, 0
+        cells, linked = [], 0
         for element in row.children.values():
             start, containers = len(self.blocks), len(self.containers)
             if self._is_content(element, element.tag):
@@ -196,12 +201,11 @@ class Walk:
             del self.containers[containers:]
             inner, self.blocks[start:] = self.blocks[start:], []
             text = " ".join(block.text if block.kind == "code" else block.text.replace("\n", " ") for block in inner)
-            size, linked = size + len(text), linked + sum(block.linked for block in inner)
+            linked += sum(block.linked for block in inner)
             cells.append(Cell(text, heads or element.tag == "th", _span(element, "colspan"), _span(element, "rowspan")))
         if line := rows.line(cells):
             # Under column headers even a row of links says something.
-            only_links = linked > 0 and linked >= size - len(cells) and len(line) <= size + 3 * len(cells)
-            self.blocks.append(HtmlBlock(line, "row", self._level, len(line) if only_links else 0))
+            self.blocks.append(HtmlBlock(line, "row", self._level, 0 if rows.headed else linked))
 
 
 def _holds_data(table: Element) -> bool:
@@ -210,7 +214,9 @@ def _holds_data(table: Element) -> bool:
         return False
     if table.query_selector("th") and not table.query_selector("h1, h2"):
         return not any(inner.query_selector("th ~ th") for inner in table.query_selector_all("table").values()[:3])
-    return bool(table.query_selector("td + td")) and not table.query_selector("table, h1, h2, h3, h4, pre, p ~ p ~ p")
+    return bool(table.query_selector("td + td")) and not table.query_selector(
+        "table, h1, h2, h3, h4, pre, p ~ p ~ p, li li"
+    )
 
 
 def _is_bold(row: Element) -> bool:

@@ -97,6 +97,8 @@ def _hints(names: str) -> frozenset[str]:
 
 def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
     """Drop runs of blocks that are little but links. One or two, or a few that a sentence announces, are content."""
+    if _is_index(blocks):
+        blocks = [block for block in blocks if block.kind == "heading" or _informs(block)]
     kept: list[HtmlBlock] = []
     run: list[HtmlBlock] = []
     for block in [*blocks, HtmlBlock("", "heading")]:
@@ -112,6 +114,20 @@ def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
         run = []
         kept.append(block)
     return kept[:-1]
+
+
+def _is_index(blocks: Sequence[HtmlBlock]) -> bool:
+    """A manual's index has every term that anyone searches for, and says nothing about any."""
+    size = sum(len(block.text) for block in blocks)
+    if size < 3000 or sum(block.linked for block in blocks) < 0.4 * size:
+        return False
+    return sum(len(block.text) for block in blocks if _informs(block)) < 0.05 * size
+
+
+def _informs(block: HtmlBlock) -> bool:
+    if block.kind == "row" and len(block.text) < 300:
+        return not _is_link(block)
+    return block.kind == "code" or block.text.endswith((".", "。")) or (len(block.text) > 150 and not block.linked)
 
 
 def _is_link(block: HtmlBlock) -> bool:

@@ -26,10 +26,15 @@ class Rows:
         self._unused = ""
         self._spans: dict[int, Cell] = {}
 
+    @property
+    def headed(self) -> bool:
+        return bool(self._headers)
+
     def line(self, cells: Sequence[Cell]) -> str:
         """Nothing for a row of headers."""
         placed = [(column, cell) for column, cell in self._place(cells) if cell.text]
-        if len(cells) > 1 and placed and all(cell.header for _, cell in placed) and len(placed) >= len(cells) - 1:
+        # The corner above a column of row names is often an empty, ordinary cell.
+        if len(cells) > 1 and placed and all(cell.header for cell in cells[not cells[0].text :]):
             self._name_columns(placed)
             return ""
         if len(placed) == 1 and (placed[0][1].columns > 1 or placed[0][1].header):

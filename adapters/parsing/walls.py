@@ -87,7 +87,7 @@ def wall(title: str, blocks: Sequence[Block], html: str = "") -> str | None:
         return LOGIN
     if says(_LOGIN, said + named) and beyond(_LOGIN_PRINT) < 60 and size < 500:
         return LOGIN
-    scripted = re.search(r"(?i)<script", html)
+    scripted = re.search(r"(?i)<script", html) and html.count("</a>") < 30  # with more, it is a page of links
     if not own and size < 300 and (says(_SHELL, said) or (scripted and all(b.kind == "heading" for b in blocks))):
         return SHELL
     return None

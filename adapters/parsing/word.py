@@ -27,7 +27,8 @@ def read_docx(data: bytes) -> tuple[str, list[Block]]:
             for name in ("footnotes", "endnotes"):
                 blocks += [Block(name.capitalize(), "heading", 1), *reader.blocks(_part(archive, f"word/{name}.xml"))]
             title = _part(archive, "docProps/core.xml").findtext("title") or ""
-    except (zipfile.BadZipFile, zlib.error, ParseError, EOFError) as error:
+    # zipfile has no one error for a damaged archive: its flags, methods and offsets each fail in their own way.
+    except (zipfile.BadZipFile, zlib.error, ParseError, EOFError, NotImplementedError, ValueError, OSError) as error:
         raise Unreadable("the DOCX is damaged or cut short") from error
     return reader.title or title.strip(), blocks + reader.hidden
 
@@ -37,6 +38,8 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
     if name not in archive.namelist():
         return Element("missing")
     member = archive.getinfo(name)
+    if member.flag_bits & 1:
+        raise Unreadable("the DOCX is encrypted")
     if member.file_size > MAX_UNPACKED_BYTES:
         raise Unreadable(f"the DOCX unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
     with archive.open(member) as packed:

@@ -171,9 +171,9 @@ def test_a_docx_that_would_unpack_past_the_limit_is_refused():
 
 
 PIECES = [
-    *"<table> </table> <tr> <td> <th> <pre> </pre> <dl> <dt> <dd> <h1> </h1> <p> <b> </b> <div> </div> <sup> <hr>".split(),
+    *"<table> </table> <tr> <td> <th> <pre> </pre> <dl> <dt> <dd> <h1> </h1> <p> <b> </b>".split(),
     *"<nav> <br> <!-- --> <style> </style> { } <template> <svg> <math> <frameset>".split(),
-    *("<caption>", "<button>", "<thead>"),
+    *("<div>", "</div>", "<sup>", "<hr>", "<caption>", "<button>", "<thead>"),
     *("<a href=x>", "</a>", "<td rowspan=9 colspan=0>", "<td colspan=²>", "<p hidden>", "<i class>", "<p style>"),
     *(
         "\n",
@@ -216,3 +216,24 @@ def test_any_markup_gives_passages_or_a_reason(pieces, name, web):
     with suppress(Unreadable):
         passages = parse("".join(pieces).encode(), name=name, web=web).passages
         assert all(p.text.strip() and len(p.text) <= MAX_PASSAGE for p in passages)
+
+
+WORD_TAGS = "p r t tbl tr tc pPr rPr tcPr trPr pStyle outlineLvl gridSpan vMerge tblHeader vanish b br del".split()
+word_xml = st.recursive(
+    st.sampled_from(["", "<t>word</t>"]),
+    lambda inner: st.builds(
+        lambda tag, value, children: f'<{tag} w:val="{value}">{"".join(children)}</{tag}>',
+        st.sampled_from(WORD_TAGS),
+        st.sampled_from(["", "0", "2", "-1", "²", "999999999"]),
+        st.lists(inner, max_size=4),
+    ),
+)
+
+
+@settings(max_examples=200)
+@given(word_xml, st.integers(0, 300), st.binary(max_size=3))
+def test_any_docx_however_damaged_gives_passages_or_a_reason(xml, at, noise):
+    data = archive("word/document.xml", f'<document xmlns:w="w"><tbl><tr><tc>{xml}</tc></tr></tbl>{xml}</document>')
+    for saved in (data, data[:at] + noise + data[at + len(noise) :]):
+        with suppress(Unreadable):
+            assert all(len(p.text) <= MAX_PASSAGE for p in parse(saved).passages)

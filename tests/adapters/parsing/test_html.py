@@ -44,6 +44,10 @@ def test_spanning_cells_keep_values_under_their_own_headers():
     assert text(html) == "Plan: Pro | Price Month: 5 | Price Year: 50\nPlan: Pro | Price Year: 45"
 
 
+def test_a_label_with_no_value_is_not_taken_for_column_headers():
+    assert text("<table><tr><th>Spouse<td><tr><th>Born<td>1950<sup class=reference>[1]</sup>") == "Spouse\nBorn | 1950"
+
+
 def test_a_table_of_single_characters_is_not_taken_for_links():
     assert text("<table>" + "<tr><td>1<td>2" * 4) == "\n".join(["1 | 2"] * 4)
 
@@ -76,6 +80,14 @@ def test_lists_of_links_go_unless_a_sentence_announces_them():
     assert "Linux\nmacOS\nWindows" in text(f"<p>The program runs on these systems:</p>{links}")
     with pytest.raises(Unreadable, match="only links"):
         text(links)
+
+
+def test_the_index_of_a_manual_gives_no_passages_but_a_table_of_links_does():
+    entries = "".join(f"<dt>keyword_{n}, <a href=/{n}>Section about {n}</a>" for n in range(200))
+    with pytest.raises(Unreadable, match="only links"):
+        text(f"<h1>Index</h1><dl>{entries}</dl>")
+    rows = "".join(f"<tr><td><a href=/>Country {n}</a><td><a href=/>Capital {n}</a>" for n in range(200))
+    assert text(f"<table><tr><th>State<th>Seat{rows}</table>").count("Seat: Capital") == 200
 
 
 @both_ways
