@@ -12,7 +12,7 @@ from adapters.reading.attempt import Attempt
 from adapters.reading.reader import PageReader, check_status
 from adapters.reading.robots import check_signal
 from adapters.sources.engines import MAX_SNIPPET, PageSource, answer, listed, plain
-from adapters.sources.mediawiki_queries import searches
+from adapters.sources.mediawiki_queries import MAX_HITS, find
 from orchestrator.document import Document
 from orchestrator.errors import BadReply, KeyRejected, ServiceError, Unreadable
 from orchestrator.passages import Block, cut
@@ -22,7 +22,6 @@ from orchestrator.ports.source import Found, Page, Reading
 from orchestrator.settings import SourceSpec
 from orchestrator.values import Query, Result
 
-MAX_HITS = 10
 LAG_SECONDS = 5
 _ALWAYS = {"format": "json", "formatversion": "2", "maxlag": str(LAG_SECONDS)}
 _BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
@@ -65,10 +64,8 @@ class MediawikiSource(PageSource):
         super().__init__(spec, http, reader, self._api)
 
     async def search(self, query: Query, call: Call) -> Found:
-        for words in searches(query.text, stems_itself=self._service is _WIKIPEDIA):
-            if found := await self._search(words, call):
-                return Found(found)
-        return Found(())
+        stems = self._service is _WIKIPEDIA
+        return Found(await find(query.text, lambda words: self._search(words, call), stems_itself=stems))
 
     async def read(self, reading: Reading, call: Call) -> Page:
         by_title = reading.result.title and reading.result.url.endswith(_in_url(reading.result.title))

@@ -1,32 +1,40 @@
-"""MediaWiki finds only pages that hold every word of a search, so a question is asked with fewer and fewer of them."""
+"""MediaWiki finds only pages that hold every word of a search, and a question has words that its answer lacks."""
 
 import re
+from collections.abc import Awaitable, Callable
 
 from orchestrator.terms import STOP_WORDS, UNSPACED, fold, keywords, stem
+from orchestrator.values import Result
 
 MAX_QUERY = 300
 MAX_WORDS = 12
+MAX_HITS = 10
+MAX_SEARCHES = 6
+
+Search = Callable[[str], Awaitable[tuple[Result, ...]]]
 
 
-def searches(query: str, *, stems_itself: bool) -> list[str]:
-    """What to search for, strictest first; six at most. None holds an operator, such as `-word` or `insource:`."""
-    words = _words(query)
+async def find(query: str, search: Search, *, stems_itself: bool) -> tuple[Result, ...]:
+    """Search for all the words. Failing that, start from the most telling, and add each that still leaves hits.
+
+    No search holds an operator, such as `-word` or `insource:`, from the query.
+    """
+    if not (words := _words(query)):
+        return ()
     # Unspaced text is first left to the wiki to divide, and after that asked for in pairs of characters.
     parts = [part for word in words for part in (keywords(word) if re.match(f"[{UNSPACED}]", word) else [word])]
     telling = sorted(parts, key=lambda word: -_weight(word, query))
-
-    def best(count: int) -> list[str]:
-        return [word for word in parts if word in telling[:count]]
-
-    most = best(max(2, min(5, len(parts) * 2 // 3)))
-    rungs = [
-        words if len(words) <= MAX_WORDS else best(MAX_WORDS),
-        [] if stems_itself else [_any_ending(word) for word in best(MAX_WORDS)],
-        most if stems_itself else [_any_ending(word) for word in most],
-        best(2),
-        *([word] for word in telling[:2]),
-    ]
-    return list(dict.fromkeys(_joined(rung) for rung in rungs if rung))
+    whole = _joined(words if len(words) <= MAX_WORDS else telling[:MAX_WORDS] or words)
+    if found := await search(whole):
+        return found
+    kept: list[str] = []
+    for word in telling[: MAX_SEARCHES - 1]:
+        trial = [*kept, word if stems_itself else _any_ending(word)]
+        if (text := _joined(trial)) != whole and (hits := await search(text)):
+            kept, found = trial, (*hits, *(wider for wider in found if wider.url not in {hit.url for hit in hits}))
+            if len(hits) < MAX_HITS:  # there are no others to tell them from
+                break
+    return found[:MAX_HITS]
 
 
 def _words(query: str) -> list[str]:

@@ -1,11 +1,14 @@
+import asyncio
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.sources.mediawiki import MediawikiSource
-from adapters.sources.mediawiki_queries import searches
+from adapters.sources.mediawiki_queries import find
 from orchestrator.errors import KeyRejected, ServiceError, Unreadable
 from orchestrator.ports.source import Reading
+from orchestrator.values import Result
 from tests.support.calls import LoneCall
 from tests.support.server import Reply, in_turn
 from tests.support.web import FACT, search, text_of
@@ -123,13 +126,31 @@ class TestAWiki:
         assert found[0].results[0].url.startswith(f"{server.url}/wiki/Skerry") and web.waits
 
 
-def test_names_are_the_last_words_to_be_given_up():
-    rungs = searches("What is the approximate population of Los Angeles?", stems_itself=True)
-    assert rungs[:2] == ["approximate population Los Angeles", "Los Angeles"]
+def searches(query, hits, *, stems=True):
+    """The searches made, and the titles found, on a wiki that gives `hits[search]`."""
+    asked = []
+
+    async def ask(words):
+        asked.append(words)
+        return tuple(Result(id=title, url=title) for title in hits.get(words, ""))
+
+    return asked, "".join(result.id for result in asyncio.run(find(query, ask, stems_itself=stems)))
 
 
-@given(st.text('aZ9 -:"*~?!.北é', max_size=60) | st.just("x" * 400 + " word" * 300), st.booleans())
+def test_names_come_first_and_a_word_that_finds_nothing_is_passed_over():
+    hits = {"Angeles": "abcdefghij", "Angeles Los": "bcdefghijk", "Angeles Los population": "zc"}
+    asked, found = searches("What is the approximate population of Los Angeles today?", hits)
+    assert asked[0] == "approximate population Los Angeles today"
+    assert asked[1:] == ["Angeles", "Angeles Los", "Angeles Los approximate", "Angeles Los population"]
+    assert found == "zcbdefghij"
+
+
+def test_a_wiki_that_knows_no_stems_is_asked_for_prefixes():
+    assert searches("lighthouses", {}, stems=False)[0] == ["lighthouses", "lightho*"]
+
+
+@given(st.text('aZ9 -:"*~?!.北的é', max_size=60) | st.just("x" * 400 + " word" * 300), st.booleans())
 def test_no_search_is_too_long_or_holds_an_operator(query, stems):
-    rungs = searches(query, stems_itself=stems)
-    assert len(rungs) <= 6
-    assert all(0 < len(rung) <= 300 and not set(rung) & set('-:"~?!') for rung in rungs)
+    asked, _ = searches(query, {}, stems=stems)
+    assert len(asked) <= 6
+    assert all(0 < len(words) <= 300 and not set(words) & set('-:"~?!') for words in asked)
