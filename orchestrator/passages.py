@@ -108,10 +108,12 @@ class _Cutter:
 
     def _append(self, block: Block) -> None:
         room = MAX_PASSAGE - len(self._open) - 1
-        if len(block.text) > room:
-            after_term = self._last is not None and self._last.kind in ("term", "label") and room > _LEAD_IN
-            if not after_term and len(self._open) >= _LEAD_IN:
-                self._close()
+        if self._open and len(block.text) <= room:
+            self._open += f"\n{block.text}"
+            return
+        after_term = self._last is not None and self._last.kind in ("term", "label") and room > _LEAD_IN
+        if not after_term and len(self._open) >= _LEAD_IN:
+            self._close()
         if not self._open:
             room = MAX_PASSAGE
         for number, piece in enumerate(_pieces(block, room)):

@@ -8,6 +8,7 @@ MAX_CHARACTERS = 20_000_000
 MAX_PDF_PAGES = 10_000
 MAX_UNPACKED_BYTES = 100_000_000
 """Each XML part of a DOCX. Its pictures are never unpacked."""
+MAX_XML_TAGS = 5_000_000
 MAX_COLUMNS = 100
 """Columns past these lose their headers, and keep their text."""
 MAX_SECONDS = 120

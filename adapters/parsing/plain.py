@@ -34,6 +34,7 @@ def is_rule(line: str) -> bool:
 
 def _is_laid_out(lines: list[str]) -> bool:
     """Columns or code, whose spacing means something."""
+    lines = lines[:100]
     return sum(bool(re.search(r"\S(?:\t|   )|[{};]$", line.rstrip())) for line in lines) * 2 > len(lines) > 1
 
 
@@ -55,10 +56,10 @@ def unwrap(lines: Sequence[str]) -> list[Block]:
 
 
 def _runs_on(before: str, line: str, margin: int) -> bool:
-    if re.match(_ITEM, line):
+    if len(before) < 15 or re.match(_ITEM, line):
         return False
     if before[-1] >= _WIDE:
-        return len(before) >= max(15, 0.8 * margin)
+        return len(before) >= 0.8 * margin
     if line[0].islower() and before[-1] not in ".;:{}" and len(before) >= 25:
         return True
     # A break after a sentence does no harm, and there may be a heading next. Figures end the rows of a table.

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from adapters.parsing.limits import MAX_UNPACKED_BYTES
+from adapters.parsing.limits import MAX_UNPACKED_BYTES, MAX_XML_TAGS
 from adapters.parsing.tables import Cell, Rows
 from orchestrator.errors import Unreadable
 from orchestrator.passages import Block
@@ -44,6 +44,8 @@ def _part(archive: zipfile.ZipFile, name: str) -> Element:
         raise Unreadable(f"the DOCX unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
     with archive.open(member) as packed:
         xml = packed.read(member.file_size)  # with a size, so that an archive that lies about it is not unpacked whole
+    if xml.count(b"<") > MAX_XML_TAGS:
+        raise Unreadable(f"the DOCX has more than {MAX_XML_TAGS:,} XML tags")
     if b"<!DOCTYPE" in xml:
         raise Unreadable("the DOCX declares XML entities, which no word processor does")
     root = fromstring(xml)

@@ -168,6 +168,8 @@ def test_what_gives_no_text_says_why(reason, data):
 def test_a_docx_that_would_unpack_past_the_limit_is_refused():
     with pytest.raises(Unreadable, match="unpacks to more than"):
         parse(archive("word/document.xml", b" " * (word_reader.MAX_UNPACKED_BYTES + 1)))
+    with pytest.raises(Unreadable, match="XML tags"):
+        parse(archive("word/document.xml", b"<p/>" * (word_reader.MAX_XML_TAGS + 1)))
 
 
 PIECES = [
