@@ -1,6 +1,5 @@
 """The `research` command: its table of subcommands, and how errors end it."""
 
-import gc
 import io
 import os
 import sys
@@ -13,6 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 from orchestrator.errors import BadInput, ResearchError
 from orchestrator.version import __version__
 from research.cli.common import tell
+from research.cli.lean import end_lean, start_lean
 
 # Each is the `app` of the module of that name, which is imported only when the command is used.
 COMMANDS = {
@@ -71,7 +71,7 @@ def research(
 
 def main() -> None:
     _tolerant_streams()
-    gc.set_threshold(50_000, 20, 20)  # imports make many objects and no garbage
+    start_lean()
     try:
         app(prog_name="research")
     except ResearchError as error:
@@ -81,7 +81,7 @@ def main() -> None:
         tell(f"Error: {error.filename or 'output'}: {error.strerror or error}.")
         os._exit(1)  # an orderly exit would try to flush the same output again
     finally:
-        gc.freeze()  # or the interpreter spends its last moments collecting what the system is about to free
+        end_lean()
 
 
 def _tolerant_streams() -> None:

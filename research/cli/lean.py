@@ -1,0 +1,25 @@
+"""Keep the command's process from loading what it will not use. A program that imports `research` is left alone."""
+
+import gc
+import sys
+
+
+class _NoArraysForSqliteUtils:
+    """sqlite-utils imports numpy and pandas if it can, to know their column types. That costs 0.1 s and 15 MiB."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> None:
+        loading = "sqlite_utils" in sys.modules and not hasattr(sys.modules["sqlite_utils"], "Database")
+        if loading and name in ("numpy", "pandas"):
+            raise ModuleNotFoundError(name)
+
+
+def start_lean() -> None:
+    sys.meta_path.insert(0, _NoArraysForSqliteUtils)
+    # httpx loads its own command line, with rich and pygments, unless that import fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000, 20, 20)  # imports make many objects and no garbage
+
+
+def end_lean() -> None:
+    gc.freeze()  # or the interpreter spends its last moments collecting what the system is about to free
