@@ -1,18 +1,55 @@
 """`research show`."""
 
 from contextlib import closing
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from research.cli.common import DbOption, JsonOption, RunArgument
+from orchestrator.errors import BadInput, ResearchError
+from research.cli.common import DbOption, JsonOption, RunArgument, tell
 
 app = typer.Typer()
 
 
 @app.command()
-def show(run: RunArgument, db: DbOption = None, as_json: JsonOption = False) -> None:
-    """Print an answer again, exactly as it was given."""
-    from orchestrator.errors import ResearchError
+def show(
+    run: RunArgument,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save it as one page, with its rounds; - is standard output.")
+    ] = None,
+    flagged: Annotated[bool, typer.Option("--flagged", help="With --html: put flagged text in the page.")] = False,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print an answer again, exactly as it was given, or save it as a page to send to someone."""
+    if html and as_json:
+        raise BadInput("Give --html or --json, not both.")
+    if flagged and not html:
+        raise BadInput("--flagged goes with --html. For the terminal, use: research audit RUN --flagged")
+    if html:
+        _save(run, html, flagged, db)
+    else:
+        _print(run, db, as_json)
+
+
+def _save(run: str, file: Path, flagged: bool, db: Path | None) -> None:
+    from research.audit.files import replacing
+    from research.places import database_path
+    from research.viewer.pages import run_page
+    from stores.records import Records
+
+    with closing(Records(database_path(db))) as records:
+        page = run_page(records, records.find(run), flagged=flagged, alone=True)
+    if file == Path("-"):
+        print(page)
+        return
+    with replacing(file, records.path) as out:
+        out.write(page)
+    tell(f"Wrote {file}. It holds the cited passages, so send it only to someone who may read them.")
+
+
+def _print(run: str, db: Path | None, as_json: bool) -> None:
     from research.cli.answering import print_result
     from research.places import database_path
     from stores.journal import Journal

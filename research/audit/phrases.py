@@ -1,0 +1,154 @@
+"""What happened, in words. The terminal and the web page say it alike."""
+
+from collections import Counter
+from urllib.parse import unquote
+
+from orchestrator import events as ev
+from orchestrator.rules import THRESHOLD
+from orchestrator.settings import Settings
+from orchestrator.state import State
+from orchestrator.urls import host_of
+from orchestrator.values import Query, Usage
+from research.audit.account import Flagged, Step
+from research.audit.times import clock
+from research.render.text import UNSAFE, count
+
+PROPOSERS = {
+    "question": "the question itself",
+    "user": "given by the user",
+    "evidence": "made from the evidence",
+    "model": "proposed by the model",
+}
+DECISIONS = {
+    "answer": "Enough to answer",
+    "search_more": "Not enough: search again",
+    "propose_queries": "Not enough: ask for new queries",
+    "answer_from_what_we_have": "Not enough: answer from what there is",
+    "unknown": "Unknown",
+}
+STOPS = {
+    "sufficient": "the evidence was judged enough",
+    "max_rounds": "the last round was used",
+    "reading_failed": "pages would not open",
+    "no_progress": "more searching found nothing new",
+    "budget": "the budget was spent",
+    "service_failed": "a service failed",
+}
+QUOTE_STATES = {"there": "still there", "gone": "gone", "unreachable": "unreachable", "snippet": "from a snippet"}
+
+
+def proposer(query: Query) -> str:
+    return PROPOSERS[query.origin] + (", confidential" if query.confidential else "")
+
+
+def who(name: str) -> str:
+    """A judge or writer."""
+    return {"jev": "Jev", "model": "the model", "extractive": "the extractive writer"}.get(name, f"the {name} judge")
+
+
+def place(url: str) -> str:
+    """An address as people know it: a file by its path, and a flagged result by its host alone."""
+    if url.startswith("withheld:"):
+        return f"{host_of(url) or 'a local file'} (address withheld)"
+    return unquote(url.removeprefix("file:").removeprefix("//")) if url.startswith("file:") else url
+
+
+def host(url: str) -> str:
+    return place(url) if url.startswith("withheld:") else host_of(url)
+
+
+def outcome(step: Step) -> str:
+    match event := step.outcome:
+        case ev.Searched():
+            return (count(len(event.results), "result") if event.results else "empty") + _aside(event.note)
+        case ev.Ranked():
+            unjudged = f"{len(event.ranking.unjudged)} not judged" if event.ranking.unjudged else ""
+            return f"{len(event.ranking.order)} worth reading{_aside(event.ranking.model, unjudged)}"
+        case ev.PageRead():
+            return f"{count(len(event.passages), 'passage')} taken"
+        case ev.ReadFailed():
+            return f"attempt {event.attempt} failed: {event.reason}"
+        case ev.Assessed() if event.verdict.flagged:
+            return f"flagged {count(len(event.verdict.flagged), 'passage')}, and was asked again"
+        case ev.Assessed():
+            return f"sufficiency {score(event.verdict.sufficiency or 0.0)}{_aside(event.verdict.model)}"
+        case ev.Proposed():
+            return "proposed " + (", ".join(f"“{query.text}”" for query in event.queries) or "nothing")
+        case ev.Written():
+            thrown = f"{count(event.draft.rejected_quotes, 'quote')} failed the check"
+            aside = _aside(event.draft.model, thrown if event.draft.rejected_quotes else "")
+            return f"{count(len(event.draft.claims), 'claim')} passed the quote check{aside}"
+        case ev.Failed():
+            return f"failed: {event.message}"
+        case ev.Interrupted():
+            return "interrupted: the process ended"
+    return "not ended"
+
+
+def score(value: float) -> str:
+    """Rounding never carries a score over the threshold."""
+    return f"{min(value, THRESHOLD - 0.01) if value < THRESHOLD else value:.2f}"
+
+
+def decider(decided: ev.Decided, state: State) -> str:
+    by = who(decided.decided_by)
+    if decided.decision == "unknown":
+        by += f", since {who(state.frozen.judge)} gave no verdict (recorded as unknown)"
+    screens = {"jev+local": " Screened by Jev and locally.", "local-only": " Only the local screen ran.", "none": ""}
+    confidence = f"Confidence that it is enough: {score(decided.sufficiency)} ({THRESHOLD:.2f} is needed)."
+    return f"Decided by {by}. {confidence}{screens[decided.screening]}"
+
+
+def flag(item: Flagged) -> str:
+    screen = "Jev" if item.flag.by == "jev" else "the local screen"
+    what = "A result from" if item.kind == "result" else "A passage of"
+    return f"{what} {place(item.flag.url)}, by {screen}: {item.flag.reason}"
+
+
+def interruption(entry: ev.Entry) -> str:
+    match entry.event:
+        case ev.Paused(result=result):
+            return f"{clock(entry.at)}: {result.gaps[0] if result.gaps else 'Paused.'}"
+        case ev.OutOfBudget(budget=budget):
+            return f"{clock(entry.at)}: budget.{budget} was spent."
+    return f"{clock(entry.at)}: Resumed."
+
+
+def cost(usage: Usage) -> str:
+    """Nothing, when it was free."""
+    parts = (count(usage.tokens, "token") if usage.tokens else "", dollars(usage.usd) if usage.usd else "")
+    return ", ".join(filter(None, parts))
+
+
+def dollars(usd: float) -> str:
+    return f"${usd:.4f}" if usd >= 0.001 else f"${usd:.6f}"
+
+
+def limits(settings: Settings) -> str:
+    budget = settings.budget
+    parts = (
+        count(settings.max_rounds, "round"),
+        f"{count(settings.top_k, 'result')} read a round",
+        "" if budget.seconds is None else f"{budget.seconds:g} s",
+        "" if budget.tokens is None else count(budget.tokens, "token"),
+        "" if budget.usd is None else f"${budget.usd:g}",
+        f"only {', '.join(settings.include_domains)}" if settings.include_domains else "",
+        f"never {', '.join(settings.exclude_domains)}" if settings.exclude_domains else "",
+        "private" if settings.private else "",
+    )
+    return ", ".join(filter(None, parts))
+
+
+def tally(rechecked: ev.Rechecked) -> str:
+    states = Counter[str](quote.state for quote in rechecked.quotes)
+    parts = [f"{states[state]} {words}" for state, words in QUOTE_STATES.items() if states[state]]
+    return ", ".join(parts) or "there was no quote to look for"
+
+
+def spelled_out(text: str) -> str:
+    """As harmless as `inert`, but what a terminal would obey or hide is shown by its number, not dropped."""
+    return UNSAFE.sub(lambda found: f"<U+{ord(found[0]):04X}>", text)
+
+
+def _aside(*notes: str) -> str:
+    return f" ({'; '.join(filter(None, notes))})" if any(notes) else ""

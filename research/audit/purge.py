@@ -1,0 +1,64 @@
+"""Delete runs, and the cached pages that only they used."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import StorageError
+from stores import purge as deleting
+from stores.database import beside
+from stores.journal import Journal
+from stores.ownership import is_owned, retire
+from stores.page_cache import PageCache
+from stores.records import TOOL
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What a purge removes and what it leaves."""
+
+    ids: list[str]
+    in_use: list[str]
+    """Left, because a process is working on them."""
+    addresses: set[str]
+    pages: int
+    indexes: list[Path]
+    """Left, though no other run used their folders: they hold the folder's text, and nothing of a run."""
+
+    @property
+    def runs(self) -> list[str]:
+        return [name for name in self.ids if not name.startswith(TOOL)]
+
+    @property
+    def tool_calls(self) -> list[str]:
+        return [name for name in self.ids if name.startswith(TOOL)]
+
+
+def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
+    """A run that is taken up after this look cannot write again: the journal refuses an event with none before it."""
+    from stores.document_index import index_name
+
+    in_use = {run_id for run_id in run_ids if is_owned(journal.path, run_id)}
+    ids = [run_id for run_id in run_ids if run_id not in in_use]
+    addresses, folders = deleting.used_only_by(journal, ids)
+    indexes = [beside(journal.path, index_name(Path(folder))) for folder in sorted(folders)]
+    pages = deleting.count_cached(beside(journal.path, "pages.db"), addresses)
+    return Plan(ids, sorted(in_use), addresses, pages, [index for index in indexes if index.exists()])
+
+
+def carry_out(journal: Journal, planned: Plan) -> None:
+    # Pages first: once the runs are gone, nothing says which pages were theirs.
+    if planned.addresses:
+        with closing(PageCache(beside(journal.path, "pages.db"))) as pages:
+            pages.forget(planned.addresses)
+    deleting.delete_runs(journal, planned.ids)
+    for run_id in planned.ids:
+        retire(journal.path, run_id)
+    try:
+        deleting.scrub(journal, deleted=bool(planned.ids))
+    except StorageError as error:
+        raise StorageError(
+            f"{error} The runs are deleted, but their text may linger in the file or its log. "
+            "Once that is mended, this finishes the job and deletes no more: research purge --older-than 1970-01-02"
+        ) from error

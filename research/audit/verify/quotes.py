@@ -1,0 +1,62 @@
+"""Does each quote stand in a passage of the source that it is credited to?"""
+
+from collections.abc import Iterator
+
+from orchestrator import events as ev
+from orchestrator.result import RunResult
+from orchestrator.state import State
+from orchestrator.values import Draft
+from research.audit.citing import cited, span
+from research.audit.verify.problem import shown
+
+
+def check(state: State, event: ev.Event) -> Iterator[str]:
+    """`state` is as it was before the event."""
+    match event:
+        case ev.Written():
+            passages = {piece.id: piece.text for piece in state.evidence}
+            for quote in (quote for claim in event.draft.claims for quote in claim.quotes):
+                if not span(quote.text, passages.get(quote.evidence, "")):
+                    yield f"the quote {shown(quote.text)} is not in the passage that it names"
+        case ev.Finished():
+            yield from _citations(state, event.result)
+            yield from _same_as_draft(state, event.result)
+            yield from _sources(state, event.result)
+
+
+def _citations(state: State, result: RunResult) -> Iterator[str]:
+    for number, claim in enumerate(result.claims, 1):
+        if not claim.citations:
+            yield f"claim {number} has no quote"
+        for item in cited(state, result, claim):
+            quote, source = shown(item.citation.quote), item.citation.source
+            if not item.passage:
+                yield f"the quote {quote} is in no passage of source [{source}]"
+            elif item.passage.where != item.citation.where:
+                yield f"the quote {quote} does not stand under {shown(item.citation.where)}"
+
+
+def _same_as_draft(state: State, result: RunResult) -> Iterator[str]:
+    last = state.drafts[-1] if state.drafts else None
+    draft = last.draft if isinstance(last, ev.Written) else Draft()
+    if state.evidence and not isinstance(last, ev.Written):
+        yield "there was evidence, but the writer's events are missing"
+    if len(result.claims) != len(draft.claims):
+        yield f"the answer's claims number {len(result.claims)}, and the writer's {len(draft.claims)}"
+    for number, (claim, written) in enumerate(zip(result.claims, draft.claims, strict=False), 1):
+        if (claim.text, claim.kind) != (written.text, written.kind):
+            yield f"claim {number}, {shown(claim.text)} ({claim.kind}), is not as the writer wrote it"
+        if [citation.quote for citation in claim.citations] != [quote.text for quote in written.quotes]:
+            yield f"the quotes of claim {number} are not those that the writer gave"
+    if result.short_answer != (draft.short_answer if draft.claims else None):
+        yield f"the short answer is {shown(result.short_answer)}, but the writer gave {shown(draft.short_answer)}"
+    for gap in draft.gaps:
+        if gap not in result.gaps:
+            yield f"the writer's gap {shown(gap)} was left out"
+
+
+def _sources(state: State, result: RunResult) -> Iterator[str]:
+    known = {(state.results[p.key].id, p.url, p.title, bool(state.page(p.key).opened_at)) for p in state.evidence}
+    for source in result.sources:
+        if (source.id, source.url, source.title, source.read) not in known:
+            yield f"source [{source.n}] is not as the run found it"

@@ -1,0 +1,157 @@
+"""Take flagged text out of a run's events, before any form of them is shown.
+
+An audit is often read by a model, which is the very reader that flagged text was written for. Each withheld address
+and passage gets a name of its own, the same wherever it stands, so that the events still fit together.
+"""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from orchestrator import events as ev
+from orchestrator.machine import IllegalEvent, evolve
+from orchestrator.state import State
+from orchestrator.urls import canonical, host_of
+
+WITHHELD = "[withheld]"
+_CHUNK = 16
+_WORDS_OF_A_RESULT = ("id", "title", "snippet", "where", "publisher")
+
+
+class Withholder:
+    def __init__(self, entries: Sequence[ev.Entry]) -> None:
+        self._addresses: dict[str, str] = {}
+        self._passages: dict[str, str] = {}
+        self._sent: list[str] = []
+        """What was flagged and may have been sent to a judge first, less its white space."""
+        self._own: set[str] = set()
+        """The question and queries, which a planted text may well repeat."""
+        self._learn([entry.event for entry in entries])
+
+    def entries(self, entries: Sequence[ev.Entry]) -> list[ev.Entry]:
+        if not self._addresses and not self._passages:
+            return list(entries)
+        return [entry if isinstance(entry.event, ev.RunStarted) else rewritten(entry, self._value) for entry in entries]
+
+    def address(self, url: str) -> str:
+        return self._addresses.get(url) or self._addresses.get(canonical(url), url)
+
+    def body(self, body: str) -> str:
+        """A request holds text masked and cut, so there it is known by likeness."""
+        if not self._sent:
+            return body
+        try:
+            sent = json.loads(body)
+        except ValueError:
+            return WITHHELD if self._resembles(body) else body
+        shown = self._in_body(sent)
+        return body if shown == sent else json.dumps(shown, ensure_ascii=False)
+
+    def _learn(self, events: Sequence[ev.Event]) -> None:
+        results = [result for event in events if isinstance(event, ev.Searched) for result in event.results]
+        banned = [(result.key, result.url) for result in results if result.flag]
+        for event in events:
+            match event:
+                case ev.RunStarted():
+                    self._own.add(event.settings.question)
+                case ev.RoundStarted():
+                    self._own.update(search.query.text for search in event.searches)
+                case ev.Screened() | ev.Selected():
+                    banned += [(flag.key, flag.url) for flag in event.flagged]
+                case ev.PageRead():
+                    for flag in event.flagged:
+                        self._name_passage(flag.text)
+        for key, url in banned:
+            name = self._addresses.get(key) or f"withheld://{host_of(url)}/{len({*self._addresses.values()}) + 1}"
+            self._addresses |= dict.fromkeys((key, url, canonical(url)), name)
+        for result in results:
+            if result.key in self._addresses:
+                self._addresses[result.url] = self._addresses[result.key]
+                self._sent.append(_squeezed(f"{result.title}{result.url}{result.snippet}"))
+        if any(isinstance(event, ev.Assessed) and event.verdict.flagged for event in events):
+            for text in _flagged_by_the_judge(events):
+                self._name_passage(text)
+                self._sent.append(_squeezed(text))
+
+    def _name_passage(self, text: str) -> None:
+        self._passages.setdefault(text, f"[withheld passage {len(self._passages) + 1}]")
+
+    def _value(self, value: Any, field: str = "") -> Any:
+        match value:
+            case list():
+                return [self._value(item, field) for item in value]
+            case {"method": _, "url": url, "body": body}:
+                return value | {"url": self.address(url), "body": self.body(body)}
+            case dict():
+                return {self._addresses.get(k, k): self._value(v, k) for k, v in self._blanked(value).items()}
+            case str() if field in ("gaps", "message", "reason", "note") and "://" in value:
+                return re.sub(r"\w+://\S*[^\s:.,;]", lambda found: self.address(found[0]), value)
+            case str():
+                return self._addresses.get(value, value)
+        return value
+
+    def _blanked(self, item: dict[str, Any]) -> dict[str, Any]:
+        """A result, page or passage, less its words if it was flagged. A heading may be what was flagged."""
+        if isinstance(item.get("key"), str) and item["key"] in self._addresses:
+            words = {name: WITHHELD for name in _WORDS_OF_A_RESULT if item.get(name)}
+            return item | words | ({"passages": []} if "snippet" in item else {})
+        for field in ("text", "snippet"):
+            if "where" in item and (text := item.get(field)):
+                like = (
+                    name for passage, name in self._passages.items() if field == "snippet" and _alike(text, passage)
+                )
+                if name := self._passages.get(text) or next(like, None):
+                    return item | {field: name, "where": ""}
+        return item
+
+    def _in_body(self, value: Any) -> Any:
+        match value:
+            case list():
+                return [self._in_body(item) for item in value]
+            case dict():
+                return {name: self._in_body(item) for name, item in value.items()}
+            case str() if value.startswith('{"'):  # a chat message holds the task as JSON
+                return self.body(value)
+            case str() if self._resembles(value):
+                return WITHHELD
+        return value
+
+    def _resembles(self, text: str) -> bool:
+        return text not in self._own and any(_alike(text, flagged) for flagged in self._sent)
+
+
+def withheld(entries: Sequence[ev.Entry]) -> list[ev.Entry]:
+    return Withholder(entries).entries(entries)
+
+
+def rewritten(entry: ev.Entry, change: Callable[[Any], Any]) -> ev.Entry:
+    """The entry, with `change` applied to its event as plain JSON values."""
+    data = entry.event.model_dump(mode="json")
+    changed = change(data)
+    return entry if changed == data else replace(entry, event=entry.event.model_validate(changed))
+
+
+def _flagged_by_the_judge(events: Sequence[ev.Event]) -> list[str]:
+    """A verdict names evidence by id, and only folding tells which text that is."""
+    state = State()
+    with suppress(IllegalEvent, LookupError, AssertionError):  # `--verify` is for telling what is wrong with it
+        for event in events:
+            state = evolve(state, event)
+    return [flag.text for flag in state.dropped if flag.by == "jev"]
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _alike(one: str, other: str) -> bool:
+    """Whether half of either stands in the other."""
+    one, other = _squeezed(one), _squeezed(other)
+    for part, whole in ((one, other), (other, one)):
+        chunks = [part[start : start + _CHUNK] for start in range(0, len(part) - _CHUNK + 1, _CHUNK)]
+        if chunks and 2 * sum(chunk in whole for chunk in chunks) >= len(chunks):
+            return True
+    return bool(other) and other in one
