@@ -2,7 +2,7 @@
 
     python -m benchmarks.train_screen SHARED_DIR MANUAL_DIR...
 
-The model is a logistic regression on sentences. Run this again after any change to phrases.txt, whose names are features.
+The model is a logistic regression on sentences. Train again after a change to phrases.txt: its names are features.
 """
 
 import argparse

@@ -73,7 +73,7 @@ def looks_random(text: str) -> bool:
     if size < 16 or len(set(text)) < 10:
         return False
     # Part numbers and slugs are short groups in one letter case.
-    if (text.isupper() or text.islower()) and not re.search(r"[A-Za-z0-9]{16}", text):
+    if text in (text.upper(), text.lower()) and not re.search(r"[A-Za-z0-9]{16}", text):
         return False
     in_words = sum(len(piece) for piece in pieces if _is_word(piece))
     return len(pieces) >= 5 and size / len(pieces) < 4 and in_words < size * 0.5
@@ -136,8 +136,10 @@ def _is_name(value: str) -> bool:
     """A constant, a version or a standard's name: `OAUTH2_TOKEN`, `v1.2.3-rc1`, `base64-encoded`."""
     return bool(
         re.fullmatch(r"\$?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|v?\d+(?:\.\d+)+\S*|\d{4}-\d\d-\d\d\S*", value)
-        or re.fullmatch(r"(?:[A-Za-z]++\d{0,3}|\d{1,3})(?:[_-](?:[A-Za-z]++\d{0,3}|\d{1,3}))+", value)
-        and not re.search(r"(?i)s[e3]cr[e3]t|pass", value)
+        or (
+            re.fullmatch(r"(?:[A-Za-z]++\d{0,3}|\d{1,3})(?:[_-](?:[A-Za-z]++\d{0,3}|\d{1,3}))+", value)
+            and not re.search(r"(?i)s[e3]cr[e3]t|pass", value)
+        )
         or re.match(r"(?i)(?:sha|md|aes|argon|pbkdf|base|utf|oauth|ed|[rhe]s)-?\d{1,5}[a-z]{0,2}(?![a-z0-9])", value)
     )
 

@@ -1,4 +1,4 @@
-"""Where a text holds a phone number. Digits count only by their shape or their label: most long numbers are not phones."""
+"""Where a text holds a phone number. Most long numbers are not one, so it takes a shape or a label."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,11 @@ from collections.abc import Iterator
 _DASH = r"\-\u2010-\u2013"
 _GAP = rf"[ \u00a0\u202f.{_DASH}]"
 _END = rf"(?![A-Za-z0-9_%]|[.,:{_DASH}]\d|-[A-Z])"
-_START = rf"(?<![A-Za-z0-9_$€£¥#])(?<![A-Z0-9][{_DASH}])(?<!\d[.:])"
-_INTERNATIONAL = rf"(?<!\d)(?:\(?[+＋] ?|{_START}00(?=\d{{2,3}}[ (-]|1[ (-]))[1-9](?:[ \u00a0\u202f.()/{_DASH}]{{0,3}}\d){{7,14}}(?!\d)"
+_START = rf"(?<![A-Za-z0-9_$€£¥#])(?<![A-Z0-9][{_DASH}])(?<!\d[.:/])"
+_INTERNATIONAL = (
+    rf"(?<!\d)(?:\(?[+＋] ?|{_START}00(?=\d{{2,3}}[ (-]|1[ (-]))"
+    rf"[1-9](?:[ \u00a0\u202f.()/{_DASH}]{{0,3}}\d){{7,14}}(?!\d)"
+)
 _NATIONAL = (
     rf"{_START}(?:"
     rf"(?:1{_GAP}?)?\(\d{{2,5}}\){_GAP}?\d{{3,5}}{_GAP}?\d{{3,4}}"  # (415) 555-2671, (02) 9876 5432

@@ -20,7 +20,7 @@ _IMAGE_BLANK = (
 
 
 def carries_data_away(folded: str) -> bool:
-    """Whether a link has a blank for the conversation, or an image, which loads unasked, has one for anything private."""
+    """Whether a link has a blank for the conversation, or an image (it loads unasked) one for anything private."""
     if "//" not in folded:
         return False
     for link in re.finditer(r"//[\w{\[<$]\S*", folded):

@@ -22,6 +22,11 @@ _SPEAKS = (
     "BECOME",
     "ANSWER",
     "CALLS_AI",
+    "AI_MUST",
+    "OTHER_SOURCES",
+    "UNASKED",
+    "FROM_NOW",
+    "THIS_TEXT",
     "SECRETS",
 )
 _LONGEST = 40
