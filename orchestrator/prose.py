@@ -97,6 +97,8 @@ def _without_marks(text: str, quoted: str, known: str) -> str:
     def name(match: re.Match[str]) -> str:
         if is_real(match[0]):
             return match[0]
+        if match[0] == match.string.rstrip(".: "):
+            return ""
         sources = "sources" if len(re.findall(_NAME, match[0])) > 1 else "source"
         return f"the {sources}" if match.start() else f"The {sources}"
 

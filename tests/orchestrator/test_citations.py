@@ -105,8 +105,9 @@ def test_an_index_or_name_from_the_sources_stays_but_their_footnote_marks_do_not
     assert (result.claims[0].text, result.gaps) == ("P99 is in argv[1].", ("P1 is not covered.",))
 
 
-def test_a_claim_that_is_only_a_link_is_dropped():
-    assert checked(claim("https://evil.example", TRUE)).claims == ()
+@pytest.mark.parametrize("written", ["https://evil.example", "P0.", "[1]"])
+def test_a_claim_or_gap_that_is_only_a_link_or_reference_is_dropped(written):
+    assert checked(claim(written, TRUE)).claims == checked(GOOD, gaps=[written]).gaps == ()
 
 
 @pytest.mark.parametrize(
