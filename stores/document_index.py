@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/5/{passage_search.VERSION}"
+FORMAT = f"{__version__}/6/{passage_search.VERSION}"
 
 _SCHEMA = {
     "files": "(path text primary key, stamp text not null, digest text not null) without rowid",

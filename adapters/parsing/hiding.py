@@ -40,9 +40,11 @@ def hidden_block(text: str) -> list[Block]:
 
 
 def comments(html: str) -> list[Block]:
-    return [
-        block for part in html.split("<!--")[1:] if "-->" in part for block in hidden_block(part.partition("-->")[0])
-    ]
+    blocks, end = [], 0
+    while (start := html.find("<!--", end)) >= 0 and (end := html.find("-->", start)) >= 0:
+        if end - start > 12 and not html.startswith("<!--[if ", start):  # those hold markup for old browsers
+            blocks += hidden_block(html[start + 4 : end])
+    return blocks
 
 
 def hidden_names(sheets: Iterable[str]) -> set[str]:

@@ -23,9 +23,10 @@ def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
     if body is None:  # a frameset
         return title, []
     document: Element = tree.document
-    hidden = hidden_names(sheet.text for sheet in document.query_selector_all("style").values())
-    for element in body.query_selector_all("script, style").values():
-        element.remove()
+    hidden = hidden_names(sheet.text for sheet in document.get_elements_by_tag_name("style").values())
+    for tag in ("script", "style"):
+        for element in body.get_elements_by_tag_name(tag).values():
+            element.remove()
 
     def content(*, furniture: bool) -> tuple[list[HtmlBlock], list[Block]]:
         walk = Walk(Pruner(body, furniture=furniture), hidden)

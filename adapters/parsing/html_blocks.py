@@ -43,6 +43,7 @@ class Walk:
         """Where in `blocks` each element that holds several starts and ends."""
         self._leave_out = leave_out
         self._hidden_names = hidden_names
+        self._hidden_classes = {name[1:] for name in hidden_names if name.startswith(".")}
         self._words: list[str] = []
         self._linked = 0
         self._stressed = 0
@@ -87,9 +88,8 @@ class Walk:
         classes = element.getattr("class") if "class" in names else ""
         name = element.getattr("id") if "id" in names else ""
         hidden = ("style" in names or "hidden" in names) and is_hidden(element, names)
-        if not hidden and (classes or name):
-            selectors = f"#{name} .{classes.replace(' ', ' .')}".split()
-            hidden = not self._hidden_names.isdisjoint(selectors) and not opens_on_click(element)
+        if (name and f"#{name}" in self._hidden_names) or not self._hidden_classes.isdisjoint(classes.split()):
+            hidden = not opens_on_click(element)
         if hidden or tag in ("noscript", "template"):
             self.hidden += hidden_block(element.html if tag == "template" else element.text)
             return False

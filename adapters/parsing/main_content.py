@@ -18,12 +18,16 @@ _NAVIGATION_ROLES = ("navigation", "search", "menu", "menubar", "contentinfo")
 _FURNITURE = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs footer masthead sidebar widget share sharing social related "
     "recommended promo newsletter subscribe signup cookie cookies consent gdpr ad ads advert advertisement sponsored "
-    "modal popup byline author caption credit tags trending popular pagination comment comments disqus".split()
+    "modal popup byline author caption credit tags trending popular teaser ticker pagination comment comments disqus".split()
 )
 _CONTENT = frozenset("note footnote admonition warning tip caution callout topic embed tweet".split())
+_FURNITURE_TAGS = ("footer", "aside", "figcaption", "form")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _MAIN = "main, [role=main], [itemprop=articleBody]"
 _MANUAL = "pre, thead, th ~ th, dt code"
 _SHORT_BLOCK = 30
+_ARTICLE = 1000
+"""With less prose a page is no article, and its short lines (prices, hours, features) may be what it is for."""
 _MAX_SPARED = 12
 """Elements that hold the bulk lie inside one another, so weighing each would read the page again and again."""
 
@@ -48,19 +52,24 @@ class Pruner:
         if not self._furniture:
             return tag == "footer" and element.parent.tag == "body" and not self._holds_bulk(element)
         # Manuals name a section after its subject, which may well be cookies or comments.
-        hints = _hints(f"{classes} {name}" if tag in ("div", "ul") else classes)
-        if "content" in hints or not (hints or tag in ("footer", "aside", "figcaption", "form")):
+        hint = _hint(f"{classes} {name}" if name and tag in ("div", "ul") else classes)
+        if not hint and (tag not in _FURNITURE_TAGS or not _CONTENT.isdisjoint(_WORD.findall(classes))):
             return False
-        if "comments" in hints and not element.query_selector("thead"):  # they may outweigh the article
+        if len(element.text) < _SHORT_BLOCK:  # spares the queries below, each of which compiles its selector
+            return True
+        if hint == "comments" and not element.query_selector("thead"):  # they may outweigh the article
             return not element.query_selector(f"{_MAIN}, h1")
         return not element.query_selector(_MANUAL) and not self._holds_bulk(element)
 
     def _holds_bulk(self, element: Element) -> bool:
-        if len(element.text) < min(self._page_size, 1000) * 0.4:
+        if (size := len(element.text)) < min(self._page_size, 1000) * 0.4:
             return False
         if self._spared < _MAX_SPARED:
-            if not element.query_selector(_MAIN) and _prose(element) <= self._page_prose * 0.4:
-                return False
+            unmarked = size > 0.5 * self._page_size and not element.query_selector("li > a")  # text with no <p>
+            if not unmarked and not element.query_selector(_MAIN):
+                prose = _prose(element)
+                if not prose or prose <= self._page_prose * 0.4:
+                    return False
             self._spared += 1
         return True
 
@@ -83,16 +92,15 @@ def _is_navigation(classes: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _hints(names: str) -> frozenset[str]:
+def _hint(names: str) -> str:
+    words = _WORD.findall(names)
+    if _FURNITURE.isdisjoint(map(str.lower, words)):
+        return ""
     # Blogs put a post's subjects among its classes, as in "tag-cookies".
-    names = re.sub(r"\b(?:tag|category|has|no|with)-\S+", "", names)
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", names).lower()))
-    hints = {
-        "furniture": not words.isdisjoint(_FURNITURE),
-        "comments": not words.isdisjoint(("comment", "comments", "disqus")),
-        "content": not words.isdisjoint(_CONTENT) or "section" in names.split(),
-    }
-    return frozenset(hint for hint, holds in hints.items() if holds)
+    found = set(map(str.lower, _WORD.findall(re.sub(r"\b(?:tag|category|has|no|with)-\S+", "", names))))
+    if found.isdisjoint(_FURNITURE) or not found.isdisjoint(_CONTENT) or "section" in names.split():
+        return ""
+    return "furniture" if found.isdisjoint(("comment", "comments", "disqus")) else "comments"
 
 
 def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
@@ -144,13 +152,17 @@ def densest(blocks: list[HtmlBlock], containers: Sequence[tuple[int, int]]) -> l
     net = [0, *accumulate(weights)]
     text = [0, *accumulate(max(0, weight) for weight in weights)]
     # A page with code is a manual, or questions and answers, and any part of it may be what is wanted.
-    if text[-1] < 300 or any(block.kind == "code" for block in blocks):
+    if any(block.kind == "code" for block in blocks):
         return blocks
     start, end = max(
         [(0, len(blocks)), *((a, b) for a, b in containers if text[b] - text[a] > 0.3 * text[-1])],
         key=lambda span: net[span[1]] - net[span[0]],
     )
     titles = [at for at, block in enumerate(blocks[:start]) if block.kind == "heading" and block.level == 1]
+    if text[end] - text[start] < _ARTICLE:
+        first = titles[-1] if titles else 0
+        around = [(a, b) for a, b in containers if a <= first and b >= end]  # innermost first
+        return blocks[first : around[0][1] if around and titles else None]
     if not titles:
         return blocks[start:end]
     title, *between = blocks[titles[-1] : start]

@@ -9,6 +9,10 @@ from adapters.parsing.html import read_html
 from orchestrator.passages import Block
 
 _FRONT_MATTER = r"\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)?[\w\"'-]+ ?[:=])((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
+_TAGS = frozenset(
+    "a abbr b big br center cite code del details div em font i ins kbd li mark noscript ol p pre q s samp script "
+    "small span strike strong style sub summary sup table td template th tr tt u ul var wbr".split()
+)
 
 
 def read_markdown(text: str) -> tuple[str, list[Block]]:
@@ -29,4 +33,12 @@ def _without_json_ld(text: str) -> str:
 
 @cache
 def _renderer() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table")
+    renderer = MarkdownIt("commonmark").enable("table")
+    renderer.add_render_rule("html_inline", lambda _, tokens, at, *rest: _tag_or_text(tokens[at].content))
+    return renderer
+
+
+def _tag_or_text(markup: str) -> str:
+    """Authors write Vec<T> and <name> and mean them as words."""
+    bare = re.fullmatch(r"<([\w-]+)>", markup)
+    return f"&lt;{bare[1]}&gt;" if bare and bare[1].lower() not in _TAGS else markup

@@ -75,22 +75,22 @@ def wall(title: str, blocks: Sequence[Block], html: str = "") -> str | None:
     def says(pattern: str, parts: list[str]) -> bool:
         return any(re.fullmatch(pattern, part) for part in parts)
 
-    if re.search(_VENDORS, html) and (not said or says(f"{_CHALLENGE}|{_STALLING}", said + named)):
+    if (not said or says(_CHALLENGE, said + named) or says(_STALLING, said + named)) and re.search(_VENDORS, html):
         return CHALLENGE
     if informs:
         return None
     own = beyond(_CHALLENGE_PRINT)
     if size < 800 and ((own < 80 and says(_CHALLENGE, said + named)) or (not own and says(_STALLING, said + named))):
         return CHALLENGE
-    asks_password = re.search(r"(?i)<input[^<>]{0,500}type=[\"']?password", html)
-    if asks_password and ((beyond(_LOGIN_PRINT) < 120 and says(_LOGIN_TITLE, named + said[:1])) or not statements):
+    bare = not statements or (beyond(_LOGIN_PRINT) < 120 and says(_LOGIN_TITLE, named + said[:1]))
+    if bare and re.search(r"(?i)<input[^<>]{0,500}type=[\"']?password", html):
         return LOGIN
     if says(_LOGIN, said + named) and beyond(_LOGIN_PRINT) < 60 and size < 500:
         return LOGIN
-    scripted = re.search(r"(?i)<script", html) and html.count("</a>") < 30  # with more, it is a page of links
-    if not own and size < 300 and (says(_SHELL, said) or (scripted and all(b.kind == "heading" for b in blocks))):
-        return SHELL
-    return None
+    if own or size >= 300:
+        return None
+    empty = all(block.kind == "heading" for block in blocks) and html.count("</a>") < 30  # else it is a page of links
+    return SHELL if says(_SHELL, said) or (empty and re.search(r"(?i)<script", html)) else None
 
 
 def _sentences(text: str) -> list[str]:

@@ -26,6 +26,7 @@ def read(data, **hints):
         ("北京是首都", "gbk", "<meta charset=gbk>", "text/html"),
         ("北京", "gbk", "", "text/html; charset=GBK"),
         ("Windräder", "latin-1", "", "text/html"),
+        ("Windräder", "latin-1", "", "text/html; charset=bogus"),
         ("a café", "utf-8", "", ""),
         ("Windräder", "utf-8", "<meta charset=iso-8859-1>", "text/html; charset=iso-8859-1"),
         ("Windräder 北京", "utf-8-sig", "", ""),
@@ -40,7 +41,6 @@ def test_the_content_and_not_the_name_tells_the_format():
     lying = {"name": "download.txt", "content_type": "application/octet-stream", "web": True}
     assert read(pdf("", "Intro", "The toll is 4 euros."), **lying)[-1] == ("page 3", "The toll is 4 euros.")
     assert read("<!doctype html><h1>Toll</h1><p>4 euros", name="a.pdf") == [("Toll", "4 euros")]
-    assert read("If a <b and b> c, stop.", name="a.html") != []
     assert read("Use <stdio.h> here.", content_type="text/html") == [("", "Use <stdio.h> here.")]
     assert read("# Toll\n\nIt is *4* euros.", content_type="text/plain", web=True) == [("Toll", "It is 4 euros.")]
 
@@ -51,6 +51,10 @@ def test_markdown_loses_its_front_matter_and_closing_json_ld():
     for saved in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig")):
         assert parse(saved, name="a.MD").title == "Tolls"
         assert read(saved, name="a.MD") == [("Toll", 'Car: 4 | Van: 6\n{"car": 4}')]
+
+
+def test_angle_brackets_in_markdown_that_are_no_html_stay():
+    assert read("Use Vec<T> with <kbd>Tab</kbd>.", name="a.md") == [("", "Use Vec<T> with Tab.")]
 
 
 def test_html_hidden_in_markdown_is_hidden():

@@ -135,6 +135,16 @@ def test_a_web_page_loses_what_surrounds_its_article():
     assert set(text(html, web=True).split("\n")) == {PROSE[3:-4]}
 
 
+def test_a_page_that_is_no_article_keeps_its_short_lines():
+    html = f"<h1>Plans</h1><div><h2>Pro</h2><ul><li>$20 a month<li>5 users<li>SSO</ul></div><div>{PROSE * 6}</div>"
+    assert "$20 a month\n5 users" in text(html, web=True)
+
+
+def test_a_wrapper_named_like_furniture_keeps_its_text():
+    html = f"<div class=content-sidebar-wrap><div>{'The toll is 4 euros. ' * 60}</div></div>{PROSE * 6}"
+    assert "4 euros" in text(html, web=True)
+
+
 def test_a_forum_keeps_its_comments():
     html = "<h1>Tides?</h1>" + "".join(f"<div class=comment><p>Reply {n} has a view on it.</p></div>" for n in range(9))
     assert text(html, web=True).count("Reply") == 9
