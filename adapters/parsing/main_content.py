@@ -18,7 +18,8 @@ _NAVIGATION_ROLES = ("navigation", "search", "menu", "menubar", "contentinfo")
 _FURNITURE = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs footer masthead sidebar widget share sharing social related "
     "recommended promo newsletter subscribe signup cookie cookies consent gdpr ad ads advert advertisement sponsored "
-    "modal popup byline author caption credit tags trending popular teaser ticker pagination comment comments disqus".split()
+    "modal popup byline author caption credit tags trending popular teaser ticker "
+    "pagination comment comments disqus".split()
 )
 _CONTENT = frozenset("note footnote admonition warning tip caution callout topic embed tweet".split())
 _FURNITURE_TAGS = ("footer", "aside", "figcaption", "form")
