@@ -95,7 +95,7 @@ def _round(account: Account, part: Part, flagged: bool) -> Iterator[Line]:
         also = "" if own == [step.started.target] else f", “{step.started.target}”"
         yield _step("Search", f"{step.started.by}{also}", step)
     for step in part.did("rank"):
-        yield _step("Rank", f"{step.started.target}, by {phrases.who(step.started.by)}", step)
+        yield _step("Rank", phrases.given(step), step)
     yield from map(_result, part.results)
     for step in part.did("read"):
         yield _step("Read", phrases.place(step.started.target), step)
@@ -104,7 +104,7 @@ def _round(account: Account, part: Part, flagged: bool) -> Iterator[Line]:
         if flagged:
             yield Line(phrases.spelled_out(item.text), 6, "dim", "| ")
     for step in part.did("decide"):
-        yield _step("Assess", f"{step.started.target}, by {phrases.who(step.started.by)}", step)
+        yield _step("Assess", phrases.given(step), step)
     if decided := part.decided:
         tone: Tone = "good" if decided.followed == "answer" else "warn"
         yield Line(f"{phrases.DECISIONS[decided.followed]} ({decided.followed})", 1, tone, "Decision  ")
@@ -124,7 +124,7 @@ def _ending(account: Account) -> Iterator[Line]:
     yield from _heading("Answer", part)
     yield Line(f"{phrases.STOPS[state.stop_reason]} ({state.stop_reason})", 1, label="Stopped   ")
     for step in part.steps:
-        yield _step("Write", f"from {step.started.target}, by {phrases.who(step.started.by)}", step)
+        yield _step("Write", f"from {phrases.given(step)}", step)
     yield from (Line(phrases.interruption(entry), 1, "warn") for entry in part.breaks)
     if state.phase != "finished" or not (result := state.result):
         return

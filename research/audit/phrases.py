@@ -1,5 +1,6 @@
 """What happened, in words. The terminal and the web page say it alike."""
 
+import re
 from collections import Counter
 from urllib.parse import unquote
 
@@ -57,6 +58,11 @@ def host(url: str) -> str:
     return place(url) if url.startswith("withheld:") else host_of(url)
 
 
+def given(step: Step) -> str:
+    """What a judge or writer was handed, and who that was."""
+    return f"{re.sub(r'^(1 [a-z]+)s$', lambda one: one[1], step.started.target)}, by {who(step.started.by)}"
+
+
 def outcome(step: Step) -> str:
     match event := step.outcome:
         case ev.Searched():
@@ -100,9 +106,9 @@ def decider(decided: ev.Decided, state: State) -> str:
 
 
 def flag(item: Flagged) -> str:
-    screen = "Jev" if item.flag.by == "jev" else "the local screen"
+    screen = "" if item.flag.by == "jev" else ", by the local screen"  # Jev's reasons name it
     what = "A result from" if item.kind == "result" else "A passage of"
-    return f"{what} {place(item.flag.url)}, by {screen}: {item.flag.reason}"
+    return f"{what} {place(item.flag.url)}{screen}: {item.flag.reason}"
 
 
 def interruption(entry: ev.Entry) -> str:

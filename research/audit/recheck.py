@@ -9,6 +9,7 @@ from typing import Literal
 from orchestrator.document import Document
 from orchestrator.errors import ResearchError, StorageError, Unreadable
 from orchestrator.events import QuoteState, Rechecked
+from orchestrator.masking import mask_credentials
 from orchestrator.perform import MAX_MESSAGE
 from orchestrator.ports.source import Page, Reading
 from orchestrator.quotes import locate
@@ -21,7 +22,7 @@ from research.wiring import Toolbox
 from stores.ownership import owning, retire
 
 # How each kind of source says that a page no longer exists, as against that it cannot be had just now.
-_REMOVED = r"^HTTP 4(04|10)\b|refused the resource .*HTTP 4(04|10)\b|^it is no longer there|^the wiki has no such page"
+_REMOVED = r"(^| the resource .*\()HTTP 4(04|10)\b|^it is no longer there|^the wiki has no such page"
 _KEY_ONLY_FOR_SEARCH = ("brave", "tavily")
 
 _Opened = Page | ResearchError
@@ -88,7 +89,7 @@ def _look(item: Cited, opened: Mapping[str, _Opened]) -> QuoteState:
     elif isinstance(page := opened[item.passage.key], Page):
         state, reason = ("there", "") if _holds(page.document, quote) else ("gone", "it opens, but no longer says this")
     else:
-        reason = str(page)[:MAX_MESSAGE]
+        reason = mask_credentials(str(page))[:MAX_MESSAGE]
         state = "gone" if re.search(_REMOVED, reason) else "unreachable"
     return QuoteState(source=item.citation.source, url=item.passage.url, quote=quote, state=state, reason=reason)
 

@@ -25,6 +25,7 @@ class Withholder:
     def __init__(self, entries: Sequence[ev.Entry]) -> None:
         self._addresses: dict[str, str] = {}
         self._passages: dict[str, str] = {}
+        self._by_page: dict[str, list[str]] = {}
         self._sent: list[str] = []
         """What was flagged and may have been sent to a judge first, less its white space."""
         self._own: set[str] = set()
@@ -63,7 +64,7 @@ class Withholder:
                     banned += [(flag.key, flag.url) for flag in event.flagged]
                 case ev.PageRead():
                     for flag in event.flagged:
-                        self._name_passage(flag.text)
+                        self._name_passage(flag)
         for key, url in banned:
             name = self._addresses.get(key) or f"withheld://{host_of(url)}/{len({*self._addresses.values()}) + 1}"
             self._addresses |= dict.fromkeys((key, url, canonical(url)), name)
@@ -72,12 +73,13 @@ class Withholder:
                 self._addresses[result.url] = self._addresses[result.key]
                 self._sent.append(_squeezed(f"{result.title}{result.url}{result.snippet}"))
         if any(isinstance(event, ev.Assessed) and event.verdict.flagged for event in events):
-            for text in _flagged_by_the_judge(events):
-                self._name_passage(text)
-                self._sent.append(_squeezed(text))
+            for flag in _flagged_by_the_judge(events):
+                self._name_passage(flag)
+                self._sent.append(_squeezed(flag.text))
 
-    def _name_passage(self, text: str) -> None:
-        self._passages.setdefault(text, f"[withheld passage {len(self._passages) + 1}]")
+    def _name_passage(self, flag: ev.Flag) -> None:
+        self._passages.setdefault(flag.text, f"[withheld passage {len(self._passages) + 1}]")
+        self._by_page.setdefault(flag.key, []).append(flag.text)
 
     def _value(self, value: Any, field: str = "") -> Any:
         match value:
@@ -98,13 +100,11 @@ class Withholder:
         if isinstance(item.get("key"), str) and item["key"] in self._addresses:
             words = {name: WITHHELD for name in _WORDS_OF_A_RESULT if item.get(name)}
             return item | words | ({"passages": []} if "snippet" in item else {})
-        for field in ("text", "snippet"):
-            if "where" in item and (text := item.get(field)):
-                like = (
-                    name for passage, name in self._passages.items() if field == "snippet" and _alike(text, passage)
-                )
-                if name := self._passages.get(text) or next(like, None):
-                    return item | {field: name, "where": ""}
+        if "where" in item and item.get("text") in self._passages:
+            return item | {"text": self._passages[item["text"]], "where": ""}
+        for passage in self._by_page.get(item["key"], ()) if item.get("snippet") else ():
+            if _alike(item["snippet"], passage):  # an engine's snippet is cut from the page
+                return item | {"snippet": self._passages[passage], "where": ""}
         return item
 
     def _in_body(self, value: Any) -> Any:
@@ -134,13 +134,13 @@ def rewritten(entry: ev.Entry, change: Callable[[Any], Any]) -> ev.Entry:
     return entry if changed == data else replace(entry, event=entry.event.model_validate(changed))
 
 
-def _flagged_by_the_judge(events: Sequence[ev.Event]) -> list[str]:
+def _flagged_by_the_judge(events: Sequence[ev.Event]) -> list[ev.Flag]:
     """A verdict names evidence by id, and only folding tells which text that is."""
     state = State()
     with suppress(IllegalEvent, LookupError, AssertionError):  # `--verify` is for telling what is wrong with it
         for event in events:
             state = evolve(state, event)
-    return [flag.text for flag in state.dropped if flag.by == "jev"]
+    return [flag for flag in state.dropped if flag.by == "jev"]
 
 
 def _squeezed(text: str) -> str:

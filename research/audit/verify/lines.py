@@ -15,7 +15,7 @@ def findings(proof: Proof) -> dict[Check, str]:
         "tables": "the same when built again from the events",
         "decisions": f"{proof.decisions}, each as its recorded scores demand" if proof.decisions else "none made",
         "quotes": f"{proof.quotes}, each word for word in its passage" if proof.quotes else "none given",
-        "limits": "none passed",
+        "limits": "all were kept",
     }
 
 

@@ -1,0 +1,1 @@
+from tests.support.audited import _recorded, cli, recorded  # noqa: F401
