@@ -85,7 +85,7 @@ def _blocks() -> Iterator[str]:
             ]
             yield f"### `{name}`\n\n{notes.get('') or TABLES[name]}\n\n{_table('Column', rows)}"
     yield "## Events"
-    yield "`events.type` names one of these, and `events.data` holds its fields. `research audit RUN --json` prints them."
+    yield "`events.type` names one of these, and `events.data` holds its fields. `audit RUN --json` prints them."
     values: list[type[Value]] = []
     for name, event in EVENT_TYPES.items():
         yield _describe(name, event, values)

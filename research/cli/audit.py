@@ -20,7 +20,7 @@ app = typer.Typer()
 
 @app.command()
 def audit(
-    run: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id, or the start of it.")] = None,
+    run: Annotated[str | None, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")] = None,
     verify: Annotated[
         bool, typer.Option("--verify", help="Prove that the record holds together; with no RUN, every run's.")
     ] = False,

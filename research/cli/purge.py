@@ -22,7 +22,7 @@ ASKED_ABOUT = 10
 
 @app.command()
 def purge(
-    run: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id, or the start of it.")] = None,
+    run: Annotated[str | None, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")] = None,
     older_than: Annotated[
         str | None, typer.Option(metavar="AGE", help="All that began before an age (90d) or a date (2026-03-31).")
     ] = None,

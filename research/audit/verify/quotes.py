@@ -22,6 +22,12 @@ def check(state: State, event: ev.Event) -> Iterator[str]:
             yield from _citations(state, event.result)
             yield from _same_as_draft(state, event.result)
             yield from _sources(state, event.result)
+        case ev.Paused() if event.result.claims or event.result.short_answer or event.result.status != "paused":
+            yield "a pause holds an answer, which no writer gave"
+        case ev.Rechecked() if state.result:
+            given = {(c.source, c.quote) for claim in state.result.claims for c in claim.citations}
+            if given != {(found.source, found.quote) for found in event.quotes}:
+                yield "the quotes that were rechecked are not those of the answer"
 
 
 def _citations(state: State, result: RunResult) -> Iterator[str]:
@@ -34,6 +40,10 @@ def _citations(state: State, result: RunResult) -> Iterator[str]:
                 yield f"the quote {quote} is in no passage of source [{source}]"
             elif item.passage.where != item.citation.where:
                 yield f"the quote {quote} does not stand under {shown(item.citation.where)}"
+            elif item.citation.screening == "jev+local" and not any(
+                piece.vetted and item.citation.quote in piece.text for piece in state.evidence
+            ):
+                yield f"the quote {quote} is said to be screened by Jev, and was not"
 
 
 def _same_as_draft(state: State, result: RunResult) -> Iterator[str]:

@@ -114,7 +114,15 @@ def _scores(**changes):
     return lambda events: next(iter(first(events, "ranked")["ranking"]["scores"].values())).update(changes)
 
 
+def _never_vetted(events):
+    for event in events:
+        event["data"].get("verdict", {}).update(vetted=[])
+
+
 FORGERIES = {
+    "said to be screened by Jev": _never_vetted,
+    "a pause holds an answer": lambda events: events[-1].update(type="paused"),
+    "rechecked are not those": lambda events: events.append(events[-1] | {"type": "rechecked", "data": {"quotes": []}}),
     "“born in 1917” is not in the passage": _both_quotes,
     "quotes of claim 1 are not those": lambda events: _citation(events).update(quote=FACT[:9]),
     "is in no passage of source [4]": lambda events: _citation(events).update(source=4),
