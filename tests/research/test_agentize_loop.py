@@ -116,8 +116,8 @@ async def test_two_sites_and_a_folder_are_credited_claim_by_claim_and_resume_at_
 ):
     facts = {
         "Acme Docs": "At Acme an API key is rotated every 90 days.",
-        "Globex Intranet": "At Globex an API key is rotated every 30 days.",
-        "handbook.md": "At Initech an API key is rotated every 7 days.",
+        "Globex Intranet": "Globex staff must have each API key rotated monthly.",
+        "handbook.md": "The Initech API key gets rotated on Fridays, by the night shift.",
     }
     acme = Site(serve(), {"docs:keys": f"# Keys\n\n{facts['Acme Docs']}"}, version="0.1")
     globex = Site(serve(), {"k/1": f"# Keys\n\n{facts['Globex Intranet']}"}, name="Globex Intranet", protected=True)
