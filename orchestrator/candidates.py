@@ -1,17 +1,16 @@
 """Queries made from the evidence: a name that it brings up, joined to what the question still lacks."""
 
-import re
 from collections.abc import Iterator
 
+from orchestrator.names import names
 from orchestrator.ports.judge import Brief
 from orchestrator.rules import query_key
-from orchestrator.terms import STOP_WORDS, keywords, stem, stems, terms
+from orchestrator.terms import keywords, stem, stems, terms
 from orchestrator.values import Evidence, Query
 
 MAX_QUERIES = 10
 _PARENTS = 4
 _MAX_LACKING = 12
-_LINKS = frozenset(["of", "the", "de", "del", "der", "di", "da", "du", "la", "le", "van", "von", "al", "for", "upon"])
 
 
 def from_evidence(brief: Brief) -> tuple[Query, ...]:
@@ -52,24 +51,3 @@ def _follow_ups(question: str, evidence: Evidence) -> Iterator[tuple[float, Quer
                 parent=evidence.id,
             ),
         )
-
-
-def names(text: str) -> list[tuple[int, int]]:
-    """Where runs of capitalised words and identifiers stand."""
-    spans: list[tuple[int, int]] = []
-    joined = False
-    previous = 0
-    for match in re.finditer(r"\w+(?:[-’']\w\w+)*", text):
-        word, gap = match.group(), text[previous : match.start()]
-        after_initial = gap == ". " and bool(spans) and spans[-1][1] == previous and not text[previous - 2].isalnum()
-        joined = joined and (gap == " " or after_initial)
-        previous = match.end()
-        if len(word) > 40:
-            joined = False
-        elif (word[0].isupper() or "_" in word.strip("_")) and (joined or word.lower() not in STOP_WORDS):
-            start = spans.pop()[0] if joined and match.end() - spans[-1][0] <= 80 else match.start()
-            spans.append((start, match.end()))
-            joined = True
-        else:
-            joined = joined and word in _LINKS
-    return spans

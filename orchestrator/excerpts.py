@@ -1,24 +1,52 @@
-"""Picks the passages of a page that share most with the question, with no model."""
+"""Picks the passages of a page that share most with the question, and the sentences to quote, with no model."""
 
 from collections.abc import Sequence
 
 from orchestrator.document import Document, Passage
 from orchestrator.ports.judge import Brief
-from orchestrator.terms import coverage, rarity, stems, terms
+from orchestrator.terms import coverage, fold, rarity, sentences, stems, terms
 from orchestrator.values import Listed, Scored
 
 PER_PAGE = 3
+_SIFTED = 50
+MAX_QUOTE = 490
+SURE = 0.5
+"""The confidence from which a span is given as the short answer."""
+_POINTS_BACK = (
+    "It ",
+    "Its ",
+    "This ",
+    "That ",
+    "These ",
+    "They ",
+    "He ",
+    "She ",
+    "His ",
+    "Her ",
+    "However",
+    "But ",
+    "Hence",
+    "Otherwise",
+)
 
 
 def best_passages(brief: Brief, listed: Listed, document: Document, *, count: int = PER_PAGE) -> tuple[Scored, ...]:
     """The best few, best first. A page that shares no word with the question gives its opening, if it is new."""
-    passages = [passage for passage in document.passages if not passage.hidden]
-    held = [stems(f"{passage.where} {passage.text}") for passage in passages]
     asked = _asked(brief, listed)
+    passages = [passage for passage in document.passages if not passage.hidden]
+    # A stem starts its word, so a long page is sifted by substrings, which is ten times quicker than stemming it.
+    every = tuple(dict.fromkeys(term for wanted in asked for term in wanted))
+    texts = (fold(f"{passage.where} {passage.text}") for passage in passages)
+    held = [frozenset(term for term in every if term in text) for text in texts]
     weights = [rarity(wanted, held) for wanted in asked]
-    fits = [max(coverage(weight, text) for weight in weights) for text in held]
     bonus = _matched(listed, passages)
-    order = sorted(range(len(passages)), key=lambda i: -fits[i] - bonus[i])
+    rough = [max(coverage(weight, text) for weight in weights) for text in held]
+    sifted = sorted(range(len(passages)), key=lambda i: -rough[i] - bonus[i])[:_SIFTED]
+    fits = {}
+    for i in sorted(sifted):
+        held[i] = stems(f"{passages[i].where} {passages[i].text}")
+        fits[i] = max(coverage(weight, held[i]) for weight in weights)
+    order = sorted(fits, key=lambda i: -fits[i] - bonus[i])
     best = [i for i in order[:count] if fits[i] + bonus[i] > 0 and fits[i] + bonus[i] >= fits[order[0]] / 2]
     title = stems(document.title)
     # Rarity within a page says nothing between pages, so the score that is handed on weighs all terms alike.
@@ -39,3 +67,38 @@ def _matched(listed: Listed, passages: Sequence[Passage]) -> list[float]:
     matched = [listed.result.snippet, *(passage.text for passage in listed.result.passages)]
     bonus = {text: 0.3 / (1 + rank) for rank, text in reversed(list(enumerate(matched)))}
     return [bonus.get(passage.text, 0.0) for passage in passages]
+
+
+def widen(text: str, start: int, end: int, room: int = 0) -> tuple[int, int]:
+    """The whole sentences that hold a span, and their neighbours while all fit in `room`. Never past `MAX_QUOTE`."""
+    parts = sentences(text)
+    touched = [i for i, (begin, stop) in enumerate(parts) if begin < max(end, start + 1) and stop > start]
+    if not touched:
+        return start, start
+    first, last = touched[0], touched[-1]
+
+    def fits(first: int, last: int, room: int) -> bool:
+        return first >= 0 and last < len(parts) and parts[last][1] - parts[first][0] <= room
+
+    if not fits(first, last, MAX_QUOTE):
+        return _clip(text, parts[first][0], parts[last][1], (start + end) // 2)
+    # A sentence that points back makes no sense alone, nor does one that only introduces the next.
+    if text.startswith(_POINTS_BACK, parts[first][0]) and fits(first - 1, last, MAX_QUOTE):
+        first -= 1
+    while text[parts[last][1] - 1] in ":,(" and fits(first, last + 1, MAX_QUOTE):
+        last += 1
+    while fits(first, last + 1, room) or fits(first - 1, last, room):
+        last += fits(first, last + 1, room)
+        first -= fits(first - 1, last, room)
+    return parts[first][0], parts[last][1]
+
+
+def _clip(text: str, low: int, high: int, middle: int) -> tuple[int, int]:
+    """The part of too long a sentence around its middle, cut between words where it has any."""
+    start = max(low, min(middle - MAX_QUOTE // 2, high - MAX_QUOTE))
+    end = start + MAX_QUOTE
+    if start > low and (space := text.find(" ", start, start + 40)) >= 0:
+        start = space + 1
+    if end < high and (space := text.rfind(" ", end - 40, end)) >= 0:
+        end = space
+    return start, end

@@ -46,9 +46,7 @@ _ENDINGS = (
     "s",
 )
 _STEM_LENGTH = 7
-_ABBREVIATIONS = frozenset(
-    "approx bros capt co col corp dr e.g eg etc fig gen i.e inc jr lt ltd mr mrs ms mt no prof rev sr st vol vs".split()
-)
+_ABBREVIATIONS = "approx bros capt co col corp dr eg etc fig gen inc jr lt ltd mr mrs mt no prof rev sr st vol vs"
 
 
 @cache
@@ -66,8 +64,10 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Folded words in order. An identifier stays whole; unspaced scripts give each pair of neighbouring characters."""
+    if text.isascii():
+        return _pattern(r"\b[a-z]#|\w+(?:\+\+)?").findall(text.lower())
     found: list[str] = []
-    for run, word in _pattern(rf"([{UNSPACED}]+)|([^\W{UNSPACED}]+(?:\+\+|(?<=\b\w)#)?)").findall(fold(text)):
+    for run, word in _pattern(rf"([{UNSPACED}]+)|((?<![a-z\d_])[a-z]#|[^\W{UNSPACED}]+(?:\+\+)?)").findall(fold(text)):
         if word:
             found.append(word)
         else:
@@ -118,11 +118,11 @@ def coverage(weights: Mapping[str, float], held: frozenset[str]) -> float:
 
 
 def is_english(text: str) -> bool:
-    """False only on a sign of another language: mostly other scripts, or more of their small words than English ones."""
+    """False only on a sign of another language: more of its words than English ones, or a long text with none."""
     found = words(text)
-    english = sum(word in ENGLISH_STOP_WORDS for word in found)
+    english = sum(word in ENGLISH_STOP_WORDS and len(word) > 1 for word in found)
     other = sum(word in OTHER_STOP_WORDS or not word.isascii() for word in found)
-    return english >= other
+    return english >= other and english >= len(found) // 40
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
@@ -143,4 +143,4 @@ def _runs_on(text: str, mark: int, after: int) -> bool:
     last = _pattern(r"[\s(]").split(text[max(0, mark - 12) : mark])[-1]
     initial = len(last.rpartition(".")[2]) == 1 and last[-1].isalpha()
     numbering = last.replace(".", "").isdigit() and text[max(0, mark - len(last) - 1) : mark - len(last)] in ("", "\n")
-    return text[after : after + 1].islower() or initial or numbering or last.lower() in _ABBREVIATIONS
+    return text[after : after + 1].islower() or initial or numbering or f" {last.lower()} " in f" {_ABBREVIATIONS} "

@@ -4,6 +4,7 @@ import re
 import sqlite3
 
 from orchestrator.document import Passage
+from orchestrator.names import names, phrase, subject
 from orchestrator.ports.index import Hit
 from orchestrator.terms import UNSPACED, keywords, words
 
@@ -17,6 +18,9 @@ SCHEMA = f"""create virtual table passage_terms using fts5(
 
 _WEIGHTS = "2.0, 1.5, 1.0, 1.0"
 _MAX_TERMS = 64
+_MAX_NAMES = 8
+_TITLE_ASKED_FOR = 1.3
+"""How much more a passage counts when the query holds its document's whole title."""
 _PASSAGES_A_DOCUMENT = 4
 _IDENTIFIER = r"(?<![\w-])--?[A-Za-z][\w-]*+|%[A-Za-z]\b|\b(?:[A-Za-z]++(?:\+\+|#)|[^\W_]++(?:[_.]\w++)++|_\w++)"
 _MARKS = str.maketrans({"_": "0u", "-": "0d", "+": "0p", "#": "0h", "%": "0c", ".": "0o"})
@@ -48,7 +52,11 @@ def match_expression(query: str) -> str:
     """Any of the query's terms. Each is quoted and holds no quote, so nothing is read as FTS syntax."""
     terms = dict.fromkeys([*_identifiers(query), *(keywords(query) or words(query))])
     lone_character = re.compile(f"[{UNSPACED}]").fullmatch
-    return " OR ".join(f'"{term}"*' if lone_character(term) else f'"{term}"' for term in list(terms)[:_MAX_TERMS])
+    quoted = [f'"{term}"*' if lone_character(term) else f'"{term}"' for term in list(terms)[:_MAX_TERMS]]
+    # A name of several words counts once more where it stands whole, and once more in a title.
+    named = dict.fromkeys(" ".join(words(query[start:end])) for start, end in names(query)[:_MAX_NAMES])
+    whole = [f'"{name}" OR title : "{name}"' for name in named if " " in name and name not in terms]
+    return " OR ".join([*quoted, *whole])
 
 
 def search(connection: sqlite3.Connection, query: str, limit: int) -> list[Hit]:
@@ -56,14 +64,17 @@ def search(connection: sqlite3.Connection, query: str, limit: int) -> list[Hit]:
     if not (expression := match_expression(query)):
         return []
     rows = connection.execute(
-        f"""select d.name, d.address, d.title, p.text, p.place
+        f"""select d.name, d.address, d.title, p.text, p.place, m.score
         from (select rowid, bm25(passage_terms, {_WEIGHTS}) as score from passage_terms
               where passage_terms match ? order by score, rowid limit ?) as m
         join passages p on p.id = m.rowid join documents d on d.id = p.document
         order by m.score, d.address, p.id""",
         (expression, limit * 10),
-    )
+    ).fetchall()
+    asked = phrase(query)
+    boost = {title: _TITLE_ASKED_FOR if phrase(subject(title)) in asked else 1.0 for title in {row[2] for row in rows}}
+    rows.sort(key=lambda row: row[5] * boost[row[2]])  # bm25() is negative, and lower is better
     found: dict[tuple[str, str, str], list[Passage]] = {}
-    for name, address, title, text, where in rows:
+    for name, address, title, text, where, _ in rows:
         found.setdefault((name, address, title), []).append(Passage(text, where))
     return [Hit(*document, tuple(best[:_PASSAGES_A_DOCUMENT])) for document, best in list(found.items())[:limit]]

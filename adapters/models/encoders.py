@@ -67,11 +67,7 @@ class _Encoder:
         ).ids
 
     def _question(self, question: str) -> list[int]:
-        """A long question keeps its start and its end, where people put what they ask."""
-        if len(question) > _MAX_CHARACTERS:
-            question = f"{question[: _MAX_CHARACTERS // 3]} {question[-_MAX_CHARACTERS // 2 :]}"
-        ids = self._tokens(question)
-        return ids if len(ids) <= _QUESTION_TOKENS else ids[: _QUESTION_TOKENS // 2] + ids[-_QUESTION_TOKENS // 2 :]
+        return self._tokens(question)[:_QUESTION_TOKENS]
 
     def _run(self, ids: list[int], types: list[int], first_place: int) -> Any:
         import numpy as np

@@ -1,15 +1,34 @@
 """The writer that needs no model: it quotes the sentences that answer."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 from orchestrator import candidates
+from orchestrator.excerpts import SURE, widen
+from orchestrator.names import exact_words
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.rules import query_key
-from orchestrator.terms import coverage, rarity, sentences, stems, terms
-from orchestrator.values import Draft, DraftClaim, Query, Quote
+from orchestrator.terms import coverage, rarity, sentences, stems, terms, words
+from orchestrator.values import Draft, DraftClaim, Evidence, Query, Quote, Span
 
 MAX_CLAIMS = 3
-MAX_QUOTE = 480
+_RELEVANT = 0.3
+"""The share of the question that a passage must cover to be quoted, when no judge vouches for it."""
+_CONTEXT = 320
+_PASSAGES = 12
+_SAME = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    evidence: Evidence
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.evidence.text[self.start : self.end]
 
 
 class ExtractiveWriter:
@@ -17,17 +36,58 @@ class ExtractiveWriter:
         return candidates.from_evidence(brief.model_copy(update={"tried": (*brief.tried, *retired)}))
 
     async def write(self, brief: Brief, assignment: Assignment, call: Call) -> Draft:
-        pieces = [
-            (place, item, item.text[start : min(end, start + MAX_QUOTE)])
-            for place, item in enumerate(brief.evidence)
-            for start, end in sentences(item.text)
-        ]
-        held = [stems(text) for _, _, text in pieces]
-        weights = rarity(terms(brief.question), held)
-        fits = [coverage(weights, text) for text in held]
-        best = sorted((i for i, fit in enumerate(fits) if fit > 0), key=lambda i: pieces[i][0] / 20 - fits[i])
-        claims: dict[str, DraftClaim] = {}
-        for i in best:
-            _, item, text = pieces[i]
-            claims.setdefault(query_key(text), DraftClaim(text=text, quotes=(Quote(evidence=item.id, text=text),)))
-        return Draft(claims=tuple(claims.values())[:MAX_CLAIMS])
+        """Quotes what the judge marked; where it marked nothing, what shares most words with the question."""
+        evidence = {piece.id: piece for piece in brief.evidence}
+        spans = [span for span in assignment.spans if span.evidence in evidence]
+        marked = [_Place(piece := evidence[s.evidence], *widen(piece.text, s.start, s.end)) for s in spans]
+        places: list[_Place] = []
+        for place in marked or _matching(brief, vouched=assignment.enough):
+            if len(places) < MAX_CLAIMS and place.text and not any(_repeats(place, other) for other in places):
+                places.append(place)
+        return Draft(
+            short_answer=_short_answer(spans[0], marked[0]) if spans else None,
+            claims=tuple(map(_claim, places)),
+            gaps=() if assignment.enough or not places else _never_mentioned(brief),
+        )
+
+
+def _short_answer(span: Span, place: _Place) -> str | None:
+    quoted = place.start <= span.start < span.end <= place.end
+    return " ".join(place.evidence.text[span.start : span.end].split()) if quoted and span.confidence >= SURE else None
+
+
+def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Place]:
+    """The best sentence of each passage that bears on the question, with its neighbours."""
+    pieces = brief.evidence[:_PASSAGES]
+    held = [stems(f"{piece.title} {piece.where} {piece.text}") for piece in pieces]
+    weights = rarity(terms(brief.question), held)
+    offers = []
+    for position, (piece, whole) in enumerate(zip(pieces, held, strict=True)):
+        parts = sentences(piece.text)
+        fits = [coverage(weights, stems(piece.text[start:end])) for start, end in parts]
+        covers = coverage(weights, whole)
+        if parts and (min(covers, 3 * piece.score) >= _RELEVANT or (vouched and position == 0)):
+            place = _Place(piece, *widen(piece.text, *parts[fits.index(max(fits))], _CONTEXT))
+            offers.append(((max(fits) + covers) / 2 - position / 50, place))
+    offers.sort(key=lambda offer: -offer[0])
+    return (place for worth, place in offers if worth >= min(offers[0][0], offers[0][0] * 0.6))
+
+
+def _repeats(place: _Place, other: _Place) -> bool:
+    """Manuals say the same thing on several pages."""
+    ours = set(words(place.text))
+    return len(ours.intersection(words(other.text))) >= _SAME * len(ours)
+
+
+def _claim(place: _Place) -> DraftClaim:
+    """A quote that had to be cut out of a longer sentence says so."""
+    parts = sentences(place.evidence.text)
+    before = "" if any(start == place.start for start, _ in parts) else "… "
+    after = "" if any(end == place.end for _, end in parts) else " …"
+    return DraftClaim(text=f"{before}{place.text}{after}", quotes=(Quote(evidence=place.evidence.id, text=place.text),))
+
+
+def _never_mentioned(brief: Brief) -> tuple[str, ...]:
+    held = frozenset().union(*(stems(f"{piece.title} {piece.where} {piece.text}") for piece in brief.evidence))
+    missing = [word for word in exact_words(brief.question) if not held.issuperset(terms(word))]
+    return (f"Nothing that was read mentions {', '.join(missing[:5])}.",) if missing else ()

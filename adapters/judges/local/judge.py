@@ -1,46 +1,141 @@
+"""The three questions of a round, put to the ranker and the reader. docs/judges.md tells the method."""
+
 import asyncio
-from math import exp
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from adapters.judges.lexical import LexicalJudge
+from adapters.judges.local.answers import Answer, readings, weigh
+from adapters.judges.local.calibration import Calibration
+from adapters.judges.local.chain import Link, Page, arrange
+from adapters.judges.local.enough import signs_of_enough
+from adapters.judges.local.merit import as_shown, merit, promise
+from adapters.judges.local.questions import gist
+from adapters.judges.local.quoting import stretches, support, to_quote
 from adapters.models.store import Models
-from orchestrator.document import Document
-from orchestrator.excerpts import best_passages
+from orchestrator.document import Document, Passage
+from orchestrator.excerpts import SURE, best_passages
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.terms import is_english
-from orchestrator.values import Listed, Query, Ranking, Score, Scored, Span, Verdict
+from orchestrator.values import Evidence, Listed, Query, Ranking, Score, Scored, Span, Verdict
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_RESULTS_SCORED = 20
+_FOLLOW_UPS_SCORED = 12
+_RESULTS_DEEPENED = 6
+_PASSAGES_SCORED = 5
+_PASSAGES_TAKEN = 3
+_MAX_THREADS = 4
+_CERTAIN = 0.7
 
 
 class LocalJudge:
-    def __init__(self, models: Models) -> None:
+    """Both models know English only, and harm other languages: there the lexical judge does the work."""
+
+    def __init__(self, models: Models, calibration: Calibration | None = None) -> None:
         self._models = models
+        self._calibration = calibration or Calibration.fitted()
         self._lexical = LexicalJudge()
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "judge")
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
-        if not is_english(brief.question):
+        if not _in_english(brief.question, (item.result.snippet for item in listed)):
             return await self._lexical.rank(brief, listed, call)
-        fits = {item.result.key: await self._fit(brief, item.result.title, item.result.snippet) for item in listed}
-        order = tuple(sorted(fits, key=lambda key: -fits[key]))
-        return Ranking(order=order, scores={key: Score(relevance=fit) for key, fit in fits.items()})
+        count = max(call.settings.top_k, _RESULTS_SCORED if brief.round == 1 else _FOLLOW_UPS_SCORED)
+        promising = sorted(listed, key=promise)
+        items = {item.result.key: item for item in promising[:count]}
+        scored = await self._merits(brief, [(item, _snippet(item)) for item in items.values()])
+        deepened = sorted(scored, key=lambda key: -scored[key][0].score)[: _RESULTS_DEEPENED * (brief.round == 1)]
+        more = [(items[key], passage) for key in deepened for passage in items[key].result.passages[:2]]
+        for key, passages in (await self._merits(brief, more)).items():
+            scored[key] += passages
+        read = _by_page(brief.evidence)
+        pages = [_page(key, pieces[0].title, pieces) for key, pieces in read.items()]
+        pages += [_page(key, items[key].result.title, found) for key, found in scored.items() if key not in read]
+        chain = arrange(gist(brief.question), pages, self._calibration.chain)
+        chances = {link.page.key: link.probability for link in chain if link.page.key in items}
+        unjudged = tuple(item.result.key for item in promising[count:])
+        return Ranking(
+            order=tuple(chances),
+            scores={key: Score(relevance=chance) for key, chance in chances.items()},
+            unjudged=unjudged,
+        )
 
     async def take(self, brief: Brief, listed: Listed, document: Document) -> tuple[Scored, ...]:
-        best = best_passages(brief, listed, document)
-        if not is_english(brief.question):
-            return best
-        scored = [p.model_copy(update={"score": await self._fit(brief, document.title, p.text)}) for p in best]
-        return tuple(sorted(scored, key=lambda passage: -passage.score))
+        if not _in_english(brief.question, (passage.text for passage in document.passages)):
+            return await self._lexical.take(brief, listed, document)
+        likely = best_passages(brief, listed, document, count=_PASSAGES_SCORED if brief.round == 1 else 2)
+        scored = await self._merits(brief, [(listed, Passage(found.text, found.where)) for found in likely])
+        return tuple(sorted(scored.get(listed.result.key, ()), key=lambda found: -found.score)[:_PASSAGES_TAKEN])
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
-        if not brief.evidence or not is_english(brief.question):
+        question = gist(brief.question)
+        if not brief.evidence or not _in_english(question, (piece.text for piece in brief.evidence)):
             return await self._lexical.assess(brief, candidates, call)
-        best = max(brief.evidence, key=lambda item: item.score)
-        found = await asyncio.to_thread(self._models.reader.read, brief.question, best.text)
-        span = Span(evidence=best.id, start=found.start, end=found.end, confidence=1 / (1 + exp(-found.margin / 3)))
+        pieces = _by_page(brief.evidence)
+        chain = arrange(question, [_page(key, of[0].title, of) for key, of in pieces.items()], self._calibration.chain)
+        asked = readings(question, chain, pieces)
+        extracts = await self._each(lambda reading: self._models.reader.read(reading.question, reading.text), asked)
+        answers = weigh(question, list(zip(asked, extracts, strict=True)), chain, self._calibration.answer)
+        best = [pieces[link.page.key][0] for link in chain[:3]]
+        fits = await self._each(lambda p: self._models.ranker.score(question, as_shown(p.title, p.where, p.text)), best)
+        signs = signs_of_enough(brief, chain, answers, max(fits), candidates)
+        top = [link.page for link in chain[:5]]
         return Verdict(
-            sufficiency=(best.score + span.confidence) / 2, next_query=0 if candidates else None, spans=(span,)
+            sufficiency=self._calibration.enough(
+                signs, keys=[page.key for page in top], text=" ".join(page.text for page in top[:3])
+            ),
+            next_query=0 if candidates else None,
+            order=tuple(piece.id for link in chain for piece in pieces[link.page.key]),
+            spans=await self._spans(question, chain, pieces, answers),
         )
 
-    async def _fit(self, brief: Brief, title: str, text: str) -> float:
-        return 1 / (
-            1 + exp(-await asyncio.to_thread(self._models.ranker.score, brief.question, f"{title}. {text}") / 3)
-        )
+    async def _spans(
+        self, question: str, chain: Sequence[Link], pieces: dict[str, list[Evidence]], answers: Sequence[Answer]
+    ) -> tuple[Span, ...]:
+        if answers and answers[0].span.confidence >= _CERTAIN:
+            return tuple(support(question, answers[0], chain, pieces))
+        found = stretches(question, chain, pieces, answers)
+        shown = [as_shown(stretch.evidence.title, stretch.evidence.where, stretch.text) for stretch in found]
+        fits = await self._each(lambda text: self._models.ranker.score(question, text), shown)
+        quoted = to_quote(question, list(zip(found, fits, strict=True)), answers, self._calibration.quote)
+        return (*(answer.span for answer in answers[:1] if answer.span.confidence >= SURE), *quoted)
+
+    async def _merits(self, brief: Brief, passages: Sequence[tuple[Listed, Passage]]) -> dict[str, list[Scored]]:
+        """By the key of their result."""
+        ranker, model = self._models.ranker, self._calibration.merit
+        scores = await self._each(lambda pair: merit(gist(brief.question), *pair, ranker, model), passages)
+        found: dict[str, list[Scored]] = {}
+        for (item, passage), score in zip(passages, scores, strict=True):
+            found.setdefault(item.result.key, []).append(Scored(text=passage.text, where=passage.where, score=score))
+        return found
+
+    async def _each(self, work: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
+        loop = asyncio.get_running_loop()
+        return await asyncio.gather(*(loop.run_in_executor(self._threads, work, each) for each in inputs))
+
+
+def _in_english(question: str, texts: Iterable[str]) -> bool:
+    """A question is too short to tell by itself."""
+    return is_english(" ".join([question, *(text[:300] for _, text in zip(range(8), texts, strict=False))]))
+
+
+def _snippet(item: Listed) -> Passage:
+    return Passage(item.result.snippet, item.result.where)
+
+
+def _by_page(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
+    pages: dict[str, list[Evidence]] = {}
+    for piece in sorted(evidence, key=lambda piece: -piece.score):
+        pages.setdefault(piece.key, []).append(piece)
+    return pages
+
+
+def _page(key: str, title: str, passages: Sequence[Scored | Evidence]) -> Page:
+    best = sorted(passages, key=lambda passage: -passage.score)[:2]
+    return Page(key, title, "\n".join(passage.text for passage in best), best[0].score)

@@ -1,0 +1,132 @@
+"""Puts pages in order, one at a time: each for its own merit, and for what it adds to those before it.
+
+The page that a question needs second often shares no word with it. It shows by being named in the first.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from adapters.judges.local.calibration import Logistic, log_odds
+from orchestrator.names import names, phrase, subject
+from orchestrator.terms import coverage, rarity, stems, terms
+
+_STEPS = 8
+"""After these, the rest keep the order that they then have."""
+_NEAR = 50
+
+
+@dataclass(frozen=True)
+class Page:
+    """What is known of one result: its title and its best passages."""
+
+    key: str
+    title: str
+    text: str
+    merit: float
+
+    @cached_property
+    def subject(self) -> str:
+        return phrase(subject(self.title))
+
+    @cached_property
+    def subject_terms(self) -> tuple[str, ...]:
+        return terms(self.subject)
+
+    @cached_property
+    def phrase(self) -> str:
+        return phrase(self.text)
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems(f"{self.title} {self.text}")
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(phrase(self.text[start:end]) for start, end in names(self.text)))
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A page in its place."""
+
+    page: Page
+    probability: float
+    parent: Page | None
+    """The earlier page that leads to it, if one does."""
+
+
+def arrange(question: str, pages: Sequence[Page], model: Logistic) -> list[Link]:
+    """Every page, best first."""
+    pool = _Pool(question, pages)
+    left = {page.key: page for page in pages}
+    chain: list[Link] = []
+    while left:
+        odds = {key: model(pool.signs(page, chain), keys=[key]) for key, page in left.items()}
+        best = sorted(odds, key=lambda key: -odds[key])
+        for key in best[:1] if len(chain) < _STEPS else best:
+            chain.append(Link(left.pop(key), odds[key], pool.parents.get(key)))
+        pool.choose(chain[-1], list(left.values()))
+    return chain
+
+
+class _Pool:
+    def __init__(self, question: str, pages: Sequence[Page]) -> None:
+        self.parents: dict[str, Page] = {}
+        self._question = phrase(question)
+        self._asked = stems(question)
+        self._weights = rarity(terms(question), [page.stems for page in pages])
+        self._covered: frozenset[str] = frozenset()
+        self._best = max((log_odds(page.merit) for page in pages), default=0.0)
+        self._spread = Counter(name for page in pages for name in page.names)
+        self._ties: dict[str, dict[str, float]] = {page.key: {} for page in pages}
+
+    def signs(self, page: Page, chain: Sequence[Link]) -> dict[str, float]:
+        merit = log_odds(page.merit)
+        repeats = any(link.page.subject == page.subject for link in chain)
+        named = page.subject in self._question and not any(page.subject in link.page.subject for link in chain)
+        return {
+            "merit": merit,
+            "behind_best": self._best - merit,
+            "first": not chain,
+            "found": sum(link.probability for link in chain),
+            "named": named * min(len(page.subject_terms), 3) / 3,
+            "same_subject": repeats,
+            "adds": coverage(self._weights, page.stems - self._covered) * bool(chain),
+            "covered": coverage(self._weights, self._covered),
+            **self._ties[page.key],
+        }
+
+    def choose(self, link: Link, others: Sequence[Page]) -> None:
+        self._covered |= link.page.stems
+        for page in others:
+            ties = self._ties[page.key]
+            now = {name: link.probability * value for name, value in self._tie(link.page, page).items()}
+            if _lead(now) > max(_lead(ties), 0.1):
+                self.parents[page.key] = link.page
+            ties.update({name: max(value, ties.get(name, 0.0)) for name, value in now.items()})
+
+    def _tie(self, earlier: Page, page: Page) -> dict[str, float]:
+        """How an earlier page leads to this one, by other names than those that the question gives."""
+        own = [term for term in page.subject_terms if term not in self._asked and term not in earlier.subject_terms]
+        at = earlier.phrase.find(page.subject) if own else -1
+        before = stems(earlier.phrase[max(0, at - _NEAR) : at]) if at >= 0 else frozenset()
+        partly = coverage(dict.fromkeys(page.subject_terms, 1.0), earlier.stems) if own else 0.0
+        shared = [name for name in page.names if name in earlier.names and not self._asked.issuperset(terms(name))]
+        other = earlier.subject != page.subject
+        return {
+            "mentioned": at >= 0,
+            "mentioned_in_full": at >= 0 and len(own) > 1,
+            "mentioned_as_asked": any(term in before and term not in earlier.subject_terms for term in self._weights),
+            "mentioned_by_named": at >= 0 and earlier.subject in self._question,
+            "partly_mentioned": partly**2,
+            "mentions": other and bool(earlier.subject_terms) and earlier.subject in page.phrase,
+            "shares_name": other
+            * max((min(name.count(" ") - 1, 2) / self._spread[name] for name in shared), default=0),
+            "completes": bool(shared or at >= 0) * coverage(self._weights, page.stems - earlier.stems),
+        }
+
+
+def _lead(ties: dict[str, float]) -> float:
+    return sum(ties.get(name, 0.0) for name in ("mentioned", "mentioned_as_asked", "shares_name"))

@@ -1,0 +1,52 @@
+"""Whether the evidence holds all that the question needs."""
+
+from collections.abc import Sequence
+
+from adapters.judges.local.answers import Answer
+from adapters.judges.local.chain import Link
+from adapters.judges.local.questions import gist, is_choice, is_closed, is_informal
+from orchestrator.names import exact_words
+from orchestrator.ports.judge import Brief
+from orchestrator.terms import coverage, rarity, stems, terms
+from orchestrator.values import Query
+
+
+def signs_of_enough(
+    brief: Brief, chain: Sequence[Link], answers: Sequence[Answer], fit: float, leads: Sequence[Query]
+) -> dict[str, float]:
+    question = gist(brief.question)
+    pages = [link.page for link in chain]
+    weights = rarity(terms(question), [page.stems for page in pages])
+    near = frozenset().union(*(page.stems for page in pages[:3]))
+    anywhere = frozenset().union(*(page.stems for page in pages))
+    alone = max(coverage(weights, page.stems) for page in pages[:3])
+    special = terms(" ".join(exact_words(question)))
+    margin = max(-10.0, min(15.0, max((answer.margin for answer in answers), default=-10.0))) / 5
+    direct = max(-10.0, min(15.0, max((a.margin for a in answers if not a.reading.reworded), default=-10.0))) / 5
+    chances = [*sorted((link.probability for link in chain), reverse=True), 0.0, 0.0]
+    informal = is_informal(question)
+    spanless = is_choice(question) or is_closed(question)
+    return {
+        "fit": fit / 5,
+        "best_page": chances[0],
+        "second_page": chances[1],
+        "led_on": max((link.probability for link in chain[:5] if link.parent), default=0.0),
+        "answer": answers[0].span.confidence if answers else 0.0,
+        "margin": margin,
+        "direct_margin": direct,
+        "margin_alone": direct * alone,
+        "covered_alone": alone,
+        "covered": coverage(weights, near),
+        "covered_anywhere": coverage(weights, anywhere),
+        "name_missing": any(term not in anywhere for term in special),
+        "name_far": any(term not in near for term in special),
+        "length": min(len(weights), 16) / 8,
+        "informal": informal,
+        "informal_margin": informal * direct,
+        "spanless": spanless,
+        "spanless_margin": spanless * direct,
+        "named": min(
+            2, sum(page.subject_terms != () and stems(question).issuperset(page.subject_terms) for page in pages[:3])
+        ),
+        "first_round": brief.round == 1,
+    }
