@@ -98,6 +98,9 @@ def measure(db: Path, runs: int, repeats: int) -> bool:
 
     lines = ("runs", "runs --search zzz", "audit RUN", "audit RUN --verify", "audit --requests --since 2d")
     met = [report(f"research {line}", command(line), repeats) for line in lines]
+    report(
+        "research audit --requests --host example.com", command("audit --requests --host example.com"), repeats, None
+    )
     with subprocess.Popen([*COMMAND, "serve", "--port", "0", "--db", db], stdout=subprocess.PIPE, text=True) as viewer:
         try:
             url, direct = viewer.stdout.readline().strip(), urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -120,7 +123,11 @@ def main() -> None:
         if not db.exists():
             fill(db, options.runs)
         print(f"{options.runs:,} runs, {db.stat().st_size / 1e9:.1f} GB. Wall time; a command is a whole process.")
-        sys.exit(0 if measure(db, options.runs, options.repeats) else 1)
+        met = measure(db, options.runs, options.repeats)
+        if not options.db:
+            purge = [*COMMAND, "purge", run_id(1), "--yes", "--db", db]
+            report("research purge RUN", lambda: subprocess.run(purge, check=True, capture_output=True), 1, None)
+        sys.exit(0 if met else 1)
 
 
 if __name__ == "__main__":

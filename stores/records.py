@@ -89,7 +89,8 @@ class Records(Journal):
             "(host = :host or substr(host, -length(:host) - 1) = '.' || :host)": host,
         }
         where = " and ".join(test for test, value in tests.items() if value) or "1"
-        order = "seq" if run_id else "at, rowid"
+        # Few rows are one host's, so reading the table straight through beats the index of times, which + rules out.
+        order = "seq" if run_id else "+at, rowid" if host and not since else "at, rowid"
         sql = f"select {', '.join(Request.__slots__)} from requests where {where} order by {order}"
         with plain_errors(self.path):
             for row in self.db.execute(sql, {"run_id": run_id, "since": since, "host": host}):

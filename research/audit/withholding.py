@@ -15,9 +15,9 @@ from orchestrator import events as ev
 from orchestrator.machine import IllegalEvent, evolve
 from orchestrator.state import State
 from orchestrator.urls import canonical, host_of
+from research.audit.likeness import Likeness
 
 WITHHELD = "[withheld]"
-_CHUNK = 16
 _WORDS_OF_A_RESULT = ("id", "title", "snippet", "where", "publisher")
 
 
@@ -26,11 +26,12 @@ class Withholder:
         self._addresses: dict[str, str] = {}
         self._passages: dict[str, str] = {}
         self._by_page: dict[str, list[str]] = {}
-        self._sent: list[str] = []
-        """What was flagged and may have been sent to a judge first, less its white space."""
+        self._maybe_sent: list[str] = []
+        """What was flagged, and may have been sent to a judge first."""
         self._own: set[str] = set()
         """The question and queries, which a planted text may well repeat."""
         self._learn([entry.event for entry in entries])
+        self._sent = Likeness(self._maybe_sent)
 
     def entries(self, entries: Sequence[ev.Entry]) -> list[ev.Entry]:
         if not self._addresses and not self._passages:
@@ -71,11 +72,11 @@ class Withholder:
         for result in results:
             if result.key in self._addresses:
                 self._addresses[result.url] = self._addresses[result.key]
-                self._sent.append(_squeezed(f"{result.title}{result.url}{result.snippet}"))
+                self._maybe_sent.append(f"{result.title}{result.url}{result.snippet}")
         if any(isinstance(event, ev.Assessed) and event.verdict.flagged for event in events):
             for flag in _flagged_by_the_judge(events):
                 self._name_passage(flag)
-                self._sent.append(_squeezed(flag.text))
+                self._maybe_sent.append(flag.text)
 
     def _name_passage(self, flag: ev.Flag) -> None:
         self._passages.setdefault(flag.text, f"[withheld passage {len(self._passages) + 1}]")
@@ -102,9 +103,8 @@ class Withholder:
             return item | words | ({"passages": []} if "snippet" in item else {})
         if "where" in item and item.get("text") in self._passages:
             return item | {"text": self._passages[item["text"]], "where": ""}
-        for passage in self._by_page.get(item["key"], ()) if item.get("snippet") else ():
-            if _alike(item["snippet"], passage):  # an engine's snippet is cut from the page
-                return item | {"snippet": self._passages[passage], "where": ""}
+        if item.get("snippet") and _cut_from(item["snippet"], self._by_page.get(item["key"], [])):
+            return item | {"snippet": WITHHELD, "where": ""}
         return item
 
     def _in_body(self, value: Any) -> Any:
@@ -120,7 +120,7 @@ class Withholder:
         return value
 
     def _resembles(self, text: str) -> bool:
-        return text not in self._own and any(_alike(text, flagged) for flagged in self._sent)
+        return text not in self._own and text in self._sent
 
 
 def withheld(entries: Sequence[ev.Entry]) -> list[ev.Entry]:
@@ -143,15 +143,6 @@ def _flagged_by_the_judge(events: Sequence[ev.Event]) -> list[ev.Flag]:
     return [flag for flag in state.dropped if flag.by == "jev"]
 
 
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
-def _alike(one: str, other: str) -> bool:
-    """Whether half of either stands in the other."""
-    one, other = _squeezed(one), _squeezed(other)
-    for part, whole in ((one, other), (other, one)):
-        chunks = [part[start : start + _CHUNK] for start in range(0, len(part) - _CHUNK + 1, _CHUNK)]
-        if chunks and 2 * sum(chunk in whole for chunk in chunks) >= len(chunks):
-            return True
-    return bool(other) and other in one
+def _cut_from(snippet: str, passages: list[str]) -> bool:
+    """An engine may have taken its snippet from the very passage that is flagged once the page is read."""
+    return bool(passages) and snippet in Likeness(passages)
