@@ -114,9 +114,8 @@ def side_by_side(args: argparse.Namespace, folder: Path, env: dict[str, str]) ->
         sep="\n",
     )
     for name, f in found.items():
-        print(
-            f"| {name} | {f['wall']:.2f} | {f['cpu']:.2f} | {f['mib']:.0f} | {f['chars']:,.0f} | {f['chats']:.0f} | {f['pages']:.0f} |"
-        )
+        counts = " | ".join(f"{f[key]:,.0f}" for key in ("mib", "chars", "chats", "pages"))
+        print(f"| {name} | {f['wall']:.2f} | {f['cpu']:.2f} | {counts} |")
     if args.peer:
         ratios = (
             f"{found['gpt-researcher'][key] / found['research-loop'][key]:.1f}"

@@ -76,6 +76,10 @@ def _explain(error: MarkedYAMLError) -> str:
         return "a tab; YAML is indented with spaces."
     if "escape" in f"{error.context} {problem}" or "hexdecimal" in problem:
         return "a backslash inside double quotes starts an escape. Put the text in single quotes."
+    if error.problem_mark and re.search("(?m)^ *\xa0|^[ -]*\\w*[:-]\xa0", error.problem_mark.buffer or ""):
+        return "a no-break space, as copied from a web page, stands where YAML needs a plain one, on or near this line."
+    if "'`'" in problem:
+        return "a backtick. Remove the Markdown fence, or put quotes round text that starts with one."
     cause = f"{error.context}, {problem}" if error.context else problem
     return f"{cause}. Check the indentation, and put quotes round text that holds ': ' or starts with a symbol."
 

@@ -83,6 +83,8 @@ def test_text_stays_as_it_was_typed(load):
         ("question: a\nsources:\n\t- web", "3: a tab"),
         ('question: a\nsources: {docs: "C:\\Users"}', "2: a backslash"),
         ("top_k: 2\nquestion: Windräder".encode("cp1252"), "2: this is not UTF-8 text"),
+        ("question:\xa0a\ntop_k: 2", "2: a no-break space"),
+        ("```yaml\nquestion: a\n```", "1: a backtick"),
         ("question: a\n---\nquestion: b", "3: a second question"),
         ("What is this?", "1: expected 'key: value' lines"),
         ("", "1: 'question' is missing"),
