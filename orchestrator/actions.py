@@ -6,6 +6,7 @@ from orchestrator.events import ActionStarted, Event, WriterName
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
 from orchestrator.values import JudgeName, Listed, Query
+from orchestrator.wording import count
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Rank:
     listed: tuple[Listed, ...]
 
     def started(self) -> ActionStarted:
-        return ActionStarted(action=self.id, step="rank", by=self.by, target=f"{len(self.listed)} results")
+        return ActionStarted(action=self.id, step="rank", by=self.by, target=count(len(self.listed), "result"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ class Assess:
     candidates: tuple[Query, ...]
 
     def started(self) -> ActionStarted:
-        target = f"{len(self.brief.evidence)} passages"
+        target = count(len(self.brief.evidence), "passage")
         return ActionStarted(action=self.id, step="decide", by=self.by, target=target, candidates=self.candidates)
 
 
@@ -84,7 +85,9 @@ class Write:
     assignment: Assignment
 
     def started(self) -> ActionStarted:
-        return ActionStarted(action=self.id, step="write", by=self.by, target=f"{len(self.brief.evidence)} passages")
+        return ActionStarted(
+            action=self.id, step="write", by=self.by, target=count(len(self.brief.evidence), "passage")
+        )
 
 
 Work = Search | Rank | Read | Assess | Propose | Write

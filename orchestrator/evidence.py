@@ -16,7 +16,7 @@ def gather(state: State, snippets: tuple[str, ...]) -> State:
     this = state.round
     assert this.selected
     ranking = this.ranked.ranking if this.ranked else None
-    pieces, dropped = list(state.evidence), list(state.dropped)
+    pieces, dropped = list(state.evidence), dict.fromkeys(state.dropped)
     have = {(state.page(piece.key).opened_at or piece.key, piece.text) for piece in pieces}
     for position, key in enumerate(this.selected.keys, 1):
         listed, page = this.listed[key], this.read.get(key)
@@ -25,7 +25,7 @@ def gather(state: State, snippets: tuple[str, ...]) -> State:
         passages = page.passages if page else ()
         if key in snippets:
             passages = (Scored(text=result.snippet, where=result.where, score=relevance / 2),)
-        dropped += [flag for flag in (page.flagged if page else ()) if flag not in dropped]
+        dropped |= dict.fromkeys(page.flagged if page else ())
         seen_whole = bool(ranking and score and score.injection is not None and key not in ranking.clipped)
         for number, passage in enumerate(passages, 1):
             identity = (state.page(key).opened_at or key, passage.text)

@@ -40,7 +40,7 @@ def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool)
 
 
 def _prepare(db: Database, path: Path, migrations: Sequence[Migration], durable: bool) -> None:
-    version = _version(db, path, migrations)  # first, so that a file that is refused stays untouched
+    version = checked_version(db, path, migrations)  # first, so that a file that is refused stays untouched
     # Changing the journal mode does not wait for a lock as other statements do, and new processes race for it.
     for attempt in Retrying(
         retry=retry_if_exception(is_busy),
@@ -55,12 +55,12 @@ def _prepare(db: Database, path: Path, migrations: Sequence[Migration], durable:
     db.execute("pragma secure_delete = on")  # what is purged must not linger in free pages
     if version < len(migrations):
         with transaction(db):
-            for migrate in migrations[_version(db, path, migrations) :]:  # again: another process may have won
+            for migrate in migrations[checked_version(db, path, migrations) :]:  # again: another process may have won
                 migrate(db)
             db.execute(f"pragma user_version = {len(migrations)}")
 
 
-def _version(db: Database, path: Path, migrations: Sequence[Migration]) -> int:
+def checked_version(db: Database, path: Path, migrations: Sequence[Migration]) -> int:
     version, tables = db.execute("select *, (select count(*) from sqlite_master) from pragma_user_version").fetchone()
     if version > len(migrations):
         raise StorageError(

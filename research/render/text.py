@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from orchestrator.wording import count as count
+
 if TYPE_CHECKING:
     from orchestrator.result import Claim, RunResult
 
@@ -35,10 +37,6 @@ def is_link(url: str) -> bool:
 def is_bare_quote(claim: "Claim") -> bool:
     """An extractive claim is its own quote, so it is shown once."""
     return all(one_line(citation.quote) == one_line(claim.text) for citation in claim.citations)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def footer(result: "RunResult") -> str:
