@@ -34,7 +34,7 @@ Figures = dict[str, float]
 
 
 def measure(command: list[str], env: dict[str, str], stdin: str = "", *, memory: bool = False) -> Figures:
-    """Wall and CPU seconds of a process and its children; with `memory`, the peak of their resident sizes added up."""
+    """Wall and CPU seconds of a process and its children; with `memory`, the peak of what they hold together."""
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
         given.write(stdin.encode())
         given.seek(0)
@@ -42,7 +42,7 @@ def measure(command: list[str], env: dict[str, str], stdin: str = "", *, memory:
         process = subprocess.Popen(command, env=env, stdin=given, stdout=said, stderr=said)
 
         def watch() -> None:
-            while memory and not over.wait(0.02):
+            while memory and not over.wait(0.1):
                 peaks.append(resident_kib(process.pid))
 
         threading.Thread(target=watch).start()
@@ -55,13 +55,13 @@ def measure(command: list[str], env: dict[str, str], stdin: str = "", *, memory:
     return {"wall": wall, "cpu": usage.ru_utime + usage.ru_stime, "mib": max(*peaks, usage.ru_maxrss) / 1024}
 
 
-def resident_kib(pid: int) -> int:
+def resident_kib(pid: int, kinds: tuple[str, ...] = ("Rss:",)) -> int:
+    """A child adds only its private pages: the interpreter and libraries that it shares are counted already."""
     with suppress(OSError):
-        own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 1024
-        children = (
-            child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()
-        )
-        return own + sum(resident_kib(int(child)) for child in children)
+        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+        own = sum(int(line.split()[1]) for line in lines if line.startswith(kinds))
+        children = " ".join(file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children")).split()
+        return own + sum(resident_kib(int(child), ("Private_Clean:", "Private_Dirty:")) for child in children)
     return 0
 
 

@@ -1,6 +1,7 @@
 """Keep the command's process from loading what it will not use. A program that imports `research` is left alone."""
 
 import gc
+import os
 import sys
 
 
@@ -18,6 +19,7 @@ def start_lean() -> None:
     sys.meta_path.insert(0, _NoArraysForSqliteUtils)
     # httpx loads its own command line, with rich and pygments, unless that import fails.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package's metadata
     gc.set_threshold(50_000, 20, 20)  # imports make many objects and no garbage
 
 
