@@ -5,8 +5,10 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from importlib.util import find_spec
 from typing import TypeVar
 
+from orchestrator.errors import ServiceError
 from orchestrator.ports.judge import Judge
 from orchestrator.ports.progress import Progress
 
@@ -21,6 +23,8 @@ async def local_judge(progress: Progress, *, download: bool) -> Judge:
     home = os.environ.get("RESEARCH_MODELS", "")
 
     def load() -> Judge:
+        if not find_spec("onnxruntime"):
+            raise ServiceError("onnxruntime is not installed; it comes with research-loop on Python 3.11 to 3.14")
         from adapters.judges.local import LocalJudge
         from adapters.models import store
 
