@@ -62,6 +62,10 @@ class BatchStore:
         sql = "update batch_rows set again = 1 where key = ? and batch_id = ?"
         return self.journal.write(lambda db: db.conn.executemany(sql, [(key, self.batch_id) for key in keys]))
 
+    @property
+    def retrying(self) -> str:
+        return str(self._get("retrying"))
+
     async def begin_retry(self, statuses: Sequence[str]) -> None:
         """A retry that was cut short goes on where it was, and does not begin again."""
         named = ",".join(sorted(statuses))
@@ -74,7 +78,7 @@ class BatchStore:
                 (self.batch_id, *statuses),
             )
 
-        if named and named != self._get("retrying"):
+        if named and named != self.retrying:
             await self.journal.write(begin)
 
     def end_retry(self) -> Awaitable[object]:

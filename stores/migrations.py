@@ -108,6 +108,7 @@ def _runs_and_events(db: Database) -> None:
 def _batches(db: Database) -> None:
     for statement in (
         """create table batches (
+            -- One row for each output file of `research batch`.
             batch_id text primary key,
             out text not null,  -- the absolute path of its output file, by which it is known
             usd real not null default 0,  -- spent so far; a paid call that was cut off counts at its estimate
@@ -117,10 +118,11 @@ def _batches(db: Database) -> None:
             submission text  -- JSON, while rows are out on Temporal
         )""",
         """create table batch_rows (
+            -- Which run answers each row of a batch. The row's own columns are not stored.
             batch_id text not null references batches on delete cascade,
             key text not null,  -- a digest of the row's id, its question and the settings that affect its answer
             row_id text not null,  -- empty for a row with no id
-            run_id text not null,  -- its latest run, which may have been purged since
+            run_id text not null,  -- its latest run
             again integer not null default 0,  -- it is to get a new run: --retry, or a service was failing
             primary key (batch_id, key)
         ) without rowid""",

@@ -2,20 +2,22 @@
 
 import asyncio
 
-from orchestrator.errors import RunBusy
+from orchestrator.errors import BadInput, RunBusy
 from research import runs
 from research.batch.breaker import Breaker, Watch
-from research.batch.purse import Purse, check_price
+from research.batch.purse import Purse, cap_reached, check_price
 from research.batch.rows import Row
 from research.batch.standing import Roster
+from research.batch.submission import Submission
 from research.wiring import Toolbox
 
 
-def cap_reached(cap: float | None) -> str:
-    return f"the next paid call might pass --max-usd {cap:g}. Raise it to go on."
-
-
 async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: float | None) -> None:
+    if noted := roster.store.submission:
+        raise BadInput(
+            f"Rows of this batch are out on Temporal. Add --temporal {Submission.model_validate_json(noted).address} "
+            "to collect them, with --stop to end the work there, or name a new --out."
+        )
     await _check(tools, roster, max_usd)
     store, breaker = roster.store, Breaker()
     purse = Purse(max_usd, store.usd, store.charge)

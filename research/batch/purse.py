@@ -20,6 +20,10 @@ from research.wiring import Toolbox
 Charge = Callable[[float], Awaitable[object]]
 
 
+def cap_reached(cap: float | None) -> str:
+    return f"the next paid call might pass --max-usd {cap:g}. Raise it to go on."
+
+
 def check_price(tools: Toolbox, settings: Settings) -> None:
     if settings.model:
         try:

@@ -1,7 +1,8 @@
 """`research batch`."""
 
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from research.batch.standing import Standing
 
 app = typer.Typer()
+T = TypeVar("T")
+QUEUE = "research-loop"
+QueueOption = Annotated[str, typer.Option(metavar="NAME", help="The Temporal task queue that workers take rows from.")]
 
 
 @app.command()
@@ -37,6 +41,12 @@ def batch(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a text input, such as cp1252. Default: detected.")
     ] = None,
+    temporal: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Have the workers of this Temporal server run the rows.")
+    ] = None,
+    task_queue: QueueOption = QUEUE,
+    detach: Annotated[bool, typer.Option("--detach", help="With --temporal: hand the rows over, and exit.")] = False,
+    stop: Annotated[bool, typer.Option("--stop", help="With --temporal: begin no more rows, and collect.")] = False,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -48,21 +58,32 @@ def batch(
     """
     from functools import partial
 
+    from orchestrator.errors import BadInput
     from research.batch.job import Job
     from research.batch.local import run_here
 
     statuses = " ".join(retry or ()).lower().replace(",", " ").replace("-", "_").split()
     job = Job(inputs, out, config, previous, statuses, encoding, sheet)
-    engine = partial(run_here, concurrency=concurrency, max_usd=max_usd)
-    standing = _watched(job, engine, db, "The same command finishes the rest.")
+    engine: Engine = partial(run_here, concurrency=concurrency, max_usd=max_usd)
+    afterwards = "The same command finishes what is left."
+    if temporal is not None:
+        from research.temporal import require_extra
+
+        require_extra()
+        from research.temporal.submitter import Fleet
+
+        engine = Fleet(temporal, task_queue, concurrency, max_usd, tell, detach, stop)
+    elif detach or stop or task_queue != QUEUE:
+        raise BadInput("--detach, --stop and --task-queue need --temporal HOST:PORT.")
+    away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
+    standing = _watched(job, engine, db, away if temporal else afterwards)
     _report(standing, out, as_json)
+    if standing.statuses["paused"] or standing.statuses["pending"]:
+        tell(away if detach else afterwards.replace("command", "command without --stop" if stop else "command"))
     raise typer.Exit(0 if standing.ended == standing.rows else 1)
 
 
 def _watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> "Standing":
-    import asyncio
-    import signal
-
     from orchestrator.ports.progress import silent
     from research.batch.job import run_batch
     from research.cli.progress import live_view
@@ -71,9 +92,6 @@ def _watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> 
     shown: list[Standing] = []
 
     async def work() -> "Standing":
-        # A scheduler's request to stop writes what is done, as Ctrl-C does.
-        task, loop = asyncio.current_task(), asyncio.get_running_loop()
-        signal.signal(signal.SIGTERM, lambda *_: task and loop.call_soon_threadsafe(task.cancel))
         with live_view() as view:
 
             def show(standing: "Standing") -> None:
@@ -87,10 +105,26 @@ def _watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> 
                 return await run_batch(tools, job, engine, tell, show)
 
     try:
-        return asyncio.run(work())
-    except (KeyboardInterrupt, asyncio.CancelledError):
+        return until_stopped(work())
+    except KeyboardInterrupt:
         tell(f"Interrupted: {shown[0]}. {afterwards}" if shown else "Interrupted. No row had begun.")
         raise typer.Exit(130) from None
+
+
+def until_stopped(work: Coroutine[Any, Any, T]) -> T:
+    """A scheduler's request to stop is taken as Ctrl-C is: the work is cancelled, and may tidy up."""
+    import asyncio
+    import signal
+
+    async def stoppable() -> T:
+        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: task and loop.call_soon_threadsafe(task.cancel))
+        return await work
+
+    try:
+        return asyncio.run(stoppable())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
 
 
 def _report(standing: "Standing", out: Path, as_json: bool) -> None:
@@ -109,5 +143,3 @@ def _report(standing: "Standing", out: Path, as_json: bool) -> None:
         tell(f"Paused: {standing.paused}")
     if standing.statuses["invalid"]:
         tell("An invalid row has its reason under gaps. Mend it and run the same command.")
-    if standing.statuses["paused"] or standing.statuses["pending"]:
-        tell("The same command finishes what is left.")

@@ -10,9 +10,9 @@ from orchestrator.errors import BadInput
 from research.batch.forms.cells import fitted, text_of
 from research.batch.forms.table import HEADER_WITHIN, MAX_LINE, Line, Record, Table, trimmed
 from research.batch.forms.text import lines_of
+from research.render.cells import text_cell
 
 DELIMITERS = ",;\t|"
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _FIGURE = re.compile(r"[+-][\d ().,/%-]*")
 
 
@@ -23,7 +23,7 @@ def read(table: Table, encoding: str | None) -> Iterator[Record]:
     number, headings = _header(table, head)
     table.set_header([text_of(heading) for heading in trimmed(headings)])
     width = len(headings)
-    reader = csv.reader(chain(head[number:], lines), delimiter=table.delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(chain(head[number:], lines), delimiter=table.delimiter, skipinitialspace=width > 1, strict=True)
     while True:
         first = number + reader.line_num + 1
         try:
@@ -37,7 +37,7 @@ def read(table: Table, encoding: str | None) -> Iterator[Record]:
             yield Record(f"line {first}", {}, "text follows a cell's closing quotation mark; double the marks inside")
             continue
         if width == 1:  # a list of questions, typed with no thought of commas
-            cells = [f"{table.delimiter} ".join(cell for cell in cells if cell)]
+            cells = [table.delimiter.join(cells).strip(table.delimiter)]
         problem = f"it has more cells than the header; put a cell that holds '{table.delimiter}' in quotation marks"
         kept = trimmed(cells)
         if record := table.record(
@@ -72,5 +72,5 @@ def write(path: Path, rows: Iterable[Sequence[object]], delimiter: str) -> None:
 
 
 def as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running it. A signed figure or a phone number can run nothing."""
-    return fitted(f"'{text}" if _FORMULA.match(text) and not _FIGURE.fullmatch(text) else text)
+    """A signed figure or a phone number can run nothing, so it needs no apostrophe."""
+    return fitted(text if _FIGURE.fullmatch(text) else text_cell(text))

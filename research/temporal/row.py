@@ -1,0 +1,135 @@
+"""The workflow of one row: the ordinary `Runner`, with a list for its journal and activities for its adapters."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+
+from temporalio import exceptions, workflow
+from temporalio.common import RetryPolicy
+
+from orchestrator.actions import Work
+from orchestrator.calls import ActionCall
+from orchestrator.errors import ResearchError
+from orchestrator.events import Entry, Event, Outcome, RoundStarted
+from orchestrator.machine import after_crash, replay
+from orchestrator.perform import failure
+from orchestrator.runner import Runner
+from research.batch.breaker import Watch
+from research.temporal import parcels
+from research.temporal.messages import MAX_PAYLOAD, Beginning, Order, Receipt, Report, Task, written_work
+
+SILENCE = timedelta(seconds=8)
+"""A worker that has not been heard for so long is taken for dead."""
+LONGEST = timedelta(hours=12)
+"""Adapters keep their own deadlines. Only indexing a large folder comes anywhere near this."""
+SIDE_BY_SIDE = 24
+"""Actions of one run. What starts together travels in one request, which has a size limit."""
+
+
+class _HistoryLong(Exception):
+    """Stops the runner between two rounds, when nothing is under way."""
+
+
+# A fault, or a replay that no longer fits after an upgrade, ends this row's workflow and holds up no other.
+@workflow.defn(name="research.row", sandboxed=False, failure_exception_types=[Exception])
+class RowWorkflow:
+    @workflow.init
+    def __init__(self, packed: bytes) -> None:
+        self._order = order = Order.unpack(packed)
+        self._receipt = order.so_far or Receipt(key=order.key, row_id=order.row_id)
+        self._usd, self._lacking = self._receipt.usd, 0.0
+        self._entries: list[Entry] = []
+        self._watch = Watch()
+        self._turns = asyncio.Semaphore(SIDE_BY_SIDE)
+        self._worked = 0.0
+        """The run's clock. It moves only while a worker works, so waiting for one uses up no `budget.seconds`."""
+
+    @workflow.run
+    async def run(self, packed: bytes) -> bytes:
+        order, first = self._order, list[Event]()
+        earlier = await parcels.receive((*order.earlier, *self._receipt.bundles), self._fetch)
+        if not earlier:
+            beginning = Beginning.unpack(await self._harmless("research.begin", packed))
+            if not beginning.started:
+                return self._receipt.model_copy(update={"problem": beginning.problem}).pack()
+            first.append(beginning.started)
+        self._runner = Runner(order.run_id, replay(earlier), self, clock=lambda: self._worked, wall=workflow.time)
+        try:
+            await self._runner.run(self._perform, *first)
+        except _HistoryLong:
+            workflow.continue_as_new(order.model_copy(update={"so_far": await self._hand_in()}).pack())
+        return (await self._hand_in()).pack()
+
+    async def append(self, entries: Sequence[Entry]) -> None:
+        """The `Journal` port. Temporal's history makes it durable: replaying that fills this list again."""
+        long = bool(self._entries) and workflow.info().is_continue_as_new_suggested()
+        for entry in entries:
+            self._entries.append(entry)
+            self._watch(entry)
+            if long and isinstance(entry.event, RoundStarted):
+                raise _HistoryLong
+
+    async def _perform(self, work: Work, call: ActionCall) -> Outcome:
+        allowance, began = self._order.allowance, self._worked
+        task = Task(
+            **written_work(work),
+            settings=call.settings,
+            judge=self._runner.state.frozen.judge,
+            today=call.today,
+            used=call.used,
+            seconds_left=call.seconds_left,
+            allowance=None if allowance is None else max(0.0, allowance - self._usd),
+        ).pack()
+        if len(task) > MAX_PAYLOAD:
+            return failure(work, ResearchError("it is too large for Temporal"))
+        async with self._turns:
+            report = await self._attempt(work, task)
+        self._worked = max(self._worked, began + report.seconds)
+        self._usd, self._lacking = self._usd + report.usd, max(self._lacking, report.lacking)
+        events = report.read_events()
+        await self._runner.commit(*(event for event in events if not isinstance(event, Outcome)))
+        # With no outcome, the worker died. The machine tries again as it does after any crash, three times at most.
+        outcomes = (event for event in (*events, *after_crash(self._runner.state)) if isinstance(event, Outcome))
+        return next(outcome for outcome in outcomes if outcome.action == work.id)
+
+    async def _attempt(self, work: Work, task: bytes) -> Report:
+        """One try: the HTTP layer retries services and the machine retries the rest, and retries never stack."""
+        try:
+            return Report.unpack(await self._activity("research.perform", task, tries=1, summary=work.id))
+        except exceptions.ActivityError as error:
+            last = error.cause.last_heartbeat_details if isinstance(error.cause, exceptions.TimeoutError) else ()
+            return Report.unpack(last[0]) if last else Report()
+
+    async def _fetch(self, parcel: str) -> bytes:
+        return await self._harmless("research.fetch", parcel)
+
+    async def _harmless(self, name: str, argument: bytes | str) -> bytes:
+        """For what costs nothing to do twice."""
+        return await self._activity(name, argument, tries=3)
+
+    async def _activity(self, name: str, argument: bytes | str, *, tries: int, summary: str | None = None) -> bytes:
+        made: bytes = await workflow.execute_activity(
+            name,
+            argument,
+            result_type=bytes,
+            start_to_close_timeout=LONGEST,
+            heartbeat_timeout=SILENCE,
+            retry_policy=RetryPolicy(maximum_attempts=tries),
+            summary=summary,
+        )
+        return made
+
+    async def _hand_in(self) -> Receipt:
+        async def start(name: str, freight: bytes) -> None:
+            policy = workflow.ParentClosePolicy.ABANDON
+            await workflow.start_child_workflow(parcels.Parcel.run, freight, id=name, parent_close_policy=policy)
+
+        bundle = await parcels.send(self._entries, workflow.info().workflow_id, start)
+        return self._receipt.model_copy(
+            update={
+                "bundles": (*self._receipt.bundles, bundle),
+                "usd": self._usd,
+                "lacking": self._lacking,
+                "health": self._receipt.health | self._watch.health,
+            }
+        )

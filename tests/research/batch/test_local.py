@@ -1,0 +1,128 @@
+import json
+import signal
+import sys
+import threading
+
+import pytest
+
+from orchestrator.errors import BadInput
+from research.batch.breaker import ROWS_IN_A_ROW
+from tests.support.batches import Vendors, question, until
+from tests.support.command import research
+from tests.support.jev import Jev
+from tests.support.model import StandInModel, error, honest
+from tests.support.server import Reply
+
+PRICES = {"usd_per_million": {"input": 100, "output": 10}}
+
+
+def test_a_bad_key_pauses_the_batch_and_a_good_one_finishes_it(desk, serve, vendors):
+    model = StandInModel(serve())
+    model.otherwise = error(401, "bad key")
+    desk.configure(model=model.spec)
+    desk.vendors(20)
+    standing = desk.run(concurrency=2)
+    assert "model failed for 5 rows in a row" in standing.paused
+    assert len(model.requests) <= ROWS_IN_A_ROW + 1
+    assert set(desk.column("status")) == {"paused", "pending"}
+    model.otherwise = honest
+    assert desk.run().statuses["answered"] == 20
+    assert set(vendors.asked.values()) == {1}
+
+
+def test_one_blocked_engine_of_two_pauses_the_batch_and_its_rows_are_run_again(desk, serve, vendors):
+    other = Vendors(serve())
+    other.trouble = lambda query: Reply("blocked", 403)
+    desk.configure(sources=[vendors.source, other.source])
+    desk.vendors(9)
+    standing = desk.run(concurrency=1)
+    assert (standing.ended, len(other.asked)) == (0, ROWS_IN_A_ROW)
+    other.trouble = lambda query: None
+    assert desk.run().ended == 9
+    assert not any("Could not search" in gap for gaps in desk.column("gaps") for gap in gaps)
+
+
+def test_a_judge_that_is_down_does_not_quietly_hand_every_row_to_the_lexical_one(desk, serve, monkeypatch):
+    Jev(serve(), trouble=lambda body: Reply({"detail": "down"}, 500)).install(monkeypatch)
+    desk.configure(judge="jev")
+    desk.vendors(8)
+    assert desk.run(concurrency=1).paused.startswith("jev failed")
+
+
+def test_rows_that_always_fail_cannot_keep_the_others_from_their_turn(desk, vendors):
+    vendors.trouble = lambda query: query in map(question, range(5)) and Reply("no", 400)
+    desk.vendors(8)
+    assert [desk.run(concurrency=1).ended for _ in range(2)] == [0, 3]
+
+
+def test_a_paused_row_takes_up_a_setting_that_was_mended(desk, serve):
+    model = StandInModel(serve())
+    model.queue(error(401, "bad key"))
+    desk.configure(model=model.spec)
+    desk.vendors(1)
+    desk.run()
+    desk.configure(model=model.spec | PRICES)
+    assert desk.run(max_usd=5).usd > 0
+
+
+def test_the_cost_cap_holds_under_concurrency_and_across_starts_and_spoils_no_row(desk, serve, vendors):
+    model = StandInModel(serve())
+    desk.configure(model=model.spec | PRICES)
+    desk.vendors(16)
+    standing = desk.run(concurrency=8, max_usd=0.5)
+    (spent,), calls = desk.sql("select sum(usd) from runs")[0], len(model.requests)
+    assert 0.3 < spent <= 0.5 and standing.usd == pytest.approx(spent)
+    assert "--max-usd 0.5" in standing.paused
+    assert standing.statuses["answered"] == standing.ended == calls
+    for _ in range(4):  # more often than the machine bears an interruption
+        desk.run(concurrency=8, max_usd=0.5)
+    assert len(model.requests) == calls
+    assert desk.run(concurrency=8, max_usd=9).statuses["answered"] == len(model.requests) == 16
+    assert set(vendors.asked.values()) == {1}
+
+
+def test_the_cost_cap_covers_the_judge(desk, serve, monkeypatch):
+    jev = Jev(serve()).install(monkeypatch)
+    desk.configure(judge="jev")
+    desk.vendors(2)
+    assert (desk.run(max_usd=0).statuses["paused"], jev.bodies) == (2, [])
+
+
+def test_a_cost_cap_needs_the_models_price(desk, serve, vendors):
+    desk.configure(model=StandInModel(serve()).spec)
+    desk.vendors(1)
+    with pytest.raises(BadInput, match=r"--max-usd .* model\.usd_per_million"):
+        desk.run(max_usd=1)
+    assert not vendors.asked
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_batch_that_is_stopped_repeats_only_what_was_under_way(desk, serve, vendors, how):
+    model, go_on = StandInModel(serve()), threading.Event()
+    model.queue(honest, honest, lambda body: go_on.wait(60) and "")
+    desk.configure(model=model.spec | PRICES)
+    desk.vendors(4)
+    with desk.spawn("--concurrency", 1, "--max-usd", 9) as process:
+        until(lambda: len(model.requests) == 3)
+        with pytest.raises(Exception, match="Another process is working on the batch"):
+            desk.run()
+        process.send_signal(getattr(signal, how))
+        _, told = process.communicate(timeout=60)
+    go_on.set()
+    if how != "SIGKILL":
+        assert (process.returncode, told[:34]) == (130, "Interrupted: 2 answered, 2 pending")
+        assert desk.column("status") == ["answered", "answered", "pending", "pending"]
+    standing = desk.run()
+    assert (standing.ended, len(model.requests), set(vendors.asked.values())) == (4, 5, {1})
+    assert standing.usd > 1.2 * desk.sql("select sum(usd) from runs")[0][0]  # the call that was cut off still counts
+
+
+def test_the_command_exits_0_once_every_row_has_ended_else_1(desk):
+    desk.rows({"question": "Who knows?"}, {"question": ""})
+    done = research(*desk.arguments("--json"))
+    assert (done.returncode, json.loads(done.stdout)["statuses"]["invalid"]) == (1, 1)
+    assert "line 2: 'question' is empty" in done.stderr
+    desk.rows({"question": "Who knows?"})
+    done = research(*desk.arguments())
+    assert (done.returncode, done.stdout, done.stderr) == (0, f"{desk.out}: 1 row: 1 no evidence\n", "")
