@@ -45,7 +45,9 @@ def test_the_file_is_private_durable_and_in_wal_mode(journal, db):
         {"journal_mode": "wal", "synchronous": 2}
     ]
     if os.name != "nt":
-        assert {file.stat().st_mode & 0o077 for file in db.parent.rglob("*.db*") if file.is_file()} == {0}
+        assert {
+            file.stat().st_mode & 0o077 for file in db.parent.rglob("*") if file.is_file() and file.stat().st_size
+        } == {0}
 
 
 def test_the_plain_tables_tell_the_run(journal, finished):
