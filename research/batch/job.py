@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.errors import BadInput, RunBusy
+from orchestrator.errors import BadInput, RunBusy, ServiceError
 from research.batch.answers import ENDED
 from research.batch.loading import Tell, load
 from research.batch.output import Output, output_path
@@ -42,7 +42,7 @@ async def run_batch(tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: 
         with plain_errors(Path("the temporary folder")):
             loaded = load(job.inputs, config_layers(job.config), tell, encoding=job.encoding, sheet=job.sheet)
             rows = stack.enter_context(closing(loaded))
-            previous = stack.enter_context(closing(Previous(job.previous))) if job.previous else None
+            previous = stack.enter_context(closing(Previous(job.previous, rows.asking))) if job.previous else None
         store = BatchStore(tools.journal, out)
         try:
             stack.enter_context(owning(tools.path, f"batch-{store.batch_id}"))
@@ -56,10 +56,12 @@ async def run_batch(tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: 
         await store.begin_retry(job.retry)
         roster.recount()
         show(roster.standing)
+        ended = roster.standing.ended
         try:
             await engine(tools, roster)
-        except asyncio.CancelledError:
-            await _finish(roster, output)
+        except (asyncio.CancelledError, BadInput, ServiceError) as stop:
+            if isinstance(stop, asyncio.CancelledError) or roster.standing.ended != ended:
+                await _finish(roster, output)
             raise
         if not roster.standing.paused and not store.submission:
             await store.end_retry()

@@ -48,7 +48,8 @@ def _from_table(path: Path, template: Template, tell: Tell, encoding: str | None
         except BadInput as error:
             row = Row(record.place, row_id, record.cells, problem=f"{path.name}, {record.place}: {error}")
         rows.add(row)
-    rows.columns, rows.delimiter, rows.makes_question = table.columns, table.delimiter, template.makes_question
+    rows.columns, rows.delimiter = table.columns, table.delimiter
+    rows.asking, rows.makes_question = template.columns, template.makes_question
     for note in table.notes:
         tell(note)
     return rows

@@ -2,7 +2,9 @@
 
 import asyncio
 
-from orchestrator.errors import BadInput, RunBusy
+from orchestrator import log
+from orchestrator.errors import BadInput, ResearchError, RunBusy
+from orchestrator.masking import mask_credentials
 from research import runs
 from research.batch.breaker import Breaker, Watch
 from research.batch.purse import Purse, cap_reached, check_price
@@ -32,6 +34,10 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
                 await runs.start(tools, roster.rows.settings(row), run_id=run_id, on_event=watch, wrap=purse.wrap)
         except RunBusy:
             return  # somebody is resuming this one by hand
+        except ResearchError:
+            raise  # a full disk, a folder that has gone: the next row would fare no better
+        except Exception as error:
+            log.warning("row_failed", row=row.place, run_id=run_id, error=mask_credentials(repr(error)))
         roster.moved(row.key, before)
         await roster.set_aside(breaker.note(row.key, {} if purse.lacking else watch.health))
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,12 +25,14 @@ class Comparison:
 
 
 class Previous:
-    """A row is found by its id, or by its question where it has none."""
+    """A row is found by what it asks, so that rows may be renumbered; else by its id, so that it may be reworded."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, asking: Sequence[str]) -> None:
+        """`asking` names the columns that questions are made from."""
+        self._asking = [key for key in map(name_key, asking) if key not in ("id", "question")]
         self._db = scratch(
-            "create table old (id text, question text, short text, answer text);"
-            "create index by_id on old (id); create index by_question on old (question)"
+            "create table old (id text, asks text, short text, answer text);"
+            "create index by_id on old (id); create index by_asks on old (asks, id)"
         )
         is_jsonl = path.suffix.lower() in JSONL
         try:
@@ -38,15 +40,23 @@ class Previous:
                 cells = record.cells if is_jsonl else _ours(record.cells)
                 if cells.get("status") in ENDED:
                     answer = _claims(cells.get("claims")) if is_jsonl else text_of(cells.get("answer"))
-                    old = (_same(text_of(cells.get("question"))), text_of(cells.get("short_answer")), answer)
-                    self._db.execute("insert into old values (?, ?, ?, ?)", (id_of(record.cells), *old))
+                    asks = self._asks(text_of(cells.get("question")), record.cells)
+                    old = (_unguarded(id_of(record.cells)), asks, text_of(cells.get("short_answer")), answer)
+                    self._db.execute("insert into old values (?, ?, ?, ?)", old)
         except BadInput as error:
             raise BadInput(f"--previous takes the output of an earlier batch. {error}") from None
 
+    def _asks(self, question: str, cells: Mapping[str, object]) -> str:
+        """One question may be put to each row's own site, so the question alone does not tell rows apart."""
+        texts = {name_key(name): _unguarded(cell) for name, cell in cells.items()} if self._asking else {}
+        values = (texts.get(f"input_{key}", texts.get(key, "")) for key in self._asking)
+        return "\n".join(map(_same, (question, *values)))
+
     def compare(self, new: Answer) -> Comparison:
-        column, value = ("id", new.row.id) if new.row.id else ("question", _same(new.question or ""))
-        old = self._db.execute(f"select short, answer from old where {column} = ?", (value,)).fetchone()
-        if not value or not old:
+        asks, row_id = self._asks(new.question or "", new.row.cells), new.row.id or None
+        ways = (("asks = ? and id = ?", (asks, row_id)), ("asks = ?", (asks,)), ("id = ?", (row_id,)))
+        found = (self._db.execute(f"select short, answer from old where {way}", by).fetchone() for way, by in ways)
+        if not (old := next(filter(None, found), None)):
             return Comparison()
         short, answer = old
         # A model words its claims anew each time, so the short answers decide where there are two.

@@ -52,6 +52,8 @@ class Rows:
         self.columns: dict[str, str] = {}
         """From the keys of `Row.cells` to the user's headings."""
         self.delimiter = ","
+        self.asking: tuple[str, ...] = ()
+        """The columns that questions are made from."""
         self.makes_question = False
         self.has_ids = False
         self.count = 0

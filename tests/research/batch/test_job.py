@@ -4,6 +4,7 @@ import json
 import pytest
 from openpyxl import Workbook, load_workbook
 
+from orchestrator import report
 from orchestrator.errors import BadInput
 from orchestrator.result import RunResult
 from tests.support.batches import question
@@ -174,3 +175,24 @@ def test_a_row_whose_run_was_purged_is_run_again(desk):
     desk.sql(f"delete from runs where run_id = '{purged}'")
     assert desk.run().ended == 2
     assert [run in (purged, kept) for run in desk.column("run_id")] == [False, True]
+
+
+@pytest.mark.parametrize("old", ["q1.csv", "q1.jsonl"])
+def test_previous_tells_rows_apart_that_put_one_question_to_different_sites(desk, old):
+    desk.configure(question=question(1), include_domains=["{status}"])
+    desk.rows({"id": 1, "status": "other.test"}, {"id": 2, "status": "127.0.0.1"})
+    desk.out = previous = desk.folder / old
+    desk.run()
+    desk.rows({"id": 1, "status": "127.0.0.1"}, {"status": "other.test"})
+    desk.out = desk.folder / "q2.jsonl"
+    desk.run(previous=previous)
+    assert (desk.column("status"), desk.column("changed")) == (["answered", "no_evidence"], [False, False])
+
+
+def test_a_fault_of_ours_in_one_row_stops_no_other(desk, monkeypatch, capsys):
+    finished = report.finished
+    monkeypatch.setattr(report, "finished", lambda state: {question(1): finished}[state.settings.question](state))
+    desk.vendors(2)
+    desk.run(concurrency=1)
+    assert desk.column("status") == ["pending", "answered"]
+    assert "KeyError" in capsys.readouterr().err

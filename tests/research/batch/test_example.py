@@ -1,0 +1,16 @@
+import shutil
+from pathlib import Path
+
+ROOT = Path(__file__).parents[3]
+
+
+def test_the_example_is_answered_from_the_manual(desk):
+    for folder in ("examples/batch", "docs"):
+        shutil.copytree(ROOT / folder, desk.folder / folder)
+    desk.input, desk.config = (desk.folder / "examples/batch" / name for name in ("topics.csv", "base.yaml"))
+    with desk.config.open("a", encoding="utf-8") as config:
+        config.write("judge: lexical\n")  # so that no model is needed
+    desk.out = desk.folder / "answers.csv"
+    assert desk.run().ended == 4
+    assert desk.column("id") == ["001", "002", "003", "004"]
+    assert all("/docs/" in url for url in desk.column("url"))
