@@ -27,7 +27,8 @@ from adapters.models import store
 from research.wiring import Toolbox
 
 MODELS = [field.name for field in fields(Calibration)]
-SHRINKAGE = {"merit": 1.0, "chain": 1.0, "answer": 1.0, "quote": 1.0, "enough": 0.5}
+RANKING = ("merit", "quote")
+"""These choose among one question's texts, so they must not learn which questions are easy."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ async def gather(sets: list[QuestionSet], weights: dict, work: Path, score: Modu
     return cases
 
 
-def fit(cases: list[Case], shrinkage: float) -> dict[str, float]:
+def fit(cases: list[Case], *, ranking: bool) -> dict[str, float]:
     """Ridge logistic regression by Newton's method. Every set weighs the same, and so does every question in it."""
     names = ["bias", *sorted({name for case in cases for name in case.signs})]
     x = np.array([[float((case.signs | {"bias": 1}).get(name, 0)) for name in names] for case in cases])
@@ -120,12 +121,17 @@ def fit(cases: list[Case], shrinkage: float) -> dict[str, float]:
     of_set = Counter(name for name, _ in of_question)
     share = np.array([1 / of_question[case.set, case.question] / of_set[case.set] ** 0.5 for case in cases])
     share *= len(cases) / share.sum()
-    ridge = shrinkage * np.diag([1e-3] + [1.0] * (len(names) - 1))
-    w = np.zeros(len(names))
-    for _ in range(25):
+    levels = np.zeros((len(cases), len(of_question) * ranking))
+    if ranking:
+        column = {question: at for at, question in enumerate(of_question)}
+        levels[range(len(cases)), [column[case.set, case.question] for case in cases]] = 1
+    x = np.hstack([x, levels])
+    ridge = np.diag([1e-3] + [1.0] * (len(names) - 1) + [0.2] * levels.shape[1])
+    w = np.zeros(x.shape[1])
+    for _ in range(12):
         p = 1 / (1 + np.exp(-x @ w))
         w -= np.linalg.solve((x.T * share * p * (1 - p)) @ x + ridge, x.T @ (share * (p - y)) + ridge @ w)
-    return {name: round(float(value), 3) for name, value in zip(names, w, strict=True)}
+    return {name: round(float(value), 3) for name, value in zip(names, w[: len(names)], strict=True)}
 
 
 def main() -> None:
@@ -139,7 +145,9 @@ def main() -> None:
         sets = training_sets(options.shared, options.manuals, Path(work))
         for _ in range(options.passes):
             cases = asyncio.run(gather(sets, weights, Path(work), scorer(options.shared)))
-            weights = {name: fit([case for case in cases if case.model == name], SHRINKAGE[name]) for name in MODELS}
+            weights = {
+                name: fit([case for case in cases if case.model == name], ranking=name in RANKING) for name in MODELS
+            }
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 

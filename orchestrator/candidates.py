@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from orchestrator.names import names
+from orchestrator.names import leads
 from orchestrator.ports.judge import Brief
 from orchestrator.rules import query_key
-from orchestrator.terms import keywords, stem, stems, terms
+from orchestrator.terms import keywords, stem, stems
 from orchestrator.values import Evidence, Query
 
 MAX_QUERIES = 10
@@ -30,24 +30,11 @@ def from_evidence(brief: Brief) -> tuple[Query, ...]:
 
 
 def _follow_ups(question: str, evidence: Evidence) -> Iterator[tuple[float, Query]]:
-    text = evidence.text
-    asked, titled, held = stems(question), stems(evidence.title), stems(text)
-    rest = frozenset(terms(question)) - titled
-    lacking = [word for word in keywords(question) if stem(word) not in held | titled][:_MAX_LACKING]
-    for start, end in names(text):
-        name = text[start:end]
-        own = terms(name)
-        if asked.issuperset(own) or titled.issuperset(own):
-            continue
-        near = stems(text[max(0, start - 45) : start]) & rest
-        worth = 2 * len(near) + 0.7 * min(len(own), 2) - start / 400
+    held = stems(f"{evidence.title} {evidence.text}")
+    lacking = [word for word in keywords(question) if stem(word) not in held][:_MAX_LACKING]
+    for worth, name in leads(question, evidence.title, evidence.text):
+        text = " ".join([name, *lacking])
         yield (
             worth,
-            Query(
-                text=" ".join([name, *lacking]),
-                origin="evidence",
-                confidential=evidence.confidential,
-                name=name,
-                parent=evidence.id,
-            ),
+            Query(text=text, origin="evidence", confidential=evidence.confidential, name=name, parent=evidence.id),
         )

@@ -8,7 +8,8 @@ from orchestrator.terms import coverage, fold, rarity, sentences, stems, terms
 from orchestrator.values import Listed, Scored
 
 PER_PAGE = 3
-_SIFTED = 50
+_SIFTED = 4
+"""Passages that are stemmed, for each that is taken."""
 MAX_QUOTE = 490
 SURE = 0.5
 """The confidence from which a span is given as the short answer."""
@@ -41,7 +42,7 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
     weights = [rarity(wanted, held) for wanted in asked]
     bonus = _matched(listed, passages)
     rough = [max(coverage(weight, text) for weight in weights) for text in held]
-    sifted = sorted(range(len(passages)), key=lambda i: -rough[i] - bonus[i])[:_SIFTED]
+    sifted = sorted(range(len(passages)), key=lambda i: -rough[i] - bonus[i])[: _SIFTED * count]
     fits = {}
     for i in sorted(sifted):
         held[i] = stems(f"{passages[i].where} {passages[i].text}")

@@ -2,7 +2,7 @@
 
 import re
 
-from orchestrator.terms import STOP_WORDS, words
+from orchestrator.terms import STOP_WORDS, stems, terms, words
 
 _LINKS = frozenset(["of", "the", "de", "del", "der", "di", "da", "du", "la", "le", "van", "von", "al", "for", "upon"])
 _MAX_WORD = 40
@@ -21,18 +21,23 @@ def names(text: str) -> list[tuple[int, int]]:
         previous = match.end()
         if len(word) > _MAX_WORD:
             joined = False
-        elif (word[0].isupper() or "_" in word.strip("_")) and (joined or word.lower() not in STOP_WORDS):
+        elif (word[0].isupper() or "_" in word.strip("_")) and (joined or _may_start(text, match)):
             start = spans.pop()[0] if joined and match.end() - spans[-1][0] <= _MAX_NAME else match.start()
             spans.append((start, match.end()))
             joined = True
         else:
             joined = joined and word in _LINKS
-    return [(start, end) for start, end in spans if not _only_opens(text, start, end)]
+    return [(start, end) for start, end in spans if not _is_common(text, start, end)]
 
 
-def _only_opens(text: str, start: int, end: int) -> bool:
+def _may_start(text: str, word: re.Match[str]) -> bool:
+    return word[0].lower() not in STOP_WORDS or (len(word[0]) > 1 and not opens_sentence(text, word.start()))
+
+
+def _is_common(text: str, start: int, end: int) -> bool:
     word = text[start:end]
-    return word.isalpha() and word.istitle() and opens_sentence(text, start) and f" {word.lower()} " in text
+    only_opens = word.isalpha() and word.istitle() and opens_sentence(text, start) and f" {word.lower()} " in text
+    return only_opens or (word.istitle() and word.lower() in STOP_WORDS)
 
 
 def opens_sentence(text: str, at: int) -> bool:
@@ -59,3 +64,19 @@ def exact_words(question: str) -> list[str]:
         and not (token[0].istitle() and opens_sentence(question, token.start()))
     )
     return [word for word in dict.fromkeys(found) if len(word) <= _MAX_WORD and word.lower() not in STOP_WORDS]
+
+
+def leads(question: str, title: str, text: str) -> list[tuple[float, str]]:
+    """The names that a text brings up and the question does not, each with its worth, best first.
+
+    A name is worth most just after a word of the question: "written by X" for a question about the writer.
+    """
+    asked, titled = stems(question), stems(title)
+    rest = frozenset(terms(question)) - titled
+    worth: dict[str, float] = {}
+    for start, end in names(text):
+        own = terms(name := text[start:end].removesuffix("'s").removesuffix("’s"))
+        if not (asked | titled).issuperset(own):
+            before = len(stems(text[max(0, start - 45) : start]) & rest)
+            worth[name] = max(worth.get(name, -9), 2 * min(before, 2) + 0.7 * min(len(own), 2) - start / 400)
+    return sorted(((value, name) for name, value in worth.items()), key=lambda lead: -lead[0])

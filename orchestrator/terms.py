@@ -48,6 +48,11 @@ _ENDINGS = (
 _STEM_LENGTH = 7
 _ABBREVIATIONS = "approx bros capt co col corp dr eg etc fig gen inc jr lt ltd mr mrs mt no prof rev sr st vol vs"
 
+_SHORT_FORMS = """admin:administrator app:application arg:argument auth:authentication char:character cmd:command
+config:configuration db:database dev:developer dir:directory env:environment info:information lib:library max:maximum
+min:minimum msg:message param:parameter perf:performance pkg:package prod:production repo:repository
+spec:specification stat:statistic temp:temporary txn:transaction var:variable"""
+
 
 @cache
 def _pattern(source: str) -> re.Pattern[str]:
@@ -88,6 +93,13 @@ def stem(word: str) -> str:
     if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
         word = word[:-1]
     return word[:_STEM_LENGTH]
+
+
+def spelled_out(question: str) -> str:
+    """With the short forms that people type as documents write them: "db" as "database". Not inside identifiers."""
+    full = dict(pair.split(":") for pair in _SHORT_FORMS.split())
+    short = _pattern(rf"(?<![^\s(])({'|'.join(full)})(s?)(?=[.,;:?!)]*(?:\s|$))")
+    return short.sub(lambda match: (full[match[1]] + match[2]).replace("ys", "ies"), question)
 
 
 def keywords(text: str) -> tuple[str, ...]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from orchestrator import candidates
 from orchestrator.excerpts import SURE, widen
-from orchestrator.names import exact_words
+from orchestrator.names import exact_words, phrase
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.terms import coverage, rarity, sentences, stems, terms, words
+from orchestrator.terms import coverage, rarity, sentences, stems, terms
 from orchestrator.values import Draft, DraftClaim, Evidence, Query, Quote, Span
 
 MAX_CLAIMS = 3
@@ -17,7 +17,6 @@ _RELEVANT = 0.3
 """The share of the question that a passage must cover to be quoted, when no judge vouches for it."""
 _CONTEXT = 320
 _PASSAGES = 12
-_SAME = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +73,8 @@ def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Place]:
 
 
 def _repeats(place: _Place, other: _Place) -> bool:
-    """Manuals say the same thing on several pages."""
-    ours = set(words(place.text))
-    return len(ours.intersection(words(other.text))) >= _SAME * len(ours)
+    """Manuals say the same thing on several pages. With any word of its own it is not the same: it may disagree."""
+    return phrase(place.text) in phrase(other.text)
 
 
 def _claim(place: _Place) -> DraftClaim:

@@ -17,6 +17,7 @@ WIDTH, HEADS, LAYERS = 32, 2, 2
 
 def real_models():
     """Downloads them on first use, as a run would."""
+    pytest.importorskip("onnxruntime")
     try:
         return store.load(download=True)
     except ServiceError as error:

@@ -1,135 +1,158 @@
 """Asks the reader for the answer: in the best passages, and across a page and the one that led to it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from adapters.judges.local.calibration import Logistic, log_odds
-from adapters.judges.local.chain import Link, Page
-from adapters.judges.local.questions import is_choice, is_closed, is_informal, rest_of
+from adapters.judges.local.chain import Link
+from adapters.judges.local.merit import is_about
+from adapters.judges.local.questions import is_choice, is_closed, is_informal, misfits, nesting, rest_of
 from adapters.models.encoders import Extract
 from orchestrator.names import phrase, subject
-from orchestrator.terms import coverage, sentences, stems, terms
+from orchestrator.terms import coverage, stems, terms
 from orchestrator.values import Evidence, Span
 
 _PASSAGES = 3
-_BRIDGES = 2
 _WORTH_READING = 0.08
-_CLOSE = 2.5
+_WORTH_JOINING = 0.25
+_CLOSE = 3.0
 """A passage is read if its merit is within this many log-odds of the best."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """One question to the reader."""
+    """One question to the reader, about one passage or two."""
 
     question: str
-    evidence: Evidence
-    link: Link
-    lead_in: str = ""
-    """Put before the passage: the sentences of the page that led to it."""
+    parts: tuple[tuple[Evidence, Link], ...]
     reworded: bool = False
 
     @property
-    def opening(self) -> str:
-        """All that the reader sees before the passage. A paragraph may name its subject only in its title."""
-        heading = self.evidence.where.rpartition(" > ")[2] or self.evidence.title
-        return f"{self.lead_in}{heading[:100]}: " if heading else self.lead_in
-
-    @property
     def text(self) -> str:
-        return self.opening + self.evidence.text.replace("\n", " ")
+        return "".join(f"{_opening(piece)}{piece.text} " for piece, _ in self.parts).replace("\n", " ").rstrip()
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """A span that the reader marked."""
+
     span: Span
     text: str
+    link: Link
     margin: float
-    reading: Reading
+    reworded: bool
+
+
+def _opening(piece: Evidence) -> str:
+    """A paragraph may name its subject only in its heading."""
+    heading = piece.where.rpartition(" > ")[2] or piece.title
+    return f"{heading[:100]}: " if heading else ""
 
 
 def readings(question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]) -> list[Reading]:
+    """The best passages alone; the two best pages together; and a page that another led to, for what is left to ask."""
     links = [link for link in chain[:5] if link is chain[0] or link.probability >= _WORTH_READING]
     direct = sorted(((piece, link) for link in links for piece in pieces[link.page.key]), key=lambda p: -p[0].score)
     floor = log_odds(direct[0][0].score) - _CLOSE
-    bridges = sorted((link for link in links if link.parent), key=lambda link: -link.probability)[:_BRIDGES]
-    alone = [Reading(question, piece, link) for piece, link in direct if log_odds(piece.score) >= floor]
-    return alone[: _PASSAGES - bool(bridges)] + [
-        reading for link in bridges for reading in _across(question, link, pieces[link.page.key][0])
+    alone = [Reading(question, (part,)) for part in direct if log_odds(part[0].score) >= floor]
+    best = {link.page.key: (pieces[link.page.key][0], link) for link in chain}
+    likely = [link for link in links if link.probability >= _WORTH_JOINING and not link.page.sectioned]
+    bridges = sorted((link for link in links if link.parent), key=lambda link: -link.probability)[:2]
+    pairs = [(link.parent.key, link.page.key) for link in bridges[:1] if link.parent]
+    if len(likely) > 1 and not any(likely[1].page.key in pair and likely[0].page.key in pair for pair in pairs):
+        pairs.append((likely[0].page.key, likely[1].page.key))
+    joined = [Reading(question, (best[first], best[second])) for first, second in pairs]
+    reworded = [
+        Reading(rest, tuple((piece, link) for piece in pieces[link.page.key][:2]), reworded=True)
+        for link in bridges
+        if link.parent and (rest := rest_of(question, link.parent.title, link.parent.text, subject(link.page.title)))
     ]
-
-
-def _across(question: str, link: Link, piece: Evidence) -> Iterator[Reading]:
-    assert link.parent
-    yield Reading(question, piece, link, lead_in=f"{_lead_in(link.parent, link.page)} ")
-    if rest := rest_of(question, link.parent.title, link.parent.text, subject(link.page.title)):
-        yield Reading(rest, piece, link, reworded=True)
-
-
-def _lead_in(parent: Page, page: Page) -> str:
-    """The parent's first sentence, which says what it is about, and the one that mentions the page."""
-    parts = [parent.text[start:end] for start, end in sentences(parent.text)]
-    weights = dict.fromkeys(page.subject_terms, 1.0)
-    mention = max(parts, key=lambda part: coverage(weights, stems(part)), default="")
-    return " ".join(part[:300] for part in dict.fromkeys([*parts[:1], mention]))
+    return [*alone[: _PASSAGES - bool(joined)], *joined, *reworded]
 
 
 def weigh(
     question: str, found: Sequence[tuple[Reading, Extract]], chain: Sequence[Link], model: Logistic
 ) -> list[Answer]:
     """The reader's spans, likeliest first."""
-    spans = [(reading, extract, *place) for reading, extract in found if (place := _place(reading, extract))]
-    texts = [reading.evidence.text[start:end] for reading, _, start, end in spans]
+    placed = [(reading, extract, *place) for reading, extract in found if (place := _place(reading, extract))]
+    said = [phrase(piece.text[start:end]) for _, _, piece, _, start, end in placed]
     asked, wanted = stems(question), dict.fromkeys(terms(question), 1.0)
     best_margin = max((extract.margin for _, extract in found), default=0.0)
     led_on = max((link.probability for link in chain if link.parent), default=0.0)
+    nested, choice, informal = bool(nesting(question)), is_choice(question), is_informal(question)
     answers = []
-    for (reading, extract, start, end), text in zip(spans, texts, strict=True):
-        link, said = reading.link, phrase(text)
-        across = bool(reading.lead_in or reading.reworded)
+    for (reading, extract, piece, link, start, end), own in zip(placed, said, strict=True):
+        text = piece.text[start:end]
+        alone = len(reading.parts) == 1 and not reading.reworded
+        margin = max(-15.0, min(extract.margin, 15.0)) / 5
+        leads_on = max((o.probability for o in chain if o.parent and is_about(o.page.title, text) >= 0.5), default=0.0)
         signs = {
-            "margin": max(-10.0, min(extract.margin, 15.0)) / 5,
+            "margin": margin,
+            "informal_margin": informal * margin,
             "behind_best": min(best_margin - extract.margin, 15.0) / 5,
             "share": extract.share,
-            "page": link.probability,
-            "merit": reading.evidence.score,
+            "pages": min(part.probability for _, part in reading.parts),
+            "merit": alone * piece.score,
             "covers": coverage(wanted, stems(reading.text)),
-            "agreed": sum(phrase(other) == said for other in texts) > 1,
-            "across": across,
-            "across_page": across * link.probability,
+            "agreed": said.count(own) > 1,
+            "joined": not alone and not reading.reworded,
             "reworded": reading.reworded,
+            "reworded_margin": reading.reworded * margin,
+            "at_the_end": bool(link.parent) * link.probability,
             "stops_short": led_on * (link.parent is None),
-            "is_a_lead": max((o.probability for o in chain if o.parent and o.page.subject == said), default=0.0),
-            "repeats_question": asked.issuperset(terms(text)) and not is_choice(question),
-            "choice": is_choice(question),
-            "not_offered": is_choice(question) and not asked.intersection(terms(text)),
-            "long": min(said.count(" ") - 1, 12) / 6,
-            "informal": is_informal(question),
+            "leads_on": leads_on,
+            "nested_leads_on": nested * leads_on,
+            "nested_alone": nested and alone,
+            "repeats_question": asked.issuperset(terms(text)) and not choice,
+            "choice": choice,
+            "not_offered": choice and asked.isdisjoint(terms(text)),
+            "misfit": misfits(question, text),
+            "long": min(own.count(" ") - 1, 12) / 6,
+            "informal": informal,
+            "question_length": min(len(wanted), 16) / 8,
         }
         confidence = 0.0 if is_closed(question) else model(signs, text=text)
-        span = Span(evidence=reading.evidence.id, start=start, end=end, confidence=confidence)
-        answers.append(Answer(span, text, extract.margin, reading))
+        span = Span(evidence=piece.id, start=start, end=end, confidence=confidence)
+        answers.append(Answer(span, text, link, extract.margin, reading.reworded))
     return sorted(answers, key=lambda answer: -answer.span.confidence)
 
 
-def _place(reading: Reading, extract: Extract) -> tuple[int, int] | None:
-    """Where the span stands in its passage, widened to whole words. None if it is not in the passage."""
-    text = reading.evidence.text
-    start, end = extract.start - len(reading.opening), extract.end - len(reading.opening)
-    if start < -1:  # A token takes in the space before it.
-        said = reading.text[extract.start : extract.end].strip()
-        start = text.find(said)
-        end = start + len(said) if start >= 0 else 0
-    start = max(start, 0)
+def _place(reading: Reading, extract: Extract) -> tuple[Evidence, Link, int, int] | None:
+    """Where the span stands in its passage. One in a heading counts if the passage says the same."""
+    at = 0
+    for piece, link in reading.parts:
+        at += len(_opening(piece))
+        start, end = extract.start - at, extract.end - at
+        if start < len(piece.text):
+            if start < -1:  # Not 0: a token takes in the space before it.
+                marked = reading.text[extract.start : extract.end].rpartition(": ")[2].strip()
+                start = piece.text.find(marked)
+                end = start + len(marked) if start >= 0 else 0
+            whole = _whole_words(piece.text, max(start, 0), min(end, len(piece.text)))
+            return (piece, link, *whole) if whole else None
+        at += len(piece.text) + 1
+    return None
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Less stray marks at its ends, and with the whole of an identifier that it has a part of."""
     while start < end and text[start] in " \n,;:|":
         start += 1
-    while end > start and text[end - 1] in " \n,;:|":
+    while end > start and text[end - 1] in " \n,;:|.":
         end -= 1
     if not any(map(str.isalnum, text[start:end])):
         return None
-    while start and re.fullmatch(r"[\w%-]\w|--|-\w", text[start - 1 : start + 1], re.ASCII):
+    while start and re.fullmatch(r"[\w%]\w", text[start - 1 : start + 1], re.ASCII):
         start -= 1
+    start -= len(re.findall(r"(?:(?<!\S)--?)?\Z", text[max(0, start - 3) : start])[0])
     while re.fullmatch(r"\w\w", text[end - 1 : end + 1], re.ASCII):
         end += 1
+    for opening, closing in ('""', "“”", "()"):
+        marked = text[start:end]
+        if marked.count(opening) % 2 if opening == closing else marked.count(opening) != marked.count(closing):
+            if marked.startswith(opening) or marked.endswith(closing):
+                start, end = start + marked.startswith(opening), end - marked.endswith(closing)
+            elif text.startswith(closing, end):
+                end += 1
     return start, end

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from adapters.judges.local.calibration import Logistic, log_odds
-from orchestrator.names import names, phrase, subject
-from orchestrator.terms import coverage, rarity, stems, terms
+from orchestrator.names import exact_words, names, phrase, subject
+from orchestrator.terms import coverage, rarity, stems, terms, words
 
 _STEPS = 8
 """After these, the rest keep the order that they then have."""
@@ -25,6 +25,8 @@ class Page:
     title: str
     text: str
     merit: float
+    sectioned: bool
+    """Its best passage stands under a heading, so the title says less about it."""
 
     @cached_property
     def subject(self) -> str:
@@ -80,22 +82,38 @@ class _Pool:
         self._covered: frozenset[str] = frozenset()
         self._best = max((log_odds(page.merit) for page in pages), default=0.0)
         self._spread = Counter(name for page in pages for name in page.names)
+        self._capitals = frozenset(words(" ".join(exact_words(question))))
+        asked_for = [page.subject for page in pages if page.subject.strip() and page.subject in self._question]
+        self._named = {
+            page.key: min(page.subject.count(" ") - 1, 3) / 3
+            if page.subject in asked_for and not any(page.subject in longer != page.subject for longer in asked_for)
+            else 0.0
+            for page in pages
+        }
         self._ties: dict[str, dict[str, float]] = {page.key: {} for page in pages}
 
     def signs(self, page: Page, chain: Sequence[Link]) -> dict[str, float]:
         merit = log_odds(page.merit)
         repeats = any(link.page.subject == page.subject for link in chain)
-        named = page.subject in self._question and not any(page.subject in link.page.subject for link in chain)
-        return {
+        named = 0.0 if repeats else self._named[page.key]
+        ties = self._ties[page.key]
+        signs = {
             "merit": merit,
             "behind_best": self._best - merit,
-            "first": not chain,
             "found": sum(link.probability for link in chain),
-            "named": named * min(len(page.subject_terms), 3) / 3,
-            "same_subject": repeats,
+            "named": named,
+            "title_asked": coverage(dict.fromkeys(terms(page.title), 1.0), self._asked),
             "adds": coverage(self._weights, page.stems - self._covered) * bool(chain),
+            "mentioned": ties.get("mentioned", 0.0),
+        }
+        if page.sectioned:  # The pages of one manual all share names, so those finer ties say nothing there.
+            return {"section": 1.0} | {f"section_{name}": value for name, value in signs.items()}
+        return {
+            **signs,
+            **ties,
+            "named_capital": named * (not self._capitals.isdisjoint(page.subject.split())),
+            "same_subject": repeats,
             "covered": coverage(self._weights, self._covered),
-            **self._ties[page.key],
         }
 
     def choose(self, link: Link, others: Sequence[Page]) -> None:
@@ -103,7 +121,7 @@ class _Pool:
         for page in others:
             ties = self._ties[page.key]
             now = {name: link.probability * value for name, value in self._tie(link.page, page).items()}
-            if _lead(now) > max(_lead(ties), 0.1):
+            if _lead(now) > max(_lead(ties), 0.1) and self._named[page.key] < 0.5:
                 self.parents[page.key] = link.page
             ties.update({name: max(value, ties.get(name, 0.0)) for name, value in now.items()})
 

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 from adapters.judges.local.answers import Answer
 from adapters.judges.local.chain import Link
-from adapters.judges.local.questions import gist, is_choice, is_closed, is_informal
-from orchestrator.names import exact_words
+from adapters.judges.local.merit import is_about
+from adapters.judges.local.questions import gist, is_choice, is_closed, is_informal, nesting
+from orchestrator.names import exact_words, leads
 from orchestrator.ports.judge import Brief
-from orchestrator.terms import coverage, rarity, stems, terms
-from orchestrator.values import Query
+from orchestrator.terms import coverage, rarity, terms
 
 
-def signs_of_enough(
-    brief: Brief, chain: Sequence[Link], answers: Sequence[Answer], fit: float, leads: Sequence[Query]
-) -> dict[str, float]:
+def signs_of_enough(brief: Brief, chain: Sequence[Link], answers: Sequence[Answer], fit: float) -> dict[str, float]:
     question = gist(brief.question)
     pages = [link.page for link in chain]
     weights = rarity(terms(question), [page.stems for page in pages])
@@ -22,15 +20,22 @@ def signs_of_enough(
     alone = max(coverage(weights, page.stems) for page in pages[:3])
     special = terms(" ".join(exact_words(question)))
     margin = max(-10.0, min(15.0, max((answer.margin for answer in answers), default=-10.0))) / 5
-    direct = max(-10.0, min(15.0, max((a.margin for a in answers if not a.reading.reworded), default=-10.0))) / 5
+    direct = max(-10.0, min(15.0, max((a.margin for a in answers if not a.reworded), default=-10.0))) / 5
     chances = [*sorted((link.probability for link in chain), reverse=True), 0.0, 0.0]
     informal = is_informal(question)
     spanless = is_choice(question) or is_closed(question)
+    led_on = max((link.probability for link in chain[:5] if link.parent), default=0.0)
+    unread = [
+        worth * link.probability
+        for link in chain[:3]
+        for worth, name in leads(question, link.page.title, link.page.text)[:3]
+        if not any(is_about(page.title, name) >= 0.5 for page in pages)
+    ]
     return {
         "fit": fit / 5,
         "best_page": chances[0],
         "second_page": chances[1],
-        "led_on": max((link.probability for link in chain[:5] if link.parent), default=0.0),
+        "led_on": led_on,
         "answer": answers[0].span.confidence if answers else 0.0,
         "margin": margin,
         "direct_margin": direct,
@@ -45,8 +50,8 @@ def signs_of_enough(
         "informal_margin": informal * direct,
         "spanless": spanless,
         "spanless_margin": spanless * direct,
-        "named": min(
-            2, sum(page.subject_terms != () and stems(question).issuperset(page.subject_terms) for page in pages[:3])
-        ),
+        "nesting": min(nesting(question), 3),
+        "nested_alone": bool(nesting(question)) * (1 - led_on),
+        "open_lead": max([0.0, *unread]) / 4,
         "first_round": brief.round == 1,
     }

@@ -84,7 +84,7 @@ class LocalJudge:
         answers = weigh(question, list(zip(asked, extracts, strict=True)), chain, self._calibration.answer)
         best = [pieces[link.page.key][0] for link in chain[:3]]
         fits = await self._each(lambda p: self._models.ranker.score(question, as_shown(p.title, p.where, p.text)), best)
-        signs = signs_of_enough(brief, chain, answers, max(fits), candidates)
+        signs = signs_of_enough(brief, chain, answers, max(fits))
         top = [link.page for link in chain[:5]]
         return Verdict(
             sufficiency=self._calibration.enough(
@@ -138,4 +138,10 @@ def _by_page(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
 
 def _page(key: str, title: str, passages: Sequence[Scored | Evidence]) -> Page:
     best = sorted(passages, key=lambda passage: -passage.score)[:2]
-    return Page(key, title, "\n".join(passage.text for passage in best), best[0].score)
+    return Page(
+        key,
+        title,
+        "\n".join(passage.text for passage in best),
+        best[0].score,
+        sectioned=best[0].where not in ("", title),
+    )

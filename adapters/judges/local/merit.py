@@ -26,6 +26,8 @@ def merit(question: str, listed: Listed, passage: Passage, ranker: Ranker, model
         signs |= {"follows": 1, "follow_rank": log(1 + rank), "follow_title": is_about(title, lead.name)}
     else:
         signs["rank"] = log(1 + min((rank for query, rank in listed.found_by if not query.name), default=0))
+    if passage.where not in ("", title):
+        signs |= {"section_fit": fit / 5, "section_follows": lead is not None}
     return model(signs, keys=[listed.result.key], text=passage.text)
 
 

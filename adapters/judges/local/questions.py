@@ -3,17 +3,18 @@
 import re
 
 from orchestrator.names import subject
-from orchestrator.terms import ENGLISH_STOP_WORDS, keywords, sentences, stem, stems, terms, words
+from orchestrator.terms import ENGLISH_STOP_WORDS, keywords, sentences, spelled_out, stem, stems, terms, words
 
 _ASKING = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
 _HELPING = frozenset(["is", "are", "was", "were", "do", "does", "did", "can", "could", "has", "have", "should", "will"])
+_NUMBER = r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|half|twice)\b|teen|ty\b|hundred|thousand|illion"
 _MAX_WORDS = 45
 _SAYS_ENOUGH = 3
 
 
 def gist(question: str) -> str:
     """What the models are asked. Both learnt from short questions, and find nothing at all for a long story."""
-    question = " ".join(question.split())
+    question = spelled_out(" ".join(question.split()))
     if question.count(" ") < _MAX_WORDS:
         return question
     parts = [question[start:end] for start, end in sentences(question)]
@@ -29,6 +30,13 @@ def is_informal(question: str) -> bool:
     return not re.fullmatch(r"[A-Z].*\?", question) or len(sentences(question)) > 1 or " I " in question
 
 
+def nesting(question: str) -> int:
+    """How often it describes a thing by its tie to another, which may take a page of its own to resolve."""
+    return len(
+        re.findall(r"\w (?:who|whose|that|where|(?<!of )which) (?=\w)|['’]s |\b(?:the|an?) \w+ of (?:the )?", question)
+    )
+
+
 def is_choice(question: str) -> bool:
     """It offers alternatives."""
     return " or " in question
@@ -40,11 +48,22 @@ def is_closed(question: str) -> bool:
     return bool(said) and said[0] in _HELPING and _ASKING.isdisjoint(said) and not is_choice(question)
 
 
+def misfits(question: str, answer: str) -> bool:
+    """The answer is not of the kind asked for: a number for "who", or none for "how many"."""
+    asks = question.lower()
+    numeric = bool(re.search(_NUMBER, answer, re.IGNORECASE))
+    if re.search(r"\bhow (?:many|much|long|old|big|large)\b|\b(?:what|which) (?:year|date)\b|^when\b", asks):
+        return not numeric
+    return asks.startswith(("who ", "where ", "which ")) and answer[:1].isdigit()
+
+
 def rest_of(question: str, title: str, text: str, name: str) -> str | None:
     """The question with the part that a page has settled replaced by the name that it settled it with.
 
     "When did the maker of Widget close?", after a page on Widget that names Acme: "When did Acme close?"
     """
+    if is_choice(question):
+        return None
     tokens = list(re.finditer(r"\w+", question))
     said = ["".join(words(token[0])) for token in tokens]
     titled, held = frozenset(terms(subject(title))), stems(f"{title} {text}")

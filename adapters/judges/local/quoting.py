@@ -98,7 +98,7 @@ def support(
 ) -> list[Span]:
     """A sure answer, then the sentence of each other page that it rests on."""
     spans = [answer.span]
-    own = answer.reading.link
+    own = answer.link
     for link in chain[:4]:
         if link is not own and (link.page is own.parent or link.probability >= _NEEDED):
             wanted = dict.fromkeys(terms(question), 1.0)

@@ -1,11 +1,12 @@
 import math
 
 import numpy as np
-import onnxruntime
 import pytest
 
-from adapters.models.convert import convert
 from tests.support import checkpoints
+
+onnxruntime = pytest.importorskip("onnxruntime")
+convert = pytest.importorskip("adapters.models.convert").convert
 
 BERLIN = "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers."
 HOW_MANY = "How many people live in Berlin?"

@@ -10,6 +10,8 @@ from adapters.models import store
 from orchestrator.errors import ServiceError
 from tests.support.checkpoints import Hub
 
+pytest.importorskip("onnxruntime")
+
 # In a process of its own, because the hub's client reads its address when it is imported.
 LOAD = """
 import json, sys
