@@ -163,8 +163,10 @@ def main() -> None:
     options = parser.parse_args()
     lines = (options.shared / "eval/sqlite_manual/questions.jsonl").read_text(encoding="utf-8").splitlines()
     questions = [json.loads(line)["question"] for line in lines]
+    script = options.shared / "bench/world.py"
     with (
-        running(sys.executable, options.shared / "bench/world.py", options.manual, stdout=subprocess.PIPE) as world,
+        # It complains of each request that a kill cuts in half.
+        running(sys.executable, script, options.manual, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as world,
         tempfile.TemporaryDirectory() as folder,
     ):
         assert world.stdout

@@ -9,6 +9,7 @@ from orchestrator.errors import BadInput
 from orchestrator.settings import Settings
 from research.batch.forms.cells import name_key, text_of
 from research.question_file import Layer, settle
+from research.render.text import inert, one_line
 
 FILLED = ("question", "queries", "include_domains")
 NOT_FILLED = ("candidate_queries", "exclude_domains", "choices")
@@ -26,16 +27,19 @@ class Template:
             self._texts["question"] = ["{question}"]
         self.columns = tuple(dict.fromkeys(name for texts in self._texts.values() for name in _names(texts)))
         """Those that the input must have."""
+        self._keys = tuple(map(name_key, self.columns))
         self.makes_question = [name_key(text) for text in self._texts["question"]] != ["{question}"]
         """The question is more than the column of that name."""
         # Checked with a harmless value in every field, so that a fault of the config is told once, with its line.
-        sample = self._fill(dict.fromkeys(map(name_key, self.columns), "example.com"))
+        sample = self._fill(dict.fromkeys(self._keys, "example.com"))
         layers = [replace(layer, data={**layer.data, **sample}) for layer in config]
         self.base = settle(layers or [Layer(sample)])
 
     def own(self, cells: Mapping[str, object]) -> dict[str, Any]:
         """The settings in which this row differs from `base`. Raises `BadInput` for a row that cannot be asked."""
-        values = {name_key(name): text_of(cell).strip() for name, cell in cells.items()}
+        texts = {key: text_of(cell) for name, cell in cells.items() if (key := name_key(name)) in self._keys}
+        # A line break or a hard space in a name is layout. In a whole question it may be meant.
+        values = {key: inert(text).strip() if key == "question" else one_line(text) for key, text in texts.items()}
         settings: Settings = settle([Layer(self._fill(values))])
         return {key: getattr(settings, key) for key in FILLED}
 

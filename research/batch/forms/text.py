@@ -16,8 +16,8 @@ def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
         for number, line in enumerate(_decoded(path, encoding), 1):
             if len(line) > MAX_LINE:
                 raise BadInput(f"{path}:{number}: the line is longer than {MAX_LINE:,} characters.")
-            if "\0" in line:
-                raise BadInput(f"{path}:{number}: this is not text. Save it as UTF-8, or give --encoding.")
+            if number == 1 and "\0" in line:
+                raise BadInput(f"{path} is not text. Save it as UTF-8, or give --encoding.")
             yield line.removeprefix("\ufeff")
     except LookupError:
         raise BadInput(f"--encoding: '{encoding}' is not known. Try utf-8, cp1252 or gbk.") from None

@@ -14,6 +14,8 @@ from research.batch.forms.table import Line, Record, Table, trimmed
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_PART_BYTES = 100_000_000
 """For the parts that are read whole, as the shared strings are: all but the sheets."""
+MAX_ROW_TAGS = 500_000
+"""A sheet is streamed by rows, so each row, and all that follows the last, is held whole."""
 MAX_RATIO = 100
 MAX_PARTS = 10_000
 LAST_ROW = 1_048_576
@@ -46,13 +48,21 @@ def _check_archive(path: Path) -> None:
     """The sizes that an archive declares can be trusted: `zipfile` unpacks no more."""
     with zipfile.ZipFile(path) as archive:
         parts = archive.infolist()
-    unpacked = sum(part.file_size for part in parts)
-    limit = min(MAX_UNPACKED_BYTES, 10_000_000 + MAX_RATIO * path.stat().st_size)
-    whole = (part for part in parts if part.filename.endswith((".xml", ".rels")) and "sheets/" not in part.filename)
-    if len(parts) > MAX_PARTS or unpacked > limit or any(part.file_size > MAX_PART_BYTES for part in whole):
-        raise BadInput(
-            f"{path} is too large once unpacked ({unpacked // 1_000_000:,} MB in {len(parts):,} parts). Save it as CSV."
-        )
+        unpacked = sum(part.file_size for part in parts)
+        limit = min(MAX_UNPACKED_BYTES, 10_000_000 + MAX_RATIO * path.stat().st_size)
+        xml = [part for part in parts if part.filename.endswith((".xml", ".rels"))]
+        sheets = [part for part in xml if re.search(r"sheets/[^/]+$", part.filename)]
+        too_large = any(part.file_size > MAX_PART_BYTES and part not in sheets for part in xml)
+        if len(parts) > MAX_PARTS or unpacked > limit or too_large:
+            size = f"{unpacked // 1_000_000:,} MB in {len(parts):,} parts"
+            raise BadInput(f"{path} is too large once unpacked ({size}). Save it as CSV.")
+        for sheet in sheets:
+            with archive.open(sheet) as file:
+                tags = 0
+                while block := file.read(1 << 16):
+                    tags = 0 if b"row>" in block else tags + block.count(b"<")
+                    if tags > MAX_ROW_TAGS:
+                        raise BadInput(f"{path} has a row, or a list of formats, too large to read. Save it as CSV.")
 
 
 def _records(table: Table, book: Any, name: str | None) -> Iterator[Record]:

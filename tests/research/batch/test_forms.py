@@ -154,10 +154,13 @@ def test_the_sheet_with_the_columns_is_read_unless_another_is_named(book):
         texts(path, sheet="Q3")
 
 
-def test_a_workbook_that_unpacks_past_the_limit_is_refused_unread(book):
+@pytest.mark.parametrize(
+    ("piece", "times", "cause"), [(b" ", 20_000_000, "too large once unpacked"), (b"<c/>", 600_000, "has a row")]
+)
+def test_a_workbook_that_unpacks_past_a_limit_is_refused_unread(book, piece, times, cause):
     with zipfile.ZipFile(path := book(["question"]), "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/worksheets/sheet2.xml", b" " * 20_000_000)
-    with pytest.raises(BadInput, match="too large once unpacked"):
+        archive.writestr("xl/worksheets/sheet2.xml", piece * times)
+    with pytest.raises(BadInput, match=cause):
         records(path)
 
 

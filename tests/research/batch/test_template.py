@@ -26,6 +26,11 @@ def test_a_value_is_data_even_with_braces_in_it():
     assert own["question"] == "Is {b.__class__} {0} { {b} or \\1?"
 
 
+def test_layout_and_control_characters_in_a_value_do_not_reach_the_question():
+    own = template(question="Who owns {vendor}?").own({"vendor": "\x1b[32mAcme\xa0&\nSons\x00"})
+    assert own["question"] == "Who owns Acme & Sons?"
+
+
 def test_a_question_column_beats_a_config_question_that_names_no_column():
     assert template(question="Left over").own({"question": "What is {x}?"})["question"] == "What is {x}?"
 
