@@ -36,9 +36,11 @@ class BudgetSpent(ResearchError):
 class Unreadable(ResearchError):
     """A page or file gave no text. The message is the reason alone, without the address."""
 
-    def __init__(self, reason: str, *, may_pass: bool = False, keep_snippet: bool = True) -> None:
+    def __init__(self, reason: str, *, may_pass: bool = False, keep_snippet: bool = True, gone: bool = False) -> None:
         super().__init__(reason)
         self.may_pass = may_pass
         """A second attempt might succeed: a timeout, a 5xx, a dropped connection."""
         self.keep_snippet = keep_snippet
         """False when not even the snippet may be used: `ai-input=no`, or a redirect to a banned address."""
+        self.gone = gone
+        """Its source says that it does not exist: HTTP 404 or 410, a deleted file or wiki page."""

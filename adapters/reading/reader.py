@@ -121,7 +121,8 @@ def check_status(reply: Reply, attempt: Attempt) -> None:
     wait = reply.retry_after or 0.0
     if may_pass(reply) and wait > attempt.call.settings.read_timeout:
         raise Unreadable(f"{status}, with a wait of {wait:,.0f} s asked for")
-    raise Unreadable(status, may_pass=may_pass(reply) and reply.status not in (501, 505))
+    gone = reply.status in (404, 410)
+    raise Unreadable(status, may_pass=may_pass(reply) and reply.status not in (501, 505), gone=gone)
 
 
 async def _ask(attempt: Attempt, url: str, conditions: dict[str, str]) -> Reply:

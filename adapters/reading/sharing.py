@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
+from copy import copy
 from typing import Generic, TypeVar
 
 from orchestrator.errors import Unreadable
@@ -19,7 +20,7 @@ class Shared(Generic[T]):
         while going := self._going.get(key):
             theirs = await asyncio.shield(going)
             if isinstance(theirs, Unreadable):
-                raise Unreadable(str(theirs), may_pass=theirs.may_pass, keep_snippet=theirs.keep_snippet)
+                raise copy(theirs)
             if theirs is not None:
                 return theirs
         self._going[key] = asyncio.get_running_loop().create_future()

@@ -69,7 +69,8 @@ class DocsSource:
             return Page(entry.document, url, entry.digest)
         path = unquote(address.partition("#")[0])
         reasons = (skipped.reason for skipped in report.skipped if skipped.path == path and not skipped.line)
-        raise Unreadable(next(reasons, "it is no longer there"))
+        reason = next(reasons, "")
+        raise Unreadable(reason or "it is no longer there", gone=not reason)
 
     async def _ask(self, question: Callable[[], T]) -> tuple[T, IndexReport]:
         async def attempt() -> tuple[T, IndexReport]:

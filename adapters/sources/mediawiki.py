@@ -167,7 +167,7 @@ def _only_page(data: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(entries, list) or not entries or not isinstance(entry := entries[0], dict):
         raise Unreadable("the wiki sent no text for it")
     if entry.get("missing", False) is not False or "invalid" in entry:
-        raise Unreadable("the wiki has no such page")
+        raise Unreadable("the wiki has no such page", gone=True)
     return entry
 
 

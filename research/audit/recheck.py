@@ -1,7 +1,6 @@
 """Open a finished run's cited sources again, and look for each quote."""
 
 import asyncio
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
@@ -21,8 +20,6 @@ from research.runs import load_state
 from research.wiring import Toolbox
 from stores.ownership import owning, retire
 
-# How each kind of source says that a page no longer exists, as against that it cannot be had just now.
-_REMOVED = r"(^| the resource .*\()HTTP 4(04|10)\b|^it is no longer there|^the wiki has no such page"
 _KEY_ONLY_FOR_SEARCH = ("brave", "tavily")
 
 _Opened = Page | ResearchError
@@ -63,7 +60,7 @@ async def _refresh_folders(tools: Toolbox, state: State, results: list[Result]) 
             # A lone file that has left its folder was deleted. A whole folder may be on a disk that is not mounted.
             lone = any(result.url.partition("#")[0] == root.as_uri() for result in results)
             deleted = lone and root.parent.is_dir() and not root.exists()
-            missing[position] = Unreadable("it is no longer there") if deleted else error
+            missing[position] = Unreadable("it is no longer there", gone=True) if deleted else error
     return missing
 
 
@@ -90,7 +87,7 @@ def _look(item: Cited, opened: Mapping[str, _Opened]) -> QuoteState:
         state, reason = ("there", "") if _holds(page.document, quote) else ("gone", "it opens, but no longer says this")
     else:
         reason = mask_credentials(str(page))[:MAX_MESSAGE]
-        state = "gone" if re.search(_REMOVED, reason) else "unreachable"
+        state = "gone" if isinstance(page, Unreadable) and page.gone else "unreachable"
     return QuoteState(source=item.citation.source, url=item.passage.url, quote=quote, state=state, reason=reason)
 
 

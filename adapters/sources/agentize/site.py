@@ -23,6 +23,10 @@ _SEARCH = Service("agentize", timeout=15.0, deadline=60.0, max_bytes=1_000_000)
 _INDEX = Service("agentize", timeout=15.0, deadline=60.0, max_bytes=MAX_RESOURCE_BYTES)
 
 
+class NotFound(ServiceError):
+    """The site was reached, and says that it has no such thing."""
+
+
 @dataclass(frozen=True, slots=True)
 class Searched:
     interface: Interface
@@ -124,7 +128,9 @@ class Site:
         if 300 <= reply.status < 400:
             raise ServiceError(f"{origin} redirects the {what} (HTTP {reply.status}), and no redirect is followed")
         said = f"HTTP {reply.status}" if is_html(reply) else reply.summary
-        raise ServiceError(f"{origin} {'did not find' if reply.status == 404 else 'refused'} the {what} ({said})")
+        if reply.status in (404, 410):
+            raise NotFound(f"{origin} did not find the {what} ({said})")
+        raise ServiceError(f"{origin} refused the {what} ({said})")
 
 
 def _check_form(reply: Reply, accept: str) -> None:

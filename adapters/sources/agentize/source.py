@@ -9,7 +9,7 @@ from urllib.parse import quote
 from adapters.http.client import GaveUp, Http
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import Interface, resolve
-from adapters.sources.agentize.site import MARKDOWN, Site, is_address
+from adapters.sources.agentize.site import MARKDOWN, NotFound, Site, is_address
 from adapters.sources.agentize.wire import Hit
 from orchestrator.document import Passage
 from orchestrator.errors import ServiceError, Unreadable
@@ -48,6 +48,8 @@ class AgentizeSource:
         result = reading.result
         try:
             text = await self.site.resource(result.id, call, url=result.url, again=reading.again)
+        except NotFound as error:
+            raise Unreadable(str(error), gone=True) from None
         except ServiceError as error:
             raise Unreadable(str(error), may_pass=isinstance(error, GaveUp) and error.may_pass) from None
         data = text.encode()

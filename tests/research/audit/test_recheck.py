@@ -36,14 +36,16 @@ def test_a_page_is_revalidated_and_each_change_is_told(server, cli, db):
         (page("Skerry", FACT.replace("1874", "1875"), OTHER), "gone"),
         (page("Skerry", OTHER * 3, f"<span hidden>{FACT}</span>"), "gone"),
         (Reply("", 404), "gone"),
+        (Reply("", 410), "gone"),
+        (Reply("", 404, headers={"cf-mitigated": "challenge"}), "unreachable"),
         (Reply("", 403), "unreachable"),
         (Reply("", 503), "unreachable"),
     ]
     for server.routes["/light"], state in changes:
         assert found(cli("recheck", run, "--json")) == (0 if state == "there" else 3, [state])
     assert cli("show", run, "--json").out == answer
-    assert [event["type"] for event in events_of(db, run)].count("rechecked") == 7
-    assert cli("audit", run, "--requests").out.count("/light") == len(server.seen("/light")) == 8
+    assert [event["type"] for event in events_of(db, run)].count("rechecked") == 9
+    assert cli("audit", run, "--requests").out.count("/light") == len(server.seen("/light")) == 10
     assert cli("audit", run, "--verify").code == 0
     assert 'class="badge unreachable"' in cli("show", run, "--html", "-").out
 
