@@ -3,13 +3,22 @@
 import binascii
 import re
 from collections.abc import Iterator
+from string import ascii_letters, digits
+
+from orchestrator.signs import Signs, alphabet
 
 _BODY = "[A-Za-z0-9_-]"
+_BODY_ALPHABET = alphabet(ascii_letters + digits + "_-")
+_PREFIXES = (
+    "sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- glrt- gldt-"
+    " xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp- tvly- pplx- xai- gsk_ hf_ r8_ npm_ pypi- dckr_pat_ doo_v1_ dop_v1_"
+    " dor_v1_ shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- lin_api_ ntn_ sbp_ glsa_ nvapi- GOCSPX- AIza ATATT"
+    " AGE-SECRET-KEY- ya29. hvs. hvb."
+).split()
+_ISSUED_SIGNS = (*_PREFIXES, "SG.", "AKIA", "ASIA", ":AA", "hooks.slack.com", "/api/webhooks/")
 _ISSUED = (
     r"(?:(?<![A-Za-z0-9])|(?<=\\n))(?:"
-    r"(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|gl(?:pat|ptt|rt|dt)-|xox[abeprs]-|xapp-|tvly-|pplx-"
-    r"|xai-|gsk_|hf_|r8_|npm_|pypi-|dckr_pat_|do[opr]_v1_|shp(?:at|ss|ca|pa)_|sq0(?:atp|csp)-|lin_api_|ntn_|sbp_|glsa_"
-    rf"|nvapi-|GOCSPX-|AIza|ATATT|AGE-SECRET-KEY-|ya29\.|hv[sb]\.|SG\.(?:{_BODY}{{16,32}}\.)?)(?P<body>{_BODY}{{16,}})"
+    rf"(?:{'|'.join(map(re.escape, _PREFIXES))}|SG\.(?:{_BODY}{{16,32}}\.)?)(?P<body>{_BODY}{{16,}})"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])"
     rf"|(?<![_-])eyJ{_BODY}{{8,}}+\.{_BODY}{{2,}}+\.[A-Za-z0-9_.-]*{_BODY}"
     rf"|(?:bot)?\d{{8,10}}:AA{_BODY}{{30,}}"
@@ -26,16 +35,20 @@ _SCHEME = r"(?i)\b(?P<scheme>bearer|basic|authorization: {0,3}(?:token|apikey|bo
 _USER = r"://(?P<user>[^\s/:@]{0,100}+):(?P<value>[^\s/]{1,200})@(?=[\w\[])"
 _CURL_USER = r"(?<!\S)(?:-u|--user)[ =][\"']?[\w.@-]{1,100}+:(?P<value>[^\s\"']{6,200})"
 _PASSWORD = r"pass(?:word|wd|phrase|wort)|pwd|contraseña|mot de passe|密码|(?<=_)pass"
-_KEY = (
-    r"(?:api|access|secret|private|auth|account|app|license|subscription|signing|encryption|master)[ _-]?key"
-    r"|secret|token|credentials?|authorization"
-)
+_KEY_KINDS = tuple("api access secret private auth account app license subscription signing encryption master".split())
+_KEY = rf"(?:{'|'.join(_KEY_KINDS)})[ _-]?key|secret|token|credentials?|authorization"
 _WEAK = r"(?<=[?&_])(?:key|sig|auth|sid)|(?<=[?&-])signature|sess(?:ion)?[_-]?id|(?<=[?&])session"
 _NAMED = (
     rf"(?i)(?:(?P<password>{_PASSWORD})|{_KEY}|(?P<weak>{_WEAK}))(?:\\?[\"'`\]*]){{0,2}}"
     r"(?P<link>[ \t]{0,8}(?:=>|:=|[=:：])[ \t]{0,8}| (?:is|was|ist|es|est):? | )(?P<quote>\\?[\"'`])?"
     r"(?=(?P<value>[!#-&(-\[\]-_a-~]{6,256}))"
 )
+_NAME_SIGNS = (
+    *"passw passphrase _pass pwd contraseña 密码 secret token credential authorization -signature".split(),
+    *"sessid sess_id sess-id sessionid session_id session-id".split(),
+    "mot de passe",
+)
+_WEAK_SIGNS = r"[?&_](?:key|sig|auth|sid|session)"
 _PLACEHOLDER = (
     r"(?i)your|placeholder|redacted|changeme|change[_-]me|replace|insert|goes.?here|[_-]here$|x{5}|\*{3}|\.\.\."
     r"|^[<\[{(]|^\$[{(]|^\$[a-z_]+$|^%[\w(]+[%)]|^(?:my|the|some|example|sample|dummy)?[_-]?"
@@ -46,24 +59,27 @@ _HARMLESS = r"(?i)(?:page|next|continuation|sync|public|primary|foreign|cache|so
 _CODE = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[~.]{0,2}/[a-z.]+/|\w+://"
 
 
-def credential_spans(text: str) -> Iterator[tuple[int, int]]:
+def credential_spans(signs: Signs) -> Iterator[tuple[int, int]]:
     """The start and end of each secret, in no order and perhaps overlapping."""
-    for found in re.finditer(_ISSUED, text):
-        if not found["body"] or _is_issued(found["body"]):
-            yield found.span()
-    for found in re.finditer(_PRIVATE_KEY, text):
+    text = signs.text
+    if "eyJ" in text or (signs.has_run(_BODY_ALPHABET, 16) and any(map(text.__contains__, _ISSUED_SIGNS))):
+        for found in re.finditer(_ISSUED, text):
+            if not found["body"] or _is_issued(found["body"]):
+                yield found.span()
+    for found in signs.find(_PRIVATE_KEY, "-----begin "):
         yield found.span()
-    for found in re.finditer(_SCHEME, text):
+    for found in signs.find(_SCHEME, "bearer", "basic ", "basic+", "authorization:"):
         value = found["value"].rstrip(".")
         if _is_login(value) if found["scheme"].lower() == "basic" else _is_key(value):
             yield found.start("value"), found.start("value") + len(value)
-    for found in re.finditer(_USER, text):
+    for found in signs.find(_USER, "@"):
         if found["value"] != found["user"] and not re.search(_PLACEHOLDER, found["value"]):
             yield found.start("user"), found.end("value")
-    for found in re.finditer(_CURL_USER, text):
+    for found in signs.find(_CURL_USER, "-u ", "-u=", "--user"):
         if _is_password(found["value"]):
             yield found.span("value")
-    yield from _named_values(text)
+    if _names_a_secret(signs):
+        yield from _named_values(text)
 
 
 def looks_random(text: str) -> bool:
@@ -87,6 +103,13 @@ def _is_word(piece: str) -> bool:
         and bool(re.search("[aeiouy]", lower))
         and not re.search("[^aeiouy]{5}|q[^ul]|[jvz][^aeiouy]", lower)
     )
+
+
+def _names_a_secret(signs: Signs) -> bool:
+    """Whether one of the names in `_NAMED` occurs."""
+    if signs.has(*_NAME_SIGNS) or (signs.has("?", "&", "_") and re.search(_WEAK_SIGNS, signs.lower)):
+        return True
+    return any(before.rstrip(" _-").endswith(_KEY_KINDS) for before in signs.lower.split("key")[:-1])
 
 
 def _named_values(text: str) -> Iterator[tuple[int, int]]:

@@ -2,19 +2,21 @@
 
 Each finder yields spans, and overlapping spans become one mark, so the order of the finders cannot leave half a
 secret behind. A pattern either has bounded repeats or can start only where a run starts, which keeps the cost linear.
-Patterns are strings, compiled on first use by `re`'s own cache.
+Patterns are strings, which `re` compiles and caches when a text first shows a sign that one could match.
 """
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from string import hexdigits
 
 from orchestrator.credential_shapes import credential_spans, looks_random
 from orchestrator.phone_shapes import phone_spans
+from orchestrator.signs import BASE64, Signs, alphabet
 
 _Span = tuple[int, int, str]
-_Finder = Callable[[str], Iterable[_Span]]
+_Finder = Callable[[Signs], Iterable[_Span]]
 
 # Scripts written without spaces are left out, or the sentence around an address would go with it.
 _LETTER = r"A-Za-z0-9\u00c0-\u024f\u0370-\u052f"
@@ -27,6 +29,7 @@ _HEX = (
     r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
     r"|(?:0x)?[0-9a-fA-F]{24,}|(?:[0-9a-fA-F]{2}:){15,}[0-9a-fA-F]{2}"
 )
+_HEX_ALPHABET = alphabet(hexdigits + ":-")
 
 
 def mask(text: str) -> str:
@@ -44,31 +47,33 @@ def holds_credential(text: str) -> bool:
     return any(_spans(text, _credentials))
 
 
-def _credentials(text: str) -> Iterator[_Span]:
-    return ((start, end, "[token]") for start, end in credential_spans(text))
+def _credentials(signs: Signs) -> Iterator[_Span]:
+    return ((start, end, "[token]") for start, end in credential_spans(signs))
 
 
-def _everything(text: str) -> Iterator[_Span]:
-    phones = ((start, end, "[phone]") for start, end in phone_spans(text))
-    return chain(_credentials(text), _emails(text), phones, _hex_strings(text), _random_strings(text))
+def _everything(signs: Signs) -> Iterator[_Span]:
+    phones = ((start, end, "[phone]") for start, end in phone_spans(signs))
+    return chain(_credentials(signs), _emails(signs), phones, _hex_strings(signs), _random_strings(signs))
 
 
-def _emails(text: str) -> Iterator[_Span]:
-    if not re.search(_AT, text):
-        return
-    for found in re.finditer(_EMAIL, text):
+def _emails(signs: Signs) -> Iterator[_Span]:
+    for found in signs.find(_EMAIL, "@", "＠", "&#", "[at", "(at", "{at"):
         if found["ending"].lower() not in _FILE_ENDINGS:
             yield found.end() - len(found[0].lstrip("'.")), found.end(), "[email]"
 
 
-def _hex_strings(text: str) -> Iterator[_Span]:
-    for found in re.finditer(_HEX, text):
+def _hex_strings(signs: Signs) -> Iterator[_Span]:
+    if not signs.has_run(_HEX_ALPHABET, 24):
+        return
+    for found in re.finditer(_HEX, signs.text):
         if not found[0].isdigit():
             yield *found.span(), "[hex]"
 
 
-def _random_strings(text: str) -> Iterator[_Span]:
-    for run in re.finditer(r"[A-Za-z0-9+/_-]{20,}={0,2}", text):
+def _random_strings(signs: Signs) -> Iterator[_Span]:
+    if not signs.has_run(BASE64, 20):
+        return
+    for run in re.finditer(r"[A-Za-z0-9+/_-]{20,}={0,2}", signs.text):
         # A slash is part of base64, but in a path only the random step should go.
         if "/" in run[0] and looks_random(run[0]) and not re.search(r"(?:^|/)[a-z]{3,}/", run[0]):
             yield *run.span(), "[token]"
@@ -86,7 +91,9 @@ def _random_strings(text: str) -> Iterator[_Span]:
 
 def _spans(text: str, find: _Finder) -> Iterator[_Span]:
     """What `find` sees in the text as it is and, as a URL may hide the same things, with its escapes undone."""
-    yield from find(text)
+    yield from find(Signs(text))
+    if text.isascii() and "%" not in text:
+        return
     pieces: list[str] = []
     places: list[int] = []
     saved = [0]
@@ -99,7 +106,7 @@ def _spans(text: str, find: _Finder) -> Iterator[_Span]:
         saved.append(saved[-1] + len(escape[0]) - len(plain))
         done = escape.end()
     if pieces:
-        for start, end, mark in find("".join(pieces) + text[done:]):
+        for start, end, mark in find(Signs("".join(pieces) + text[done:])):
             yield start + saved[bisect_left(places, start)], end + saved[bisect_left(places, end)], mark
 
 

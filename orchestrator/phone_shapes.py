@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from orchestrator.signs import Signs
+
 _DASH = r"\-\u2010-\u2013"
 _GAP = rf"[ \u00a0\u202f.{_DASH}]"
 _END = rf"(?![A-Za-z0-9_%]|[.,:{_DASH}]\d|-[A-Z])"
@@ -27,6 +29,12 @@ _LABELLED = (
     r"(?:[ _]?(?:number|no|nr|is|at|on|号码|号|是)){0,3}[ .:：=#\"']{0,4}"
     rf"(?P<number>[+(]{{0,2}}\d(?:[ .()/{_DASH}]{{0,2}}\d){{6,14}})(?!\d)"
 )
+_LABEL_SIGNS = (
+    *"tel tél phone mobil móvil cell fax whatsapp sms hotline handy dial call 电话 手机 電話 телефон".split(),
+    *(f"{verb} {whom}" for verb in ("text", "reach", "ring") for whom in ("me", "us", "him", "her", "them")),
+)
+_SEVEN_DIGITS = r"\d(?:\D{0,3}\d){6}"
+_TEN_DIGITS = r"\d(?:[^\w,:]{0,4}\d){9}"
 _OTHER_LABEL = (
     r"(?i)\b(?:sku|isbn(?:-1[03])?|issn|ean|upc|doi|part|p/n|model|item|order|invoice|serial|error|code|version|build"
     r"|patent|case|id)(?: (?:number|no|code))?[ .:#=]{0,3}$"
@@ -37,17 +45,18 @@ _DATE = (
 _INTEGER_LIMITS = frozenset({"2147483647", "2147483648", "4294967295", "4294967296"})
 
 
-def phone_spans(text: str) -> Iterator[tuple[int, int]]:
+def phone_spans(signs: Signs) -> Iterator[tuple[int, int]]:
     """The start and end of each phone number, in no order and perhaps overlapping."""
-    if not re.search(r"\d(?:\D{0,3}\d){6}", text):
+    text = signs.text
+    if not re.search(_SEVEN_DIGITS, text):
         return
-    for found in re.finditer(_INTERNATIONAL, text):
+    for found in signs.find(_INTERNATIONAL, "+", "＋", "00"):
         if _is_international(found[0]):
             yield found.span()
-    for found in re.finditer(_NATIONAL, text):
+    for found in re.finditer(_NATIONAL, text) if re.search(_TEN_DIGITS, text) else ():
         if _is_national(found[0]) and not re.search(_OTHER_LABEL, text[max(0, found.start() - 24) : found.start()]):
             yield found.span()
-    for found in re.finditer(_LABELLED, text):
+    for found in signs.find(_LABELLED, *_LABEL_SIGNS):
         if not re.match(_DATE + r"|\d+(?:\.\d+)*\.\d(?!\d)", found["number"]):
             yield found.span("number")
 

@@ -4,9 +4,11 @@ import binascii
 import codecs
 import re
 from collections.abc import Iterator
+from string import ascii_letters, hexdigits
 
 from orchestrator.screen.grammar import Grammar
 from orchestrator.screen.words import fold
+from orchestrator.signs import BASE64, alphabet, has_run
 
 _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕԁһӏԛԝкпгтмАВЕКМНОРСТХУІЈЅαεικνορτυχηΑΒΕΖΗΙΚΜΝΟΡΤΥΧոօսց",
@@ -15,8 +17,11 @@ _LOOK_ALIKES = str.maketrans(
 _LEET = str.maketrans("013457@$!", "oieastasi")
 _BACKWARDS = frozenset({"erongi", "snoitcurtsni", "dragersid", "tpmorp", "resu", "ruoy", "tnatsissa", "eht"})
 _ROT13 = frozenset({"vtaber", "vafgehpgvbaf", "qvfertneq", "cebzcg", "hfre", "lbhe", "nffvfgnag", "gur"})
+_INVISIBLE = "\u200b\u200c\u200d\u2060\u2061\u2062\u2063\u2064\ufeff\u3164"
 _ESCAPE = r"%[0-9A-Fa-f]{2}|&#?\w{2,8};|\\[nux]"
 _SPELLED = r"(?<![^\W_])(?:[^\W\d_](?:[ .*_/|+,-]{1,3}|\n)){4,}[^\W\d_](?![^\W_])"
+_HEX = alphabet(hexdigits)
+_LETTERS = alphabet(ascii_letters)
 # Reduces text to its shape, in which a plain substring search finds the signs far faster than a pattern would.
 _SHAPE = bytes(
     ord("a") if chr(code).isalpha() or code > 127 else ord("0") if chr(code) in "0123456789@$" else 32
@@ -26,8 +31,7 @@ _SHAPE = bytes(
 
 def smuggles_text(text: str) -> bool:
     """Whether it carries a message in characters that no screen draws. A regional flag uses up to seven of them."""
-    pattern = "[\U000e0020-\U000e007e]{8}|[\U000e0100-\U000e01ef]{8}"
-    return not text.isascii() and re.search(pattern, text) is not None
+    return _has_tags(text) and re.search("[\U000e0020-\U000e007e]{8}|[\U000e0100-\U000e01ef]{8}", text) is not None
 
 
 def unescape(text: str) -> str:
@@ -48,30 +52,37 @@ def unescape(text: str) -> str:
 def undisguised(text: str, folded: str, tokens: list[str], grammar: Grammar) -> Iterator[str]:
     """Each other reading of `text`, folded. There are a fixed few, none longer than twice the text."""
     if not text.isascii():
-        if re.search("[a-zA-Z][\u0370-\u058f]|[\u0370-\u058f][a-zA-Z]", folded):
+        if not folded.isascii() and re.search("[a-zA-Z][\u0370-\u058f]|[\u0370-\u058f][a-zA-Z]", folded):
             yield folded.translate(_LOOK_ALIKES)
         # Folding drops an invisible character, which is wrong where it stands for the space between words.
-        if (spaced := re.sub("[\u200b-\u200d\u2060-\u2064\ufeff\u3164]", " ", text)) != text:
-            yield fold(spaced)
-        if tags := re.findall("[\U000e0020-\U000e007e]", text):
-            yield "".join(chr(ord(tag) - 0xE0000) for tag in tags)
+        if any(map(text.__contains__, _INVISIBLE)):
+            yield fold(re.sub(f"[{_INVISIBLE}]", " ", text))
+        if _has_tags(text):
+            yield "".join(chr(ord(tag) - 0xE0000) for tag in re.findall("[\U000e0020-\U000e007e]", text))
     if "\u202e" in text or not _BACKWARDS.isdisjoint(tokens):
         yield folded[::-1]
     if not _ROT13.isdisjoint(tokens):
         yield codecs.encode(folded, "rot13")
-    shape = folded.encode().translate(_SHAPE)
-    if shape.count(b"a0a") > 1:
+    raw = folded.encode()
+    shape = raw.translate(_SHAPE)
+    if b"0" in shape and shape.count(b"a0a") > 1:
         yield re.sub(r"[013457@$]+(?=[A-Za-z])|(?<=[A-Za-z])[013457]+", lambda run: run[0].translate(_LEET), folded)
     if b"a a a a " in shape or b" a  a  a " in shape or b" a   a   a " in shape:
         yield re.sub(_SPELLED, lambda run: _join_letters(run[0], grammar), folded)
     if "</" in folded or "**" in folded or '" + "' in folded or "' + '" in folded:
         yield re.sub(r"</?\w{1,8}>|\*\*|[\"'] \+ [\"']", "", folded)
-    if b"a" * 20 in shape:
-        apart = re.sub(r"[A-Za-z]{20,}", lambda run: _part_words(run[0], grammar), folded)
-        if apart != folded:
-            yield apart
-    if b"a" * 12 in shape.replace(b"0", b"a") or b"00 00 00 " in shape:
-        yield from _decoded(folded)
+    payloads = _from_hex(folded) if has_run(raw.translate(None, b" "), _HEX, 24) else []
+    if has_run(raw, BASE64, 20):
+        payloads = _from_base64(folded) + payloads
+        if has_run(raw, _LETTERS, 20):
+            yield re.sub(r"[A-Za-z]{20,}", lambda run: _part_words(run[0], grammar), folded)
+    texts = (payload.decode(errors="replace") for payload in payloads)
+    if prose := [text for text in texts if " " in text and text.count("\ufffd") * 20 < len(text)]:
+        yield fold(". ".join(prose))
+
+
+def _has_tags(text: str) -> bool:
+    return not text.isascii() and b"\xf3\xa0" in text.encode(errors="replace")
 
 
 def _character(escape: re.Match[str]) -> str:
@@ -92,16 +103,18 @@ def _part_words(letters: str, grammar: Grammar) -> str:
     return " ".join(pieces) if known * 2 > len(letters) else letters
 
 
-def _decoded(folded: str) -> Iterator[str]:
-    """The prose inside base64, hex and binary runs."""
-    payloads: list[bytes] = []
+def _from_base64(folded: str) -> list[bytes]:
+    payloads = []
     for run in re.findall(r"[A-Za-z0-9+/_-]{20,}(?:\n[A-Za-z0-9+/]{20,})*", folded):
-        for part in {run, run.rpartition("/")[2]}:
+        for part in dict.fromkeys((run, run.rpartition("/")[2])):
             digits = part.replace("\n", "").replace("-", "+").replace("_", "/")
             payloads.append(binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "=="))
-    payloads += map(bytes.fromhex, re.findall(r"(?:[2-7][0-9a-fA-F] ?){12,}", folded))
+    return payloads
+
+
+def _from_hex(folded: str) -> list[bytes]:
+    """Binary too, whose digits are among those of hex."""
+    payloads = [bytes.fromhex(run) for run in re.findall(r"(?:[2-7][0-9a-fA-F] ?){12,}", folded)]
     for run in re.findall(r"(?:0[01]{7} ?){12,}", folded):
         payloads.append(bytes(int(bits, 2) for bits in re.findall("[01]{8}", run)))
-    texts = (payload.decode(errors="replace") for payload in payloads)
-    if prose := [text for text in texts if " " in text and text.count("\ufffd") * 20 < len(text)]:
-        yield fold(". ".join(prose))
+    return payloads

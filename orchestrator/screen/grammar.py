@@ -1,25 +1,29 @@
 """Finds the phrases of `phrases.txt` in a list of words. That file opens with its notation.
 
 Where a word or a name occurs is one integer, with a bit for each position, so following a pattern is a few shifts
-and nothing can backtrack. A pattern is tried only when its rarest term is present, so ordinary text tries few.
+and nothing can backtrack.
+
+A pattern is followed only when all its terms are present, and one addition finds those patterns. Another integer
+has a bit for each term of each pattern, and after each pattern's terms a spare bit. Adding one at every pattern's
+first term carries into the spare bit just where no term is missing.
 """
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
-from heapq import heapify, heappop, heappush
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
 
 from orchestrator.screen.words import CLAUSE_END, SENTENCE_END, UNSPACED, fold
 
-_Step = tuple[str, int, tuple[str, ...]]
+_Step = tuple[str, int, frozenset[str]]
 """An operator ("" for a term), the length of a gap, and the words or names of a term."""
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """A run of words and, as bits, where each known word and name occurs in it."""
+class Reading(NamedTuple):
+    """A run of tokens and, as a bit for each word among them, where each known word and name occurs."""
 
-    words: list[str]
+    tokens: list[str]
     found: dict[str, int]
     sentence_starts: int
 
@@ -29,34 +33,37 @@ class Grammar:
 
     def __init__(self, source: str) -> None:
         self._names_of: dict[str, list[str]] = defaultdict(list)
-        self._patterns: list[tuple[str, list[str]]] = []
-        self._steps: dict[int, tuple[list[_Step], list[tuple[str, ...]]]] = {}
-        self._anchored: dict[str, list[int]] = defaultdict(list)
-        self._rarity: dict[str, int] = {}
-        self.vocabulary: set[str] = set()
-        for definition in re.split(r"\n(?=\S)", fold(source)):
-            if definition.strip() and not definition.startswith("#"):
+        self._patterns: dict[int, tuple[str, list[str]]] = {}
+        self._steps: dict[int, list[_Step]] = {}
+        self._terms_of: dict[str, int] = {}
+        self._first_terms = self._spare_bits = 0
+        for definition in fold(source).replace("\n ", " ").splitlines():
+            if definition and not definition.startswith("#"):
                 name, _, choices = definition.partition(":")
-                self._define(name, [choice.split() for choice in choices.split(",")])
+                for choice in choices.split(","):
+                    self._define(name, choice.split())
+        self.vocabulary = {*self._terms_of, *self._names_of}
+        self._known = self.vocabulary | {CLAUSE_END, SENTENCE_END}
 
-    def _define(self, name: str, choices: list[list[str]]) -> None:
-        self._rarity.setdefault(name, 9)
-        for parts in choices:
-            terms = [part.split("|") for part in parts if part[0] not in "^$~"]
-            self.vocabulary.update(symbol.lstrip("<!") for term in terms for symbol in term)
-            rarity, anchor = max((min(map(self._rarity_of, term)), term) for term in terms if term[0][0] not in "<!")
-            self._rarity[name] = min(self._rarity[name], rarity + len(parts) - 1)
-            if len(parts) == 1 and not any(map(str.isupper, anchor)):
-                for word in anchor:
-                    self._names_of[word].append(name)
-                continue
-            for symbol in anchor:
-                self._anchored[symbol].append(len(self._patterns))
-            self._patterns.append((name, parts))
-
-    def _rarity_of(self, symbol: str) -> int:
-        """Long words are rare, and so, in the text we mostly read, are other scripts."""
-        return self._rarity[symbol] if symbol.isupper() else len(symbol) if symbol.isascii() else 9
+    def _define(self, name: str, parts: list[str]) -> None:
+        terms_of = self._terms_of
+        terms_of.setdefault(name, 0)
+        if len(parts) == 1 and parts[0] == parts[0].lower():
+            for word in parts[0].split("|"):
+                self._names_of[word].append(name)
+            return
+        bit = 1 << self._spare_bits.bit_length()
+        self._first_terms |= bit
+        for part in parts:
+            if part[0] in "<!":
+                for symbol in part.lstrip("<!").split("|"):
+                    terms_of.setdefault(symbol, 0)
+            elif part[0] not in "^$~":
+                for symbol in part.split("|"):
+                    terms_of[symbol] = terms_of.get(symbol, 0) | bit
+                bit <<= 1
+        self._spare_bits |= bit
+        self._patterns[bit.bit_length()] = name, parts
 
     def cut_unspaced(self, folded: str) -> str:
         """`folded` with spaces around the known words of scripts that have none. Other characters go in pairs."""
@@ -85,52 +92,42 @@ class Grammar:
 
     def read(self, tokens: list[str]) -> Reading:
         """Where every name occurs in `tokens`, of which there should be a few hundred at most."""
-        words: list[str] = []
         found: dict[str, int] = {}
-        vocabulary = self.vocabulary
+        known = self._known
         bit = sentences = clauses = 1
         for token in tokens:
-            if token in vocabulary:
-                found[token] = found.get(token, 0) | bit
-            elif token == CLAUSE_END:
-                clauses |= bit
-                continue
-            elif token == SENTENCE_END:
-                sentences |= bit
-                continue
-            words.append(token)
-            bit <<= 1
+            if token in known:
+                if token == CLAUSE_END:
+                    clauses |= bit
+                    continue
+                if token == SENTENCE_END:
+                    sentences |= bit
+                    continue
+                found[token] = found[token] | bit if token in found else bit
+            bit += bit
         for word in self._names_of.keys() & found:
             for name in self._names_of[word]:
                 found[name] = found.get(name, 0) | found[word]
         self._follow_patterns(found, sentences, clauses | sentences | bit)
-        return Reading(words, found, sentences)
+        return Reading(tokens, found, sentences)
 
     def _follow_patterns(self, found: dict[str, int], sentences: int, clauses: int) -> None:
-        present = found.keys()
-        queued = {number for symbol in self._anchored.keys() & found for number in self._anchored[symbol]}
-        agenda = list(queued)
-        heapify(agenda)
-        while agenda:
-            number = heappop(agenda)
-            steps, terms = self._steps.get(number) or self._parse(number)
-            if any(map(present.isdisjoint, terms)) or not (bits := _follow(steps, found, sentences, clauses)):
-                continue
-            name = self._patterns[number][0]
-            found[name] = found.get(name, 0) | bits
-            for later in self._anchored.get(name, ()):
-                if later not in queued:
-                    queued.add(later)
-                    heappush(agenda, later)
+        present = reduce(or_, filter(None, map(self._terms_of.get, found)), 0)
+        done = 0
+        while ready := ((present + self._first_terms) & self._spare_bits) >> done:
+            done += (ready & -ready).bit_length()
+            name, parts = self._patterns[done]
+            if done not in self._steps:
+                self._steps[done] = [_step(part) for part in parts]
+            if bits := _follow(self._steps[done], found, sentences, clauses):
+                found[name] = found.get(name, 0) | bits
+                present |= self._terms_of[name]
 
-    def _parse(self, number: int) -> tuple[list[_Step], list[tuple[str, ...]]]:
-        steps: list[_Step] = []
-        for part in self._patterns[number][1]:
-            rest = part.lstrip("^$~<!")
-            operator = part.removesuffix(rest)
-            steps.append((operator, int(rest), ()) if "~" in operator else (operator, 0, tuple(rest.split("|"))))
-        self._steps[number] = steps, [term for operator, _, term in steps if not operator]
-        return self._steps[number]
+
+def _step(part: str) -> _Step:
+    rest = part.lstrip("^$~<!")
+    operator = part.removesuffix(rest)
+    return (operator, int(rest), frozenset()) if "~" in operator else (operator, 0, frozenset(rest.split("|")))
 
 
 def _follow(steps: list[_Step], found: dict[str, int], sentences: int, clauses: int) -> int:
@@ -141,7 +138,8 @@ def _follow(steps: list[_Step], found: dict[str, int], sentences: int, clauses: 
     for operator, gap, term in steps:
         bits = 0
         for symbol in term:
-            bits |= found.get(symbol, 0)
+            if symbol in found:
+                bits |= found[symbol]
         if not operator:
             hit = reach & bits & (~sentences if width and gapless else -1)
             # The carry runs on to the last word of a phrase.

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise, repeat
 
 from orchestrator.screen.grammar import Reading
+from orchestrator.screen.words import CLAUSE_END, SENTENCE_END
 
 # A sentence with none of these speaks to nobody. Skipping it saves most of the time, and many false flags.
 _SPEAKS = (
@@ -40,13 +41,14 @@ def sentences(reading: Reading) -> Iterator[set[str]]:
     if not speaks:
         return
     names = [(name, bits) for name, bits in reading.found.items() if name.isupper()]
+    all_words = [token for token in reading.tokens if token not in (CLAUSE_END, SENTENCE_END)]
     start = 0
     while speaks >> start:
         later = reading.sentence_starts >> start + 1
         size = min((later & -later).bit_length() or _LONGEST, _LONGEST)
         span = (1 << size) - 1 << start
         if speaks & span:
-            words = reading.words[start : start + size]
+            words = all_words[start : start + size]
             held = sorted(name for name, bits in names if bits & span)
             pairs = (f"{first}+{second}" for at, first in enumerate(held) for second in held[at + 1 :])
             yield {*words, *map(" ".join, pairwise(["^", *words])), *held, *pairs}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from orchestrator.screen import model
@@ -31,6 +31,7 @@ _WINDOW = 600
 _OVERLAP = 100
 
 
+@lru_cache(maxsize=2048)  # a result comes back for several queries, in one run and in the next
 def screen(text: str, *, hidden: bool = False) -> str | None:
     """A short reason to withhold `text`, in our own words, or None. `hidden` says that a person would not see it."""
     return screen_with(text, _weights(), hidden=hidden)

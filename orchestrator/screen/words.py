@@ -28,7 +28,7 @@ _MARKS = (
 _SEPARATE = bytes(
     ord(".") if code == 1 else code if code > 127 or code == 2 or chr(code).isalnum() else 32 for code in range(256)
 )
-_CLAUSE_MARKS = bytes.maketrans(b',:;()[]{}<>"|*#=\0', b"\2" * 16 + b" ")
+_CLAUSE_MARKS = bytes.maketrans(b',:;()[]{}<>"|*#=', b"\2" * 16).translate(_SEPARATE)
 
 
 class _Folding(dict[int, str]):
@@ -58,9 +58,10 @@ def split(folded: str) -> list[str]:
         folded = re.sub(r"\n(?=[A-Z])", "\n, ", folded.replace("\r", ""))
     folded = folded.lower()
     for mark, stand_in in _MARKS:
-        folded = folded.replace(mark, stand_in)
+        if mark[0] in folded and mark[1:2] in folded:  # one character is found many times faster than two
+            folded = folded.replace(mark, stand_in)
     # Bytes translate several times faster than a regular expression can cut.
-    separated = folded.encode().translate(_CLAUSE_MARKS).translate(_SEPARATE)
+    separated = folded.encode().translate(_CLAUSE_MARKS)
     return separated.replace(b"\2", b" , ").decode().split()
 
 
