@@ -1,16 +1,21 @@
 """What `research jev search` reads and prints. The fields are the Jev skill's, so its callers need no change."""
 
 import json
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from orchestrator.errors import BadInput
+from orchestrator.nesting import nested_past
 from orchestrator.values import Decision, RoundStatus, Score, Screening, Value
 
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 100
 MAX_LISTED = 10_000
+# Without fail_fast, a million wrong items make a million errors before the length is looked at.
+_LIST = Field(max_length=MAX_LISTED, fail_fast=True)
 
 
 def _text(value: object) -> object:
@@ -23,8 +28,8 @@ def _text(value: object) -> object:
 Text = Annotated[str, BeforeValidator(_text)]
 Texts = Annotated[
     tuple[Text, ...],
+    _LIST,
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
-    Field(max_length=MAX_LISTED),
 ]
 
 
@@ -56,13 +61,15 @@ class JevRequest(_Given):
     """One round. A count below 1 means 1."""
 
     question: Text
-    results: tuple[JevResult, ...] = Field(default=(), max_length=MAX_LISTED)
+    results: Annotated[tuple[JevResult, ...], _LIST] = ()
     queries_tried: Texts = ()
     candidate_queries: Texts = ()
     round_index: int = 1
     reading_failed: bool = False
     max_rounds: int = 3
     top_k: int = 6
+    notes: tuple[str, ...] = ()
+    """What the caller may have meant otherwise. `parse_request` writes them; they are no part of the input."""
 
     @model_validator(mode="after")
     def _has_a_question(self) -> Self:
@@ -103,7 +110,7 @@ class JevRound(Value):
 
 
 def parse_request(data: bytes, **flags: int) -> JevRequest:
-    """The request that `data` holds. `flags` stand in for the fields that it leaves out."""
+    """The request that `data` holds. `flags` stand in for the fields that it leaves out or gives as 0."""
     if len(data) > MAX_BYTES:
         raise BadInput(f"The input is larger than the limit of {MAX_BYTES:,} bytes.")
     if not data.strip():
@@ -115,24 +122,41 @@ def parse_request(data: bytes, **flags: int) -> JevRequest:
         raise too_deep from None
     except UnicodeDecodeError:
         raise BadInput("The input is not valid JSON: it is not UTF-8, UTF-16 or UTF-32 text.") from None
-    except ValueError as error:
-        raise BadInput(f"The input is not valid JSON: {error}.") from None
-    if _nested_past(given, MAX_DEPTH):
+    except json.JSONDecodeError as error:
+        raise BadInput(f"The input is not valid JSON: {_syntax(error)}.") from None
+    except ValueError:
+        raise BadInput("The input holds a number with too many digits.") from None
+    if nested_past(given, MAX_DEPTH):
         raise too_deep
     if not isinstance(given, dict):
         raise BadInput('The input must be one JSON object, such as {"question": "…", "results": []}.')
+    counts = {name: given.get(name) or value for name, value in flags.items()}
     try:
-        return JevRequest.model_validate(flags | {key: value for key, value in given.items() if value is not None})
+        return JevRequest.model_validate(given | counts | {"notes": tuple(_misspelt(given))})
     except ValidationError as error:
         raise BadInput(_complaint(error)) from None
 
 
-def _nested_past(value: object, limit: int) -> bool:
-    level = [value]
-    for _ in range(limit):
-        containers = (item.values() if isinstance(item, dict) else item for item in level if type(item) in (dict, list))
-        level = [child for children in containers for child in children]  # type: ignore[attr-defined]
-    return any(isinstance(item, dict | list) for item in level)
+def _syntax(error: json.JSONDecodeError) -> str:
+    """Names what people and models put into JSON, which the parser only calls unexpected."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith("```"):
+        cause = "remove the Markdown fence"
+    elif rest.startswith(("//", "/*", "#")):
+        cause = "JSON has no comments"
+    elif before.endswith(",") and rest.startswith(("]", "}")):
+        cause = "remove the trailing comma"
+    else:
+        cause = error.msg
+    return f"{cause} (line {error.lineno}, column {error.colno})"
+
+
+def _misspelt(given: Mapping[str, object]) -> Iterator[str]:
+    """Other keys are allowed, as the skill's tool allows them, but one that was meant to count is pointed out."""
+    others = {key.lower(): key for key in list(given)[:100] if key not in JevRequest.model_fields}
+    for name in JevRequest.model_fields:
+        if name not in given and name != "notes" and (near := get_close_matches(name, others, n=1, cutoff=0.8)):
+            yield f"The key '{others[near[0]]}' was ignored; did you mean '{name}'?"
 
 
 def _complaint(error: ValidationError) -> str:

@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from orchestrator import rules
-from orchestrator.errors import BadInput, BudgetSpent, ServiceError
+from orchestrator.errors import BadInput, BudgetSpent, ServiceError, StorageError
 from orchestrator.masking import holds_credential, mask_credentials
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief, Judge
 from orchestrator.screen import screen
 from orchestrator.settings import MAX_QUESTION, Settings
 from orchestrator.values import Evidence, JudgeName, Listed, Query, Ranking, Result, RoundStatus, Score, Verdict
+from orchestrator.wording import count
 from research.jev_format import JevRequest, JevResult, JevRound
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ async def jev_search(
 ) -> JevRound:
     """Run the round. A judge that fails gives `unknown`, not an error.
 
-    `timeout` is for each request with its retries. Of `settings`, only `limits`, `private` and `allow_hosts` count.
+    `timeout` is for each request with its retries.
+    Of `settings`, only `limits`, `budget.tokens`, `budget.usd`, `private` and `allow_hosts` count.
     """
     from adapters.judges.jev import JevJudge, Tally
     from adapters.judges.jev.service import cost
@@ -56,7 +58,7 @@ async def jev_search(
     if judge == "jev" and not has_key():
         return this.report(NO_KEY)
     if not this.listed:
-        return this.report("There was no result left to judge")
+        return this.report("The screen left no result to judge" if this.results else "The input holds no results")
     if judge == "jev" and holds_credential(request.question):
         return this.report("Jev was not consulted: the question seems to hold a credential")
     asked = {"question": mask_credentials(request.question.strip())[:MAX_QUESTION]}
@@ -64,7 +66,11 @@ async def jev_search(
     if judge != "jev":
         await this.play(await tools.judge(judge, download=not call.settings.private), call, by_jev=False)
         return this.report(f"The {judge} judge decided, not Jev; it does not assess injection")
-    await this.play(JevJudge(tools.http, timeout=timeout, tally=tally), call, by_jev=True)
+    try:
+        jev = JevJudge(tools.http, timeout=timeout, tally=tally)
+    except BadInput as error:  # in the environment: the caller could not mend it by changing its request
+        return this.report(f"Jev was not consulted: {error}")
+    await this.play(jev, call, by_jev=True)
     usage = {
         "input_tokens": tally.input_tokens,
         "output_tokens": tally.output_tokens,
@@ -92,7 +98,7 @@ class _Round:
         self.flagged_late: dict[str, float] = {}
         self.weighed = False
         self.latency_ms: int | None = None
-        self.notes: list[str] = []
+        self.notes = list(request.notes)
 
     @property
     def selected(self) -> tuple[str, ...]:
@@ -105,7 +111,7 @@ class _Round:
             self.ranking = await judge.rank(brief, self.listed, call)
             self.order, self.by_jev = self.ranking.order, by_jev
             self.verdict = await self._decide(judge, brief, self.ranking, call)
-        except (ServiceError, BudgetSpent) as error:
+        except (ServiceError, BudgetSpent, StorageError) as error:  # a request that cannot be recorded is not sent
             self.notes.append(f"{'Sufficiency was not decided' if self.ranking else 'Nothing was ranked'}: {error}")
         self.latency_ms = round((time.monotonic() - started) * 1000)
 
@@ -183,6 +189,8 @@ class _Round:
     def _remarks(self) -> Iterator[str]:
         if (past := len(self.results) - rules.MAX_RESULTS) > 0:
             yield f"Only the first {rules.MAX_RESULTS} results count in a round; {past} more were screened, not judged"
+        if bare := sum(not result.snippet for result in self.results.values()):
+            yield f"Only the title and URL were read of {count(bare, 'result')} with no 'snippet' or 'text'"
         if self.verdict and not self.weighed:
             yield "No relevant result could be weighed, so the evidence is not sufficient"
         if self.listed and not self.ranking:

@@ -22,8 +22,8 @@ def jev() -> None:
 
 @app.command()
 def search(
-    max_rounds: Annotated[int, typer.Option(help="The round at which to stop searching.")] = 3,
-    top_k: Annotated[int, typer.Option(help="How many results to select at most.")] = 6,
+    max_rounds: Annotated[int, typer.Option(help="The last round, if the input does not give it.")] = 3,
+    top_k: Annotated[int, typer.Option(help="How many results to select, if the input does not say.")] = 6,
     timeout: Annotated[float, typer.Option(help="Seconds for each request to Jev, retries included.")] = 6.0,
     round_index: Annotated[int, typer.Option("--round", help="The round, if the input does not give it.")] = 1,
     judge: Annotated[Literal["jev", "local", "lexical"], typer.Option(help="Who decides.")] = "jev",

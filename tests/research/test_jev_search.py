@@ -3,11 +3,12 @@
 import json
 
 import pytest
+from pydantic import ValidationError
 
 from adapters.http import client
 from orchestrator.errors import BadInput
 from orchestrator.settings import Settings
-from research.jev_format import parse_request
+from research.jev_format import JevRequest, parse_request
 from research.jev_search import jev_search
 from research.wiring import Toolbox
 from tests.support.jev import MODEL, PLANTED, Jev, is_rank
@@ -234,6 +235,42 @@ async def test_another_judge_is_used_only_when_asked_for_and_is_never_passed_off
     assert "lexical" in outcome["notes"][0] and not jev.bodies
 
 
+@pytest.mark.parametrize(("name", "value"), [("TYPESAFE_BASE_URL", "localhost"), ("TYPESAFE_API_KEY", "“key”")])
+async def test_a_wrong_variable_fails_open_and_is_named(jev, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    outcome = await play()
+    assert claims_nothing(outcome) and outcome["selected_ids"] == ["a"] and name in outcome["notes"][0]
+
+
+async def test_a_database_that_cannot_be_written_fails_open_and_nothing_leaves_unrecorded(jev, db):
+    db.parent.write_text("a file, where a folder should be")
+    outcome = await play()
+    assert claims_nothing(outcome) and str(db) in outcome["notes"][0] and not jev.bodies
+
+
+async def test_a_misspelt_key_and_results_with_no_snippet_are_pointed_out(jev):
+    given = [{"title": "Prices", "description": "good"}]
+    assert (await play(results=given, readingFailed=True, query="mine", notes=["mine"]))["notes"] == [
+        "The key 'readingFailed' was ignored; did you mean 'reading_failed'?",
+        "Only the title and URL were read of 1 result with no 'snippet' or 'text'",
+    ]
+
+
+@pytest.mark.parametrize(("given", "used"), [(4, 4), (0, 2), (None, 2)])
+def test_a_count_in_the_input_wins_over_its_flag_unless_it_is_0_or_null(given, used):
+    names = ("round_index", "max_rounds", "top_k")
+    data = json.dumps({"question": "q"} | dict.fromkeys(names, given)).encode()
+    request = parse_request(data, **dict.fromkeys(names, 2))
+    assert [getattr(request, name) for name in names] == [used] * 3
+
+
+@pytest.mark.parametrize("key", ["results", "queries_tried", "candidate_queries"])
+def test_a_list_is_checked_no_further_than_its_first_wrong_item(key):
+    with pytest.raises(ValidationError) as raised:
+        JevRequest.model_validate({"question": "q", key: [{}] * 1000})
+    assert raised.value.error_count() == 1
+
+
 async def test_the_limits_of_a_config_hold(jev):
     outcome = await play(settings=Settings(question="unused", budget={"tokens": 10}))
     assert "budget" in outcome["notes"][0] and not jev.bodies
@@ -243,7 +280,10 @@ async def test_the_limits_of_a_config_hold(jev):
     ("data", "said"),
     [
         (b"", "is empty"),
-        (b'{"question": "q",}', "not valid JSON"),
+        (b'{"question": "q",}', "not valid JSON: .*trailing comma"),
+        (b'```json\n{"question": "q"}\n```', r"Markdown fence \(line 1, column 1\)"),
+        (b'{\n// mine\n"question": "q"}', r"no comments \(line 2, column 1\)"),
+        (b'{"question": "q", "top_k": ' + b"9" * 5000 + b"}", "too many digits"),
         (b'{"question": "caf\xe9"}', "not UTF-8"),
         (b"[]", "one JSON object"),
         (b'{"results": []}', "question: it is missing"),
@@ -257,7 +297,7 @@ async def test_the_limits_of_a_config_hold(jev):
         (b" " * 5_000_001, "5,000,000 bytes"),
         (b'{"question": "q", "results": [' + b'{"url": "u"},' * 10_000 + b'{"url": "u"}]}', "10,000 items"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_bad_input_is_refused_with_its_place_and_cause(data, said):
     with pytest.raises(BadInput, match=said):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from adapters.http.client import Http
 from adapters.judges.jev import disclosure
 from adapters.judges.jev.disclosure import Shown
-from adapters.judges.jev.service import MAX_TOKENS, Answers, Request, SystemOne, Tally, TooLarge, cost, tokens_in
+from adapters.judges.jev.service import MAX_TOKENS, SystemOne, Tally, TooLarge, cost
+from adapters.judges.jev.wire import Answers, Request, tokens_in
 from orchestrator import rules
 from orchestrator.document import Document
 from orchestrator.errors import KeyRejected, ServiceError

@@ -1,15 +1,13 @@
-"""One request to TypeSafe's System One API: where it goes, what it costs, and whether its reply is an answer."""
+"""One request to TypeSafe's System One API: where it goes, what it costs, and what a refusal means."""
 
-import json
-import math
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
 from adapters.http.client import Http, Reply, Service, may_pass
 from adapters.http.credentials import secret_from_env
+from adapters.judges.jev.wire import Answers, Request, validated
 from orchestrator import log
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
 from orchestrator.ports.call import Call
@@ -27,43 +25,6 @@ class TooLarge(ServiceError):
     """The request holds too many tokens. A smaller one may pass."""
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    """Typed questions about one piece of state. Jev never sees a question's name."""
-
-    state: Mapping[str, object]
-    nouls: Mapping[str, str]
-    """Yes-or-no questions, by name."""
-    choices: Mapping[str, tuple[str, Mapping[str, str]]] = field(default_factory=dict)
-    """Instructions and options, by name."""
-
-    def body(self) -> dict[str, object]:
-        nouls = {name: {"type": "noul", "instructions": text} for name, text in self.nouls.items()}
-        choices = {
-            name: {"type": "choice", "instructions": text, "criteria": options}
-            for name, (text, options) in self.choices.items()
-        }
-        return {"state": self.state, "questions": nouls | choices}
-
-    def tokens(self) -> int:
-        return tokens_in(json.dumps(self.body(), ensure_ascii=False))
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    option: str
-    probabilities: dict[str, float]
-
-
-@dataclass(frozen=True, slots=True)
-class Answers:
-    """A valid answer to every question of a request."""
-
-    nouls: dict[str, float]
-    choices: dict[str, Choice]
-    model: str
-
-
 @dataclass(slots=True)
 class Tally:
     """What `research jev search` reports beyond the ranking and the verdict."""
@@ -71,12 +32,6 @@ class Tally:
     input_tokens: int = 0
     output_tokens: int = 0
     notes: list[str] = field(default_factory=list)
-
-
-def tokens_in(text: str) -> int:
-    """On the high side: English is reported at 3.6 characters a token, and a Chinese character may take two."""
-    plain = len(text.encode("ascii", "ignore"))
-    return math.ceil(plain / 3.3 + (len(text.encode("utf-8", "replace")) - plain) / 2)
 
 
 def cost(input_tokens: int, output_tokens: int = 0) -> Usage:
@@ -119,7 +74,7 @@ class SystemOne:
             # A gateway may wrap the service's refusal in a reply of its own.
             raise _refusal(reply) if _too_large(reply) else BadReply(f"Jev's reply holds no answers{_trace(reply)}")
         try:
-            answers = _validated(request, data)
+            answers = validated(request, data)
         except ValueError as error:
             raise BadReply(f"Jev's reply is not usable: {error}{_trace(reply)}") from None
         log.info("jev_answered", model=answers.model, request_id=reply.headers.get(REQUEST_ID))
@@ -175,35 +130,3 @@ def _refusal(reply: Reply) -> ServiceError:
     if reply.status == 404 or 300 <= reply.status < 400:
         return ServiceError(f"Jev was not found ({said}); check TYPESAFE_BASE_URL and TYPESAFE_DEFAULT_MODEL")
     return ServiceError(f"Jev refused the request ({said})")
-
-
-def _validated(request: Request, data: dict[str, Any]) -> Answers:
-    def answer(name: str, kind: str) -> dict[str, Any]:
-        given = data["answers"].get(name)
-        if not isinstance(given, dict) or given.get("type") != kind:
-            raise ValueError(f"'{name}' has no answer of the type '{kind}'")
-        return given
-
-    nouls = {name: _probability(name, answer(name, "noul").get("noul")) for name in request.nouls}
-    choices = {name: _choice(name, answer(name, "choice"), options) for name, (_, options) in request.choices.items()}
-    model = data.get("model")
-    return Answers(nouls, choices, model[:100] if isinstance(model, str) and model.isprintable() else "")
-
-
-def _choice(name: str, answer: dict[str, Any], options: Mapping[str, str]) -> Choice:
-    picked, odds = answer.get("choice"), answer.get("probabilities")
-    if not isinstance(picked, str) or picked not in options:
-        raise ValueError(f"'{name}' picks an option that was not offered")
-    if not isinstance(odds, dict) or odds.keys() != options.keys():
-        raise ValueError(f"'{name}' does not give one probability for each option")
-    probabilities = {option: _probability(name, odds[option]) for option in options}
-    # Rounding each to two places can move the sum by half a hundredth an option.
-    if abs(sum(probabilities.values()) - 1) > max(0.01, 0.005 * len(options)) + 1e-9:
-        raise ValueError(f"the probabilities of '{name}' do not add up to 1")
-    return Choice(picked, probabilities)
-
-
-def _probability(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
-        raise ValueError(f"'{name}' is not a number from 0 to 1")
-    return float(value)
