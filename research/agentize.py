@@ -12,9 +12,9 @@ from pydantic import ValidationError
 
 from adapters.http.addresses import check_private_mode
 from adapters.sources.agentize import AgentizeSource, Detection
-from adapters.sources.agentize.discovery import JSON
-from adapters.sources.agentize.site import MARKDOWN, Site, is_address
-from orchestrator.errors import BadInput
+from adapters.sources.agentize.site import Site, is_address
+from adapters.sources.agentize.wire import JSON, MARKDOWN
+from orchestrator.errors import BadInput, Unreadable
 from orchestrator.masking import holds_credential
 from orchestrator.ports.call import Call
 from orchestrator.settings import MAX_QUESTION, Settings, SourceSpec
@@ -90,10 +90,23 @@ async def index(spec: SourceSpec, tools: "Toolbox", *, settings: Settings | None
 async def _resource(spec: SourceSpec, resource_id: str, form: str, tools: "Toolbox", settings: Settings | None) -> str:
     if not resource_id:
         raise BadInput("The resource id is empty.")
-    if is_address(resource_id):
-        raise BadInput("Agentize takes no URL to fetch. Give the resourceId that a search returned.")
     site, call = await _open(spec, tools, settings)
-    return await site.resource(resource_id, call, accept=form, tries=2)  # no machine is here to try again
+    if not await site.takes_id(resource_id):
+        raise BadInput(
+            "Agentize takes no URL to fetch. Give a resourceId; one that looks like a URL is taken "
+            "once a search of this site has returned it."
+        )
+
+    async def attempt() -> str:
+        async with site.attempt(call):
+            return await site.resource(resource_id, call, accept=form)
+
+    try:
+        return await attempt()
+    except Unreadable as error:
+        if not error.may_pass:
+            raise
+    return await attempt()  # no machine is here to try again
 
 
 async def _open(spec: SourceSpec, tools: "Toolbox", settings: Settings | None) -> tuple[Site, Call]:

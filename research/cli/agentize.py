@@ -1,15 +1,16 @@
 """`research agentize`: the Agentize skill's helper, with its commands, flags and output."""
 
-import re
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 
 from research.cli.common import ConfigOption, DbOption, JsonOption, print_json
+from research.render.text import inert
 
 app = typer.Typer()
 T = TypeVar("T")
@@ -83,8 +84,6 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Search a site once, and print its reply as JSON."""
-    from functools import partial
-
     from research import agentize
 
     filters = {"collection": collection or [], "type": type or [], "tag": tag or [], "language": language or []}
@@ -104,8 +103,6 @@ def get(
     as_json: Annotated[bool, typer.Option("--json", help="Get it as JSON, with its metadata.")] = False,
 ) -> None:
     """Print a resource's Markdown."""
-    from functools import partial
-
     from research import agentize
 
     tool = partial(agentize.get_json if as_json else agentize.get, resource_id=resource_id)
@@ -113,7 +110,7 @@ def get(
     if as_json:
         print_json(resource)
     elif sys.stdout.isatty():
-        print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", resource).rstrip("\n"))  # a site must not drive the terminal
+        print(inert(resource).rstrip("\n"))  # a site must not drive the terminal
     else:
         sys.stdout.buffer.write(resource.encode())
 

@@ -63,5 +63,5 @@ def test_after_runs_that_fail_at_each_step(world):
     assert "bad:" in command("resume", "--json").stdout
     jev.server.routes[PATH] = echo(529)
     gaps = json.loads(command("resume", "--json").stdout)["gaps"]
-    assert sum("bad:" in gap for gap in gaps) == 2
+    assert sum("bad:" in gap for gap in gaps) == 1 and any("HTTP 503" in gap for gap in gaps)
     assert "bad:" in command("jev", "search", stdin=ROUND).stdout

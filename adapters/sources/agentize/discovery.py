@@ -12,14 +12,13 @@ from adapters.http.addresses import same_origin
 from adapters.http.client import GaveUp, Http, Reply, Service
 from adapters.http.credentials import fingerprint, headers_from_env
 from adapters.sources.agentize.manifest import DISCOVERY_PATH, Interface, Invalid, origin_of, validate
-from adapters.sources.agentize.wire import quoted
+from adapters.sources.agentize.wire import JSON, is_html, json_of, quoted
 from orchestrator.errors import BadInput, KeyRejected, ServiceError
 from orchestrator.ports.call import Call
 from orchestrator.ports.manifests import Manifests
 from orchestrator.settings import SourceSpec
 from orchestrator.values import Value
 
-JSON = "application/json"
 REUSE_SECONDS = 3600.0
 FAILURE_SECONDS = 10.0
 """Questions that start together do not all arrive before a quick refusal does, so it is kept for a moment."""
@@ -120,11 +119,17 @@ class Discovery:
             if reply.status == 401:
                 reason = f"{self.origin} requires credentials (HTTP 401). {self.advice(url)}"
                 return self._failed(Detection(needs_credentials=True, reason=reason))
-            data = _json_of(reply)
+            if reply.status == 403:
+                return self._not_detected(f"{DISCOVERY_PATH} refuses access (HTTP 403)", self.advice(url))
+            if 300 <= reply.status < 400:
+                target = quoted(reply.headers.get("location", "").partition("?")[0])
+                why = f"{DISCOVERY_PATH} redirects (HTTP {reply.status}) to {target}, and no redirect is followed"
+                return self._not_detected(why, "If the site has moved, name its new origin")
+            data = _manifest_in(reply)
             interface = self._validate(data, reply.text)
         except (ServiceError, Invalid) as error:
             advice = "Check the address, or try again later" if isinstance(error, GaveUp) else _WITHOUT_AGENTIZE
-            return self._failed(Detection(reason=f"Agentize not detected at {self.origin}: {error}. {advice}"))
+            return self._not_detected(str(error), advice)
         await call.discovered(interface.manifest)
         self._remember(interface, REUSE_SECONDS)
         access = "protected" if interface.protected else "public"
@@ -138,22 +143,17 @@ class Discovery:
         self._known.interface, self._known.valid_until = interface, time.monotonic() + seconds
         self._known.failure, self._known.failed_until = None, float("-inf")
 
+    def _not_detected(self, why: str, advice: str) -> Detection:
+        return self._failed(Detection(reason=f"Agentize not detected at {self.origin}: {why}. {advice}"))
+
     def _failed(self, detection: Detection) -> Detection:
         self._known.failure, self._known.failed_until = detection, time.monotonic() + FAILURE_SECONDS
         return detection
 
 
-def is_html(reply: Reply) -> bool:
-    return "html" in reply.headers.get("content-type", "").partition(";")[0].lower()
-
-
-def _json_of(reply: Reply) -> Any:
-    if 300 <= reply.status < 400:
-        target = quoted(reply.headers.get("location", "").partition("?")[0])
-        raise Invalid(f"{DISCOVERY_PATH} redirects (HTTP {reply.status}) to {target}, and no redirect is followed")
+def _manifest_in(reply: Reply) -> Any:
     if not reply.ok:
-        refused = ", so access is refused" if reply.status == 403 else ""
-        raise Invalid(f"{DISCOVERY_PATH} answered HTTP {reply.status}{refused}")
+        raise Invalid(f"{DISCOVERY_PATH} answered HTTP {reply.status}")
     if is_html(reply) or reply.text.lstrip().startswith("<"):
         raise Invalid(f"{DISCOVERY_PATH} is an HTML page, not JSON")
-    return reply.json()
+    return json_of(reply)

@@ -7,6 +7,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from adapters.http.addresses import endpoint, same_origin
 from adapters.sources.agentize.wire import quoted
+from orchestrator.screen import screen
 from orchestrator.values import Manifest
 
 VERSIONS = ("0.1", "0.2")
@@ -61,7 +62,7 @@ def validate(data: Any, body: str, *, origin: str, allowed: Sequence[str], finge
     if "version" not in data:
         raise Invalid(f"the manifest has no 'version'; keys received: {quoted(list(data))}")
     if (version := data["version"]) not in VERSIONS:
-        raise Invalid(f'version {quoted(version)} is not supported, only "0.1" and "0.2"')
+        raise Invalid(f'version {quoted(version)} is not supported, only the strings "0.1" and "0.2"')
     mode = data["access"].get("mode") if isinstance(data.get("access"), dict) else None
     if version == "0.2" and mode not in MODES:
         raise Invalid(f"a 0.2 manifest needs 'access.mode' to be public or protected, not {quoted(mode)}")
@@ -73,7 +74,8 @@ def validate(data: Any, body: str, *, origin: str, allowed: Sequence[str], finge
     index, search, resources = (_endpoint(data, key, declared, trusted) for key in ("index", "search", "resources"))
     if "{id}" not in resources.partition("#")[0]:
         raise Invalid(f"'resources' does not contain {{id}}: {quoted(data['resources'])}")
-    publisher = " ".join(name.split())[:200]
+    name = " ".join(name.split())[:200]
+    publisher = origin if screen(name) else name  # it stands beside every citation
     manifest = Manifest(fingerprint=fingerprint, origin=origin, name=publisher, version=version, body=body)
     return Interface(manifest, mode == "protected", declared, index, search, resources)
 

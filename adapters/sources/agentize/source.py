@@ -1,18 +1,16 @@
 """An Agentized site as a source of the loop."""
 
-import asyncio
 import hashlib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from adapters.http.client import GaveUp, Http
+from adapters.http.client import Http
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import Interface, resolve
-from adapters.sources.agentize.site import MARKDOWN, NotFound, Site, is_address
-from adapters.sources.agentize.wire import Hit
+from adapters.sources.agentize.site import Site, is_address
+from adapters.sources.agentize.wire import MARKDOWN, Hit
 from orchestrator.document import Passage
-from orchestrator.errors import ServiceError, Unreadable
 from orchestrator.ports.call import Call
 from orchestrator.ports.manifests import Manifests
 from orchestrator.ports.pages import Pages
@@ -46,18 +44,9 @@ class AgentizeSource:
 
     async def read(self, reading: Reading, call: Call) -> Page:
         result = reading.result
-        try:
-            text = await self.site.resource(result.id, call, url=result.url, again=reading.again)
-        except NotFound as error:
-            raise Unreadable(str(error), gone=True) from None
-        except ServiceError as error:
-            raise Unreadable(str(error), may_pass=isinstance(error, GaveUp) and error.may_pass) from None
-        data = text.encode()
-        try:
-            async with asyncio.timeout(call.settings.read_timeout):
-                document = await self._parsers.parse(data, content_type=f"{MARKDOWN}; charset=utf-8")
-        except TimeoutError:
-            raise Unreadable("timed out while its Markdown was parsed") from None
+        async with self.site.attempt(call):
+            data = (await self.site.resource(result.id, call, url=result.url, again=reading.again)).encode()
+            document = await self._parsers.parse(data, content_type=f"{MARKDOWN}; charset=utf-8")
         return Page(document, result.url, hashlib.sha256(data).hexdigest())
 
 

@@ -1,4 +1,4 @@
-"""The body of a search and its reply.
+"""What is sent to a site and what it sends back.
 
 The skill confirms `query`, `limit`, `resourceId`, `url`, `title` and `description`. The other names are assumptions
 that no live site has tested, which is why they all stand here.
@@ -8,13 +8,22 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from adapters.http.client import Reply
 from orchestrator.errors import BadReply
+from orchestrator.nesting import nested_past
 from orchestrator.settings import Filters
 
 FILTERS = {"collection": "collections", "type": "types", "tag": "tags", "language": "languages"}
 RESULTS = "results"
 PASSAGES = ("passages", "matches")
 PASSAGE_TEXT = "text"
+
+JSON = "application/json"
+MARKDOWN = "text/markdown"
+MAX_DEPTH = 32
+"""The commands print JSON indented, which multiplies its size by its depth."""
+MAX_FIELD = 10_000
+"""A longer field of a result is left out and not cut, since half an address would slip past the mask."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +49,32 @@ def hits(reply: Any) -> list[Hit]:
         raise BadReply(f"its search reply has no list '{RESULTS}'; {_received(reply)}")
     found = [_hit(item) for item in items if isinstance(item, dict) and _identifier(item)]
     if items and not found:
-        raise BadReply(f"its search results have no 'resourceId'; {_received(items[0])}")
+        raise BadReply(f"its search results have no usable 'resourceId'; {_received(items[0])}")
     return found
+
+
+def is_html(reply: Reply) -> bool:
+    return "html" in _media_type(reply)
+
+
+def json_of(reply: Reply) -> Any:
+    """Raises `BadReply`."""
+    if nested_past(data := reply.json(), MAX_DEPTH):
+        raise BadReply(f"the reply is JSON nested deeper than the limit of {MAX_DEPTH} levels")
+    return data
+
+
+def markdown_of(reply: Reply) -> str:
+    """Raises `BadReply`: a login page or an error that comes with status 200 is not the resource."""
+    kind = _media_type(reply)
+    if is_html(reply) and reply.text.lstrip().startswith("<"):
+        raise BadReply("the site sent an HTML page in place of Markdown")
+    # A plain file server knows no type for Markdown.
+    if not kind.startswith("text/") and "markdown" not in kind and kind not in ("", "application/octet-stream"):
+        raise BadReply(f"the site sent {'JSON' if 'json' in kind else quoted(kind)} in place of Markdown")
+    from adapters.parsing.decoding import decode
+
+    return decode(reply.body, reply.headers.get("content-type", "")).removeprefix("\ufeff")
 
 
 def quoted(value: object) -> str:
@@ -50,13 +83,17 @@ def quoted(value: object) -> str:
     return text if len(text) <= 200 else f"{text[:200]}…"
 
 
+def _media_type(reply: Reply) -> str:
+    return reply.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
 def _received(value: object) -> str:
     return f"keys received: {quoted(list(value))}" if isinstance(value, dict) else "it is not a JSON object"
 
 
 def _identifier(item: dict[str, Any]) -> str:
     value = item.get("resourceId")
-    return str(value) if type(value) in (str, int) else ""
+    return str(value) if type(value) in (str, int) and len(str(value)) <= MAX_FIELD else ""
 
 
 def _hit(item: dict[str, Any]) -> Hit:
@@ -72,4 +109,4 @@ def _hit(item: dict[str, Any]) -> Hit:
 
 
 def _text(value: object) -> str:
-    return value.strip() if isinstance(value, str) else ""
+    return value.strip() if isinstance(value, str) and len(value) <= MAX_FIELD else ""

@@ -104,14 +104,20 @@ async def test_the_declared_origin_is_the_one_asked_unless_the_user_authorizes_a
 
 async def test_a_redirect_is_not_followed_even_to_a_good_manifest(site):
     site.server.routes |= {DISCOVERY: Reply(status=302, headers={"Location": "/new"}), "/new": site.manifest}
-    assert "redirects" in await reason_against(site)
+    reason = await reason_against(site)
+    assert "redirects" in reason and "name its new origin" in reason
+
+
+async def test_a_403_points_to_credentials_and_not_to_a_way_around(site):
+    site.server.routes[DISCOVERY] = Reply({}, 403)
+    reason = await reason_against(site)
+    assert "HTTP 403" in reason and "--header-env" in reason and "'urls'" not in reason
 
 
 @pytest.mark.parametrize(
     ("reply", "reason"),
     [
         (Reply("gone", 404), "HTTP 404"),
-        (Reply({}, 403), "HTTP 403"),
         (Reply({"error": "down"}, 503), "HTTP 503"),
         (Reply("<html>Our agents</html>"), "HTML page"),
         (Reply(b"<html>Our agents</html>", headers={"Content-Type": "application/json"}), "HTML page"),

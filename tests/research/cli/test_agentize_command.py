@@ -70,6 +70,27 @@ def test_get_honours_the_etag_and_tries_a_failure_once_more(site):
     assert [bool(request.headers["If-None-Match"]) for request in site.seen(RESOURCES)] == [False, False, True]
 
 
+def test_an_id_that_looks_like_a_url_is_taken_once_the_sites_search_has_returned_it(serve, site):
+    name = f"{site.url}/ids/sso"
+    site.pages[name] = "# SSO\n\nEmployees use SAML."
+    assert agentize("search", site.url, "SAML").exit_code == 0
+    assert agentize("get", site.url, name).stdout == site.pages[name]
+    for origin, address in ((site.url, site.canonical(name)), (serve().url, name)):
+        with pytest.raises(BadInput, match="takes no URL"):
+            agentize("get", origin, address)
+    assert len(site.seen(RESOURCES)) == 1
+
+
+@pytest.mark.parametrize(
+    ("encoding", "declared"),
+    [("latin-1", "iso-8859-1"), ("utf-8", "iso-8859-1"), ("utf-8-sig", "utf-8"), ("utf-16", "utf-16")],
+)
+def test_a_resource_is_read_in_its_own_encoding(site, encoding, declared):
+    headers = {"Content-Type": f"text/markdown; charset={declared}"}
+    site.server.routes[RESOURCES] = Reply("# Café\r\n".encode(encoding), headers=headers)
+    assert agentize("get", site.url, KEYS).stdout_bytes == "# Café\r\n".encode()
+
+
 def test_the_index_is_printed_as_it_comes_and_is_not_paginated(site):
     site.server.routes[INDEX] = index = {"collections": [{"id": "docs"}], "next": f"{INDEX}?page=2"}
     assert (json.loads(agentize("index", site.url).stdout), len(site.seen(INDEX))) == (index, 1)
