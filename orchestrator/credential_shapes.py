@@ -35,20 +35,18 @@ _SCHEME = r"(?i)\b(?P<scheme>bearer|basic|authorization: {0,3}(?:token|apikey|bo
 _USER = r"://(?P<user>[^\s/:@]{0,100}+):(?P<value>[^\s/]{1,200})@(?=[\w\[])"
 _CURL_USER = r"(?<!\S)(?:-u|--user)[ =][\"']?[\w.@-]{1,100}+:(?P<value>[^\s\"']{6,200})"
 _PASSWORD = r"pass(?:word|wd|phrase|wort)|pwd|contraseña|mot de passe|密码|(?<=_)pass"
-_KEY_KINDS = tuple("api access secret private auth account app license subscription signing encryption master".split())
-_KEY = rf"(?:{'|'.join(_KEY_KINDS)})[ _-]?key|secret|token|credentials?|authorization"
+_KEY = (
+    r"(?:api|access|secret|private|auth|account|app|license|subscription|signing|encryption|master)[ _-]?key"
+    r"|secret|token|credentials?|authorization"
+)
 _WEAK = r"(?<=[?&_])(?:key|sig|auth|sid)|(?<=[?&-])signature|sess(?:ion)?[_-]?id|(?<=[?&])session"
 _NAMED = (
     rf"(?i)(?:(?P<password>{_PASSWORD})|{_KEY}|(?P<weak>{_WEAK}))(?:\\?[\"'`\]*]){{0,2}}"
     r"(?P<link>[ \t]{0,8}(?:=>|:=|[=:：])[ \t]{0,8}| (?:is|was|ist|es|est):? | )(?P<quote>\\?[\"'`])?"
     r"(?=(?P<value>[!#-&(-\[\]-_a-~]{6,256}))"
 )
-_NAME_SIGNS = (
-    *"passw passphrase _pass pwd contraseña 密码 secret token credential authorization -signature".split(),
-    *"sessid sess_id sess-id sessionid session_id session-id".split(),
-    "mot de passe",
-)
-_WEAK_SIGNS = r"[?&_](?:key|sig|auth|sid|session)"
+# Every name in `_NAMED` starts with one of these, or else ends in "key".
+_NAME_STARTS = (*"pass pwd contrase 密码 secret token credential auth sig sid sess".split(), "mot de passe")
 _PLACEHOLDER = (
     r"(?i)your|placeholder|redacted|changeme|change[_-]me|replace|insert|goes.?here|[_-]here$|x{5}|\*{3}|\.\.\."
     r"|^[<\[{(]|^\$[{(]|^\$[a-z_]+$|^%[\w(]+[%)]|^(?:my|the|some|example|sample|dummy)?[_-]?"
@@ -78,12 +76,13 @@ def credential_spans(signs: Signs) -> Iterator[tuple[int, int]]:
     for found in signs.find(_CURL_USER, "-u ", "-u=", "--user"):
         if _is_password(found["value"]):
             yield found.span("value")
-    if _names_a_secret(signs):
-        yield from _named_values(text)
+    yield from _named_values(signs)
 
 
 def looks_random(text: str) -> bool:
     """Whether letters and digits alternate as in a generated token, and not as in words joined into a name."""
+    if len(text) < 16:
+        return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", text)
     size = sum(map(len, pieces))
     if size < 16 or len(set(text)) < 10:
@@ -105,16 +104,23 @@ def _is_word(piece: str) -> bool:
     )
 
 
-def _names_a_secret(signs: Signs) -> bool:
-    """Whether one of the names in `_NAMED` occurs."""
-    if signs.has(*_NAME_SIGNS) or (signs.has("?", "&", "_") and re.search(_WEAK_SIGNS, signs.lower)):
-        return True
-    return any(before.rstrip(" _-").endswith(_KEY_KINDS) for before in signs.lower.split("key")[:-1])
+def _names(signs: Signs) -> Iterator[re.Match[str]]:
+    """The matches of `_NAMED`, which is slow, and so is tried only where a name could start."""
+    starts = set(signs.places(*_NAME_STARTS))
+    for at in signs.places("key"):
+        starts.update(range(max(0, at - len("subscription_")), at + 1))
+    if not starts:
+        return
+    named, done = re.compile(_NAMED), 0
+    for start in sorted(starts):
+        if start >= done and (found := named.match(signs.text, start)):
+            done = found.end()
+            yield found
 
 
-def _named_values(text: str) -> Iterator[tuple[int, int]]:
-    done = 0
-    for found in re.finditer(_NAMED, text):
+def _named_values(signs: Signs) -> Iterator[tuple[int, int]]:
+    text, done = signs.text, 0
+    for found in _names(signs):
         start = found.start("value")
         before = text[max(0, found.start() - 16) : found.start()]
         if start < done or re.search(_HARMLESS, before):
@@ -146,7 +152,7 @@ def _is_issued(body: str) -> bool:
 
 
 def _is_key(value: str) -> bool:
-    if len(value) < 8 or not re.fullmatch(r"[\w.~+/=:|!@#$%^*-]+", value):
+    if len(value) < 8 or (len(value) < 16 and value.isalpha()) or not re.fullmatch(r"[\w.~+/=:|!@#$%^*-]+", value):
         return False
     if looks_random(value) and not re.search(r"\.\.\.|^\$|://", value):
         return True

@@ -4,7 +4,7 @@ A substring search is some fifty times faster than a pattern that has to be trie
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from string import ascii_letters, digits
 
 
@@ -13,13 +13,20 @@ class Signs:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        # A pattern that ignores case takes the Turkish dotted and dotless letters for an i.
-        self.lower = text.casefold().replace("\u0131", "i").replace("\u0307", "")
+        # A pattern that ignores case takes these three for i and s. Without the first, lowering keeps every position.
+        self._lower = text.replace("\u0130", "i").replace("\u0131", "i").replace("\u017f", "s").lower()
         self._bytes = text.encode(errors="replace")
 
     def has(self, *words: str) -> bool:
         """Whether any of these lower-case words occurs, in any case."""
-        return any(map(self.lower.__contains__, words))
+        return any(map(self._lower.__contains__, words))
+
+    def places(self, *words: str) -> Iterator[int]:
+        """Where each of these lower-case words starts, in any case."""
+        for word in words:
+            at = -1
+            while (at := self._lower.find(word, at + 1)) >= 0:
+                yield at
 
     def has_run(self, alphabet: bytes, length: int) -> bool:
         """Whether so many characters in a row are of an `alphabet`."""
