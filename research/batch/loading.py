@@ -10,7 +10,7 @@ from orchestrator.settings import Settings
 from research.batch.forms import read_table
 from research.batch.forms.cells import name_key, text_of
 from research.batch.rows import Row, Rows, key_of
-from research.batch.template import Template
+from research.batch.template import FILLED, NOT_FILLED, Template, refuse_fields
 from research.question_file import Layer, read_layer, settle
 from research.runs import without_credentials
 
@@ -59,6 +59,7 @@ def _from_question_files(inputs: Sequence[Path], config: Sequence[Layer]) -> Row
     """A file's id is its path from the folder that holds them all."""
     if missing := [path for path in inputs if not path.exists()]:
         raise BadInput(f"There is no file or folder {missing[0]}.")
+    refuse_fields(config, FILLED + NOT_FILLED, "since question files have no columns")
     configs = {layer.path.resolve() for layer in config if layer.path}
     top = os.path.commonpath([path.resolve() if path.is_dir() else path.parent.resolve() for path in inputs])
     rows = Rows(str(inputs[0]), Settings(question="?"))

@@ -10,7 +10,6 @@ from typing import Any
 
 from orchestrator.errors import BadInput
 from orchestrator.settings import Settings
-from research.batch.forms.table import MAX_ROWS
 
 # How hard servers are pressed and how they are spoken to cannot change an answer.
 NOT_IN_KEY: dict[str, Any] = {"limits": True, "model": {"timeout", "usd_per_million", "cap_parameter", "header_env"}}
@@ -64,8 +63,6 @@ class Rows:
     def add(self, row: Row) -> None:
         self.count += 1
         self.has_ids |= bool(row.id)
-        if self.count > MAX_ROWS:
-            raise BadInput(f"{self.name} has more than {MAX_ROWS:,} rows. Split it.")
         try:
             self._db.execute(
                 "insert into rows values (?, ?, ?, ?)", (row.id or None, row.place, row.key, pickle.dumps(row))

@@ -18,11 +18,8 @@ _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*\w[^{}]*)\}")
 
 class Template:
     def __init__(self, config: Sequence[Layer]) -> None:
-        given = {key: value for layer in config for key, value in layer.data.items()}
-        self._texts = {key: _texts(key, given.get(key)) for key in FILLED}
-        for key in NOT_FILLED:
-            if names := _names(_texts(key, given.get(key))):
-                raise BadInput(f"{key}: {{{names[0]}}} is not filled in here, only in {', '.join(FILLED)}.")
+        refuse_fields(config, NOT_FILLED, f"since columns fill only {', '.join(FILLED)}")
+        self._texts = {key: _texts(key, _merged(config).get(key)) for key in FILLED}
         if not self._texts["question"] or not any(map(_names, self._texts.values())):
             self._texts["question"] = ["{question}"]
         self.columns = tuple(dict.fromkeys(name for texts in self._texts.values() for name in _names(texts)))
@@ -63,6 +60,18 @@ class Template:
             "queries": [filled(text) for text in queries if not empty([text])],
             "include_domains": included,
         }
+
+
+def refuse_fields(config: Sequence[Layer], keys: Sequence[str], why: str) -> None:
+    """A {column} that nothing fills would be searched for as it stands."""
+    given = _merged(config)
+    for key in keys:
+        if names := _names(_texts(key, given.get(key))):
+            raise BadInput(f"{key}: {{{names[0]}}} in the config is not filled in, {why}.")
+
+
+def _merged(config: Sequence[Layer]) -> dict[str, Any]:
+    return {key: value for layer in config for key, value in layer.data.items()}
 
 
 def _texts(key: str, value: object) -> list[str]:

@@ -18,7 +18,7 @@ _FIGURE = re.compile(r"[+-][\d ().,/%-]*")
 
 def read(table: Table, encoding: str | None) -> Iterator[Record]:
     csv.field_size_limit(MAX_LINE)
-    lines = lines_of(table.path, encoding)
+    lines = lines_of(table, encoding)
     head = list(islice(lines, 2 * HEADER_WITHIN))
     number, headings = _header(table, head)
     table.set_header([text_of(heading) for heading in trimmed(headings)])

@@ -13,7 +13,7 @@ from research.batch.forms.text import lines_of
 
 def read(table: Table, encoding: str | None) -> Iterator[Record]:
     lines = 0
-    for number, line in enumerate(lines_of(table.path, encoding), 1):
+    for number, line in enumerate(lines_of(table, encoding), 1):
         if not line.strip():
             continue
         lines += 1

@@ -9,8 +9,8 @@ from pathlib import Path
 from orchestrator.errors import BadInput
 from research.batch.forms.cells import name_key, text_of
 
-MAX_FILE_BYTES = 250_000_000
-MAX_ROWS = 1_000_000
+MAX_ROWS = 1_048_575
+"""What a sheet holds under its header."""
 MAX_COLUMNS = 1000
 MAX_LINE = 1_000_000
 HEADER_WITHIN = 50

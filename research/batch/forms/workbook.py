@@ -2,23 +2,15 @@
 
 import re
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import BadInput
+from research.batch.forms.archive import check_archive
 from research.batch.forms.cells import Formatted, fitted, text_of
-from research.batch.forms.table import Line, Record, Table, trimmed
+from research.batch.forms.table import MAX_COLUMNS, MAX_LINE, MAX_ROWS, Line, Record, Table, trimmed
 
-MAX_UNPACKED_BYTES = 1_000_000_000
-MAX_PART_BYTES = 100_000_000
-"""For the parts that are read whole, as the shared strings are: all but the sheets."""
-MAX_ROW_TAGS = 500_000
-"""A sheet is streamed by rows, so each row, and all that follows the last, is held whole."""
-MAX_RATIO = 100
-MAX_PARTS = 10_000
-LAST_ROW = 1_048_576
 LARGEST_EXACT = 10**15
 WIDE = {"question": 50, "short_answer": 25, "answer": 70, "quote": 70, "url": 40, "gaps": 40, "previous_answer": 50}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -30,7 +22,7 @@ def read(table: Table, sheet: str | None) -> Iterator[Record]:
     # It warns of every feature that it would not save again, and nothing is saved.
     warnings.filterwarnings("ignore", module="openpyxl")
     try:
-        _check_archive(table.path)
+        check_archive(table.path)
         with table.path.open("rb") as file:
             yield from _records(table, load_workbook(file, read_only=True, data_only=True, keep_links=False), sheet)
     except BadInput:
@@ -42,27 +34,6 @@ def read(table: Table, sheet: str | None) -> Iterator[Record]:
             f"{table.path} cannot be read as XLSX: it is damaged, has a password or is in another format "
             f"({type(error).__name__}). Save it again as .xlsx or .csv."
         ) from error
-
-
-def _check_archive(path: Path) -> None:
-    """The sizes that an archive declares can be trusted: `zipfile` unpacks no more."""
-    with zipfile.ZipFile(path) as archive:
-        parts = archive.infolist()
-        unpacked = sum(part.file_size for part in parts)
-        limit = min(MAX_UNPACKED_BYTES, 10_000_000 + MAX_RATIO * path.stat().st_size)
-        xml = [part for part in parts if part.filename.endswith((".xml", ".rels"))]
-        sheets = [part for part in xml if re.search(r"sheets/[^/]+$", part.filename)]
-        too_large = any(part.file_size > MAX_PART_BYTES and part not in sheets for part in xml)
-        if len(parts) > MAX_PARTS or unpacked > limit or too_large:
-            size = f"{unpacked // 1_000_000:,} MB in {len(parts):,} parts"
-            raise BadInput(f"{path} is too large once unpacked ({size}). Save it as CSV.")
-        for sheet in sheets:
-            with archive.open(sheet) as file:
-                tags = 0
-                while block := file.read(1 << 16):
-                    tags = 0 if b"row>" in block else tags + block.count(b"<")
-                    if tags > MAX_ROW_TAGS:
-                        raise BadInput(f"{path} has a row, or a list of formats, too large to read. Save it as CSV.")
 
 
 def _records(table: Table, book: Any, name: str | None) -> Iterator[Record]:
@@ -84,11 +55,19 @@ def _records(table: Table, book: Any, name: str | None) -> Iterator[Record]:
 
 
 def _lines(table: Table, sheet: Any) -> Iterator[Line]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     sheet.reset_dimensions()  # some programs declare a size that cuts rows off
     for number, row in enumerate(sheet.iter_rows(), 1):
-        if number > LAST_ROW:
-            raise BadInput(f"{table.path} has rows past {LAST_ROW:,}, where a sheet ends.")
-        if cells := trimmed([_value(cell) for cell in row]):
+        if number > MAX_ROWS + 1:
+            raise BadInput(f"{table.path} has rows past {MAX_ROWS + 1:,}, where a sheet ends.")
+        # One coloured cell in a sheet's last column makes its row 16,384 cells long, nearly all one shared filler.
+        if any(cell.value is not None for cell in row[MAX_COLUMNS:] if cell is not EMPTY_CELL):
+            raise BadInput(f"{table.path} has more than {MAX_COLUMNS:,} columns.")
+        cells = trimmed([None if cell is EMPTY_CELL else _value(cell) for cell in row[:MAX_COLUMNS]])
+        if any(isinstance(cell, str) and len(cell) > MAX_LINE for cell in cells):
+            raise BadInput(f"{table.path}, row {number}: a cell is longer than {MAX_LINE:,} characters.")
+        if cells:
             yield number, cells
 
 

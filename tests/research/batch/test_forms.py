@@ -78,9 +78,26 @@ def test_an_encoding_can_be_named(saved):
     assert texts(saved("question\nКто?\n".encode("koi8-r")), encoding="koi8-r") == [{"question": "Кто?"}]
 
 
-def test_letters_survive_the_edge_of_a_block(saved, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK", 7)
-    assert texts(saved("question\n" + "北京在哪里？\n" * 9)) == [{"question": "北京在哪里？"}] * 9
+@pytest.mark.parametrize(("encoding", "told"), [("cp1252", True), ("utf-8", False), ("utf-8-sig", False)])
+def test_a_guess_at_the_encoding_is_shown_with_a_word_to_judge_it_by(saved, encoding, told):
+    table = read_table(saved(CLEAN.encode(encoding)), ("question",))
+    assert len(list(table.records)) == 2
+    assert table.notes == ["in.csv is not UTF-8. If 'Müller' looks wrong, give --encoding, such as cp1252."] * told
+
+
+def test_a_file_too_large_to_hold_is_streamed_once_its_encoding_is_named(saved, monkeypatch):
+    monkeypatch.setattr(text, "MAX_DETECTED_BYTES", 10)
+    path = saved(CLEAN)
+    assert texts(path, encoding="utf-8") == ROWS
+    with pytest.raises(BadInput, match="give its --encoding"):
+        texts(path)
+
+
+def test_too_many_rows_are_refused_before_the_first_is_handed_on(saved, monkeypatch):
+    monkeypatch.setattr("research.batch.forms.MAX_ROWS", 2)
+    assert texts(saved(CLEAN)) == ROWS
+    with pytest.raises(BadInput, match="more than 2 rows"):
+        read_table(saved(f"{CLEAN}9,Why?"), ("question",))
 
 
 def test_a_bare_list_of_questions_keeps_its_commas(saved):
@@ -155,13 +172,29 @@ def test_the_sheet_with_the_columns_is_read_unless_another_is_named(book):
 
 
 @pytest.mark.parametrize(
-    ("piece", "times", "cause"), [(b" ", 20_000_000, "too large once unpacked"), (b"<c/>", 600_000, "has a row")]
+    ("part", "piece", "times", "cause"),
+    [
+        ("worksheets/sheet2", b" ", 70_000_000, "too large once unpacked"),
+        ("worksheets/sheet2", b" ", 21_000_000, "has a row"),
+        ("worksheets/sheet2", b"<c/>", 600_000, "has a row"),
+        ("sharedStrings2", b"<si/>", 8_100_000, "a table of texts"),
+        ("more/styles", b"<xf/>", 600_000, "a list of formats"),
+    ],
 )
-def test_a_workbook_that_unpacks_past_a_limit_is_refused_unread(book, piece, times, cause):
+def test_a_workbook_that_unpacks_past_a_limit_is_refused_unread(book, part, piece, times, cause):
     with zipfile.ZipFile(path := book(["question"]), "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/worksheets/sheet2.xml", piece * times)
+        archive.writestr(f"xl/{part}.xml", piece * times)
+        archive.writestr("xl/media/logo.png", bytes(400_000), zipfile.ZIP_STORED)
     with pytest.raises(BadInput, match=cause):
         records(path)
+
+
+def test_a_format_in_a_sheets_last_column_is_passed_over_and_a_value_there_is_refused(book):
+    rows = (["question"], ["Why?"])
+    coloured = book(*rows, change=lambda sheet: setattr(sheet["XFD2"], "number_format", "0%"))
+    assert texts(coloured) == [{"question": "Why?"}]
+    with pytest.raises(BadInput, match="more than 1,000 columns"):
+        texts(book(*rows, change=lambda sheet: sheet.cell(2, 16_384, "note")))
 
 
 HOSTILE = [

@@ -196,3 +196,10 @@ def test_a_fault_of_ours_in_one_row_stops_no_other(desk, monkeypatch, capsys):
     desk.run(concurrency=1)
     assert desk.column("status") == ["pending", "answered"]
     assert "KeyError" in capsys.readouterr().err
+
+
+def test_a_config_that_names_columns_is_refused_for_question_files(desk):
+    desk.file("one.yaml", f"question: {question(1)}")
+    desk.configure(include_domains=["{Website}"])
+    with pytest.raises(BadInput, match=r"\{Website\} .* question files have no columns"):
+        desk.run()

@@ -62,7 +62,7 @@ def test_a_question_with_a_hole_is_not_asked():
 
 
 def test_a_column_where_none_is_filled_is_refused():
-    with pytest.raises(BadInput, match=r"exclude_domains: \{site\} is not filled"):
+    with pytest.raises(BadInput, match=r"exclude_domains: \{site\} in the config is not filled"):
         template(exclude_domains=["{site}"])
 
 
