@@ -69,10 +69,12 @@ class Batch:
         """Kills `victim`, or else the batch itself, once `kill_at` rows have ended."""
         command = (*RESEARCH, "batch", "in.jsonl", "--config", "base.yaml", "--out", "out.jsonl", "--db", "batch.db")
         began = time.monotonic()
-        with running(*command, "--concurrency", CONCURRENCY, *more, cwd=self.folder, env=self.env) as process:
-            while kill_at is not None and self.ended() < kill_at:
-                time.sleep(0.5)
+        options = {"cwd": self.folder, "env": self.env, "stdout": subprocess.DEVNULL}
+        with running(*command, "--concurrency", CONCURRENCY, *more, **options) as process:
             if kill_at is not None:
+                while self.ended() < kill_at:
+                    assert process.poll() is None, "the batch ended before the kill"
+                    time.sleep(0.5)
                 os.kill((victim or process).pid, 9)
             _, _, used = os.wait4(process.pid, 0)
         self.cost.wall += time.monotonic() - began
@@ -94,24 +96,31 @@ class Batch:
 
     def report(self) -> None:
         cost, in_order = self.cost, [answer["id"] for answer in self.answers()] == list(range(self.rows))
+        runs, disk = self.count("select count(*) from runs"), (self.folder / "batch.db").stat().st_size
         print(
-            f"{self.rows:,} rows, {self.ended():,} ended in {self.count('select count(*) from runs'):,} runs, "
-            f"each once and in order: {in_order}; {cost.wall:.0f} s, {self.rows / cost.wall:.1f} a second, "
-            f"{1000 * cost.cpu / self.rows:.0f} ms of CPU each, {cost.mib:.0f} MiB; load {os.getloadavg()[0]:.1f}"
+            f"  rows: {self.ended():,} of {self.rows:,} ended, in {runs:,} runs; each once, in order: {in_order}\n"
+            f"  time: {cost.wall:.0f} s, {self.rows / cost.wall:.1f} rows a second; load {os.getloadavg()[0]:.1f}\n"
+            f"  CPU: {1000 * cost.cpu / self.rows:.0f} ms a row\n"
+            f"  peak memory: {cost.mib:.0f} MiB; database: {disk / self.rows / 1000:.0f} kB a row"
         )
 
     def report_repeats(self) -> None:
-        """Counted at the server. In this world each such action makes one request."""
-        served = httpx.get(f"{self.world}/stats").json()
+        """Counted at the server. In this world an action makes one request, unless that times out."""
+        served, repeats, excused = httpx.get(f"{self.world}/stats").json(), 0, True
         for route, steps in STEPS.items():
-            actions = " or ".join(f"action like '%{step}%'" for step in steps)
-            distinct = f"select distinct run_id, action from events where type = 'action_started' and ({actions})"
-            needed = self.count(f"select count(*) from ({distinct})")
-            cut = self.count(f"select count(*) from events where type = 'interrupted' and ({actions})")
-            print(f"  {route}: {served[route]:,} requests for {needed:,} actions, of which {cut} were in flight")
+            events = "events where (" + " or ".join(f"action like '%{step}%'" for step in steps) + ")"
+            needed = self.count(f"select count(distinct run_id || action) from {events}")
+            cut = self.count(f"select count(*) from {events} and type = 'interrupted'")
+            pairs = f"select type, lag(type) over (partition by run_id, action order by seq) as last from {events}"
+            retried = self.count(f"select count(*) from ({pairs}) where type = 'request_sent' and last = type")
+            repeats += served[route] - needed
+            excused &= served[route] - needed <= cut + retried
+            print(f"  {route}: {served[route]:,} requests for {needed:,} actions; {cut} in flight, {retried} timed out")
+        print(f"  requests repeated: {repeats}; none but those in flight at a kill or timed out: {excused}")
 
 
 def throughput(folder: Path, world: str, questions: list[str], rows: int = 1000) -> Batch:
+    print(f"{rows:,} rows at concurrency {CONCURRENCY} (targets: 10 a second or more, under 100 ms of CPU each)")
     batch = Batch(folder / "plain", world, questions, rows)
     batch.run()
     batch.report()
@@ -120,17 +129,20 @@ def throughput(folder: Path, world: str, questions: list[str], rows: int = 1000)
 
 def scale(folder: Path, world: str, questions: list[str], rows: int = 1000) -> None:
     small = throughput(folder, world, questions, rows).cost
+    print(f"{10 * rows:,} rows, killed three times")
     batch = Batch(folder / "killed", world, questions, 10 * rows)
     for kill_at in (rows // 2, rows, 2 * rows, None):  # early, so that one process still sees most of the rows
         batch.run(kill_at=kill_at)
     batch.report()
     batch.report_repeats()
     large = batch.cost
-    print(f"memory x{large.mib / small.mib:.2f}, time x{large.wall / small.wall:.1f}, CPU x{large.cpu / small.cpu:.1f}")
+    print(f"  peak memory against {rows:,} rows: {large.mib / small.mib:.2f} times (target: 1.3 at most)")
+    print(f"  time against {rows:,} rows: {large.wall / small.wall:.1f} times (target: 11 at most)")
 
 
 def temporal(folder: Path, world: str, questions: list[str], rows: int = 300) -> None:
     local = throughput(folder, world, questions, rows)
+    print(f"{rows:,} rows on two workers, one of them killed; CPU and memory are the submitter's")
     batch = Batch(folder / "fleet", world, questions, rows)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -148,9 +160,9 @@ def temporal(folder: Path, world: str, questions: list[str], rows: int = 300) ->
     batch.report_repeats()
     aside = {"run_id": None, "usage": None}
     same = sum(here | aside == there | aside for here, there in zip(local.answers(), batch.answers(), strict=True))
-    print(f"{same:,} of {rows:,} answers are those of the local runner; CPU and memory above are the submitter's")
+    print(f"  answers that are those of the local runner: {same:,} of {rows:,}")
     verified = subprocess.run([*RESEARCH, "audit", "--verify", "--db", batch.folder / "batch.db"], capture_output=True)
-    print(f"audit --verify exits {verified.returncode}")
+    print(f"  audit --verify exits {verified.returncode}")
 
 
 def main() -> None:
