@@ -16,7 +16,7 @@ from orchestrator.version import __version__
 if TYPE_CHECKING:
     from orchestrator.events import Entry
     from orchestrator.result import Citation, Claim, RunResult, RunUsage, Source
-    from research.api import aresume, arun, resume, run
+    from research.api import aresume, arun, resume, run, to_markdown
 
 __all__ = [
     "BadInput",
@@ -34,6 +34,7 @@ __all__ = [
     "arun",
     "resume",
     "run",
+    "to_markdown",
 ]
 
 if not TYPE_CHECKING:

@@ -1,40 +1,46 @@
 """The Python API. `research/__init__.py` says which names are public."""
 
+import inspect
 import os
 import re
 from collections.abc import Callable
 from typing import Any
 
+from orchestrator.errors import BadInput
 from orchestrator.events import Entry
 from orchestrator.result import RunResult
 from research import runs
+from research.blocking import wait_for
 from research.question_file import load_settings
-from research.sharing import shared_toolbox, wait_for
+from research.render.markdown import markdown
+from research.sharing import shared_toolbox
 
 PathLike = str | os.PathLike[str]
 OnEvent = Callable[[Entry], object]
 
 
 async def arun(
-    question_or_path: PathLike,
+    question_or_path: PathLike | None = None,
     *,
     db: PathLike | None = None,
     config: PathLike | None = None,
     on_event: OnEvent | None = None,
     **settings: Any,
 ) -> RunResult:
-    """Answer a question, or the question file at a path.
+    """Answer a question, or the question file at a path. Text given as `question=` is never taken for a path.
 
     `settings` are the keys of a question file, and win over it and over `config`. `on_event` is called with each
     event once it is committed. A failed service gives a result whose status is `paused`; a wrong setting raises
     `BadInput` before anything is spent.
     """
-    if _names_a_file(question_or_path):
+    if question_or_path is None or _names_a_file(question_or_path):
         loaded = load_settings(file=question_or_path, config=config, given=settings)
+    elif "question" in settings:
+        raise BadInput("The question is given twice: as the first argument, and as question=.")
     else:
         loaded = load_settings(config=config, given=settings | {"question": question_or_path})
     async with shared_toolbox(db) as tools:
-        return await runs.start(tools, loaded, on_event=on_event)
+        return await runs.start(tools, loaded, on_event=_plain(on_event))
 
 
 async def aresume(
@@ -44,12 +50,14 @@ async def aresume(
 
     A finished run gives its result again. Raises `RunBusy` while another process owns the run.
     """
+    if not isinstance(run_id, str | None):
+        raise TypeError(f"run_id is text, such as result.run_id, not {type(run_id).__name__}")
     async with shared_toolbox(db) as tools:
-        return await runs.resume(tools, run_id, on_event=on_event)
+        return await runs.resume(tools, run_id, on_event=_plain(on_event))
 
 
 def run(
-    question_or_path: PathLike,
+    question_or_path: PathLike | None = None,
     *,
     db: PathLike | None = None,
     config: PathLike | None = None,
@@ -65,8 +73,21 @@ def resume(run_id: str | None = None, *, db: PathLike | None = None, on_event: O
     return wait_for(aresume(run_id, db=db, on_event=on_event))
 
 
+def to_markdown(result: RunResult) -> str:
+    """The answer with its quotes, sources and gaps, as the command prints it to a file. Retrieved text is escaped."""
+    return markdown(result)
+
+
+def _plain(on_event: OnEvent | None) -> OnEvent | None:
+    if inspect.iscoroutinefunction(on_event):
+        raise TypeError("on_event is called and not awaited, so give a plain function, such as a queue's put_nowait")
+    return on_event
+
+
 def _names_a_file(given: PathLike) -> bool:
-    """ "What goes in compose.yaml" is a question; "my questions/q.yaml" is a file if there is one."""
+    """`What goes in compose.yaml` is a question; `my questions/q.yaml` is a file if there is one."""
+    if not isinstance(given, str | os.PathLike):
+        raise TypeError(f"the first argument is one question or one path, not {type(given).__name__}")
     if not isinstance(given, str):
-        return isinstance(given, os.PathLike)
+        return True
     return given.lower().endswith((".yaml", ".yml")) and (not re.search(r"\s", given) or os.path.isfile(given))  # noqa: PTH113

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import research
+from tests.support import command
 from tests.support.agentize import DISCOVERY, Site
 from tests.support.command import question_file
 
@@ -47,6 +48,32 @@ def test_a_question_that_ends_like_a_file_name_is_a_question(settings):
     assert research.run("Which key goes in compose.yaml", **settings).question.endswith("compose.yaml")
     with pytest.raises(research.BadInput, match=r"missing\.yaml: No such file"):
         research.run("missing.yaml", **settings)
+
+
+def test_the_keyword_question_is_never_a_path(settings, tmp_path):
+    file = str(question_file(tmp_path, question=QUESTION, **settings))
+    assert research.run(question=file, **settings).question == file
+    assert research.run(file, question="Which key?").question == "Which key?"
+    with pytest.raises(research.BadInput, match="twice"):
+        research.run(QUESTION, question="Which key?", **settings)
+
+
+def test_an_argument_of_the_wrong_kind_is_named_before_anything_is_sent(settings, site):
+    async def never_awaited(entry):
+        raise AssertionError
+
+    with pytest.raises(TypeError, match="plain function"):
+        research.run(QUESTION, **settings, on_event=never_awaited)
+    with pytest.raises(TypeError, match="one question or one path, not list"):
+        research.run([QUESTION], **settings)
+    with pytest.raises(TypeError, match=r"result\.run_id"):
+        research.resume(7)
+    assert site.server.requests == []
+
+
+def test_markdown_is_what_the_command_prints(settings):
+    result = research.run(QUESTION, **settings)
+    assert research.to_markdown(result) == command.research("show", result.run_id).stdout
 
 
 def test_a_misspelled_setting_is_bad_input(settings, site):
