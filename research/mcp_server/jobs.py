@@ -28,13 +28,13 @@ class Jobs:
         return await self._outcome(run_id)
 
     async def result(self, run_id: str) -> dict[str, Any]:
-        """Only a whole id is taken: by prefixes, a caller could walk through other people's answers."""
+        """The database may hold other people's answers, so it takes a whole id, of a run over the config's sources."""
         if run_id not in self._tasks:
-            if not self._tools.journal.rows("select 1 from runs where run_id = ?", (run_id,)):
-                raise BadInput("There is no run with that id. Give the whole run_id that `research` returned.")
+            frozen = runs.load_state(self._tools, run_id).settings if self._stored(run_id) else None
+            if not frozen or frozen.sources != self._base.sources:
+                raise BadInput("This server has no run with that id. Give the whole run_id that `research` returned.")
             if (given := self._tools.journal.result(run_id)) and given.status != "paused":
                 return given.model_dump(mode="json")
-            frozen = runs.load_state(self._tools, run_id).settings
             if frozen.model_copy(update={"question": self._base.question}) != self._base:
                 raise BadInput(
                     f"That run has other settings than this server. Continue it with: research resume {run_id}"
@@ -48,6 +48,9 @@ class Jobs:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _stored(self, run_id: str) -> bool:
+        return bool(self._tools.journal.rows("select 1 from runs where run_id = ?", (run_id,)))
 
     def _launch(self, run_id: str, work: Callable[[], Awaitable[RunResult]]) -> None:
         if sum(not task.done() for task in self._tasks.values()) >= MAX_WAITING:
@@ -70,6 +73,5 @@ class Jobs:
             self._tasks.pop(run_id, None)
             if not isinstance(task.exception(), RunBusy):
                 return task.result().model_dump(mode="json")
-        begun = self._tools.journal.rows("select 1 from runs where run_id = ?", (run_id,))
-        steps = [asdict(step) for step in summary(self._tools.journal, run_id).steps] if begun else []
+        steps = [asdict(step) for step in summary(self._tools.journal, run_id).steps] if self._stored(run_id) else []
         return {"run_id": run_id, "status": "running", "steps": steps, "next": "Call get_result with this run_id."}

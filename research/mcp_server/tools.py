@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
@@ -27,7 +28,7 @@ async def serve(tools: Toolbox, base: Settings, wait: float) -> None:
     """Serve over stdin and stdout until the client goes. `base` is the config, whose question is not used."""
     await tools.check(base)
     jobs = Jobs(tools, base, wait)
-    sources = ", ".join("a local folder" if spec.kind == "docs" else spec.label for spec in base.sources)
+    sources = ", ".join(f"docs {Path(s.target).name}" if s.kind == "docs" else s.label for s in base.sources)
     server: MCPServer = MCPServer(
         "research-loop", version=__version__, instructions=INSTRUCTIONS.format(sources=sources), log_level="WARNING"
     )
@@ -38,7 +39,8 @@ async def serve(tools: Toolbox, base: Settings, wait: float) -> None:
         """Answer one question from this server's sources, with quotes that were checked against them.
 
         `status` is answered, thin (the quotes are true but may not answer), no_evidence, paused (a service failed;
-        see `gaps`) or running. While it is running, call get_result with the run_id.
+        see `gaps`) or running. While it is running, call get_result with the run_id. A citation's `source` is the `n`
+        of one of `sources`: cite its `url`. `gaps` says what could not be verified.
         """
         with _plain_errors():
             return await jobs.start(settle([Layer(base.model_dump() | {"question": question})]))

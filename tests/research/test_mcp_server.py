@@ -7,6 +7,7 @@ import threading
 import pytest
 from mcp import Client, StdioServerParameters
 
+import research
 from tests.support.agentize import SEARCH, TOKEN, Site
 from tests.support.command import COMMAND, question_file
 from tests.support.jev import Jev
@@ -76,6 +77,13 @@ async def test_a_caller_can_name_no_path_variable_or_host(site, serve, tmp_path)
         extra = {"sources": [other.source], "config": str(planted)}
         assert (await call(client, "research", question=str(planted), **extra))["question"] == str(planted)
     assert other.server.requests == []
+
+
+async def test_a_run_over_other_sources_is_not_given_out(site, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Our own API key is rotated every 7 days.")
+    private = await research.arun(QUESTION, sources=[{"docs": notes}], judge="lexical")
+    async with connect(site, tmp_path) as client:
+        assert "no run with that id" in await refusal(client, "get_result", run_id=private.run_id)
 
 
 async def test_a_slow_run_gives_its_id_and_outlives_the_server(site, tmp_path):
