@@ -7,6 +7,7 @@ own id, question, day and digests, so that every copy passes `audit --verify`.
 import argparse
 import hashlib
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -80,15 +81,21 @@ def store(journal: Journal, rows: dict[str, list[dict]]) -> None:
 
 
 def report(name: str, work: Callable[[], object], repeats: int, target: float | None = TARGET) -> bool:
-    times = []
+    times, before = [], children_cpu()
     for _ in range(repeats):
         began = time.perf_counter()
         work()
         times.append(time.perf_counter() - began)
     median = statistics.median(times)
     verdict = "" if target is None else "ok" if median < target else "MISS"
-    print(f"{name:44} median {median:6.3f} s   slowest {max(times):6.3f} s   {verdict}", flush=True)
+    cpu = f"{used / repeats:6.3f} s" if (used := children_cpu() - before) else ""
+    print(f"{name:44} median {median:6.3f} s   slowest {max(times):6.3f} s   CPU {cpu:8}   {verdict}", flush=True)
     return verdict != "MISS"
+
+
+def children_cpu() -> float:
+    """Of the processes that have ended, so not the viewer's. Unlike wall time, other work hardly changes it."""
+    return os.times().children_user + os.times().children_system
 
 
 def measure(db: Path, runs: int, repeats: int) -> bool:

@@ -9,6 +9,7 @@ from stores.journal import Journal
 from stores.ownership import is_owned
 
 STATUSES = ("answered", "thin", "no_evidence", "paused", "running", "interrupted")
+MAX_WORDS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +39,16 @@ class RunSummary:
 
 
 def list_runs(journal: Journal, *, limit: int, offset: int = 0, status: str = "", search: str = "") -> list[RunSummary]:
-    """Newest first. A negative limit means all."""
+    """Newest first. A negative limit means all. `search` is words of the question, or the start of an id."""
     # Only the lock tells a live run from a dead one, so those two are told apart, and paged, after the query.
     by_lock = status in ("running", "interrupted")
-    tests = {"status = ?1": status, "(instr(lower(question), lower(?2)) or instr(run_id, ?2) = 1)": search}
+    matches = [_any_case(word) for word in search.split()[:MAX_WORDS]]
+    words = [pattern for _, pattern in matches]
+    holds_all = " and ".join(f"question {operator} ?{number}" for number, (operator, _) in enumerate(matches, 5))
+    tests = {"status = ?1": status, f"({holds_all} or instr(run_id, lower(?2)) = 1)": words}
     where = " and ".join(test for test, value in tests.items() if value) or "1"
     sql = f"select * from runs where {where} order by started_at desc, rowid desc limit ?3 offset ?4"
-    params = ("running", search, -1, 0) if by_lock else (status, search, limit, offset)
+    params = ("running", search, -1, 0, *words) if by_lock else (status, search, limit, offset, *words)
     runs = [_summary(journal, row) for row in journal.rows(sql, params)]
     return [run for run in runs if run.status == status][offset:][: None if limit < 0 else limit] if by_lock else runs
 
@@ -57,6 +61,14 @@ def latest_unowned(journal: Journal) -> str | None:
     """The newest run that is unfinished and that nobody is working on."""
     sql = "select run_id from runs where status in ('running', 'paused') order by started_at desc, rowid desc"
     return next((row["run_id"] for row in journal.rows(sql) if not is_owned(journal.path, row["run_id"])), None)
+
+
+def _any_case(word: str) -> tuple[str, str]:
+    """An operator and its pattern. LIKE is three times as fast, but knows the cases of ASCII alone."""
+    if word.isascii() and word.isalnum():
+        return "like", f"%{word}%"
+    cases = ("".join({form for form in (char, char.lower(), char.upper()) if len(form) == 1}) for char in word)
+    return "glob", "*" + "".join(f"[{forms}]" if len(forms) > 1 or forms in "*?[" else forms for forms in cases) + "*"
 
 
 def _summary(journal: Journal, row: dict[str, Any]) -> RunSummary:

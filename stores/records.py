@@ -2,15 +2,15 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
-from orchestrator.errors import BadInput, StorageError
-from stores.database import LOCK_WAIT_SECONDS, plain_errors
+from orchestrator.errors import BadInput
+from stores.database import LOCK_WAIT_SECONDS, checked_version, plain_errors
 from stores.journal import Journal
 from stores.migrations import MIGRATIONS
 
@@ -69,7 +69,8 @@ class Records(Journal):
         return [str(row["run_id"]) for row in self.rows(sql)]
 
     def event_rows(self, run_id: str) -> list[Row]:
-        return self.rows("select * from events where run_id = ? order by seq", (run_id,))
+        sql = "select run_id, seq, at, seconds, type, action, data, digest from events where run_id = ? order by seq"
+        return self.rows(sql, (run_id,))
 
     def derived_rows(self, run_id: str) -> dict[str, list[Row]]:
         with plain_errors(self.path):
@@ -114,20 +115,10 @@ def _read_only(path: Path) -> Database | None:
         return None
     connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
     connection.text_factory = lambda data: data.decode(errors="replace")  # damage is to be named, not tripped over
-    try:
-        sql = "select *, (select count(*) from sqlite_master) from pragma_user_version"
-        version, tables = connection.execute(sql).fetchone()
-        if version > len(MIGRATIONS):
-            raise StorageError(
-                f"{path} has format {version}, and this release reads formats up to {len(MIGRATIONS)}. "
-                "Upgrade research-loop to open it."
-            )
-        if tables and not version:
-            raise StorageError(f"{path} is another program's database. Name another with --db.")
-    except BaseException:
-        connection.close()
-        raise
-    if not tables:  # its first writer is making it just now
-        connection.close()
-        return None
-    return Database(connection, execute_plugins=False)
+    db = Database(connection, execute_plugins=False)
+    with ExitStack() as unless_usable:
+        unless_usable.callback(db.close)
+        if not checked_version(db, path, MIGRATIONS):
+            return None  # its first writer is making it just now
+        unless_usable.pop_all()
+    return db

@@ -43,7 +43,11 @@ class Judged:
 
     result: Result
     score: Score | None
-    fate: Literal["read", "selected", "unopened", "flagged", "passed over", "waiting"]
+    fate: Literal["read", "selected", "unopened", "flagged", "read before", "passed over", "waiting"]
+
+    @property
+    def left_aside(self) -> bool:
+        return self.fate in ("read before", "passed over")
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,8 +146,10 @@ def _gather(entries: Sequence[ev.Entry], owned: bool) -> Account:
         part.flagged += _flagged(event, before, state)
     for step in under_way.values():
         step.ended = state.seconds
+    read_before: set[str] = set()
     for part, this in zip(rounds, state.rounds, strict=True):
-        part.results, part.offered, part.decided = _results(this, part), this.offered, this.decided
+        part.results, part.offered, part.decided = _results(this, part, read_before), this.offered, this.decided
+        read_before.update(this.read)
     status = state.result.status if state.result else "running" if owned else "interrupted"
     assert state.start
     return Account(entries, state, status, rounds, writing)
@@ -162,7 +168,7 @@ def _flagged(event: ev.Event, before: State, after: State) -> Iterator[Flagged]:
             yield from (Flagged(flag, "passage", flag.text) for flag in after.dropped[len(before.dropped) :])
 
 
-def _results(this: Round, part: Part) -> list[Judged]:
+def _results(this: Round, part: Part, read_before: set[str]) -> list[Judged]:
     """Those selected, in their order, and then the rest by score."""
     scores = this.ranked.ranking.scores if this.ranked else {}
     chosen = this.selected.keys if this.selected else ()
@@ -173,7 +179,9 @@ def _results(this: Round, part: Part) -> list[Judged]:
         result, score = this.listed[key].result, scores.get(key)
         if key in chosen:
             return Judged(result, score, "read" if key in this.read else "unopened" if key in failed else "selected")
-        return Judged(result, score, "flagged" if key in banned else "passed over" if this.selected else "waiting")
+        if key in banned or not this.selected:
+            return Judged(result, score, "flagged" if key in banned else "waiting")
+        return Judged(result, score, "read before" if key in read_before else "passed over")
 
     rest = sorted((k for k in this.listed if k not in chosen), key=lambda k: -scores[k].relevance if k in scores else 1)
     return [judged(key) for key in (*chosen, *rest)]

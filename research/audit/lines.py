@@ -1,20 +1,14 @@
-"""An account, a proof and a recheck as lines of text. Every line is made inert as it is printed."""
+"""Print lines of text, each made inert, and wrapped and coloured for a terminal."""
 
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
 
 import typer
 
-from research.audit import phrases
-from research.audit.account import Account, Judged, Part, Step
-from research.audit.times import clock, duration
-from research.render.text import count, one_line
-
-if TYPE_CHECKING:
-    from orchestrator.events import Rechecked
+from research.render.text import one_line
 
 Tone = Literal["", "title", "dim", "good", "warn", "bad"]
 _STYLES: dict[Tone, dict[str, Any]] = {
@@ -43,119 +37,3 @@ def show(lines: Iterable[Line]) -> None:
             hang = " " * min(len(head) + (0 if line.label else 2), width // 2)
             text = textwrap.fill(text, width, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False)
         print(typer.style(text, **_STYLES[line.tone]) if width and line.tone else text.rstrip())
-
-
-def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:
-    state, settings = account.state, account.state.settings
-    yield Line(settings.question, tone="title")
-    yield Line()
-    facts = {
-        "Run": f"{state.frozen.run_id}, {account.status.replace('_', ' ')}",
-        "Started": f"{clock(account.entries[0].at)}, by research-loop {state.frozen.version}",
-        "Sources": ", ".join(spec.label for spec in settings.sources),
-        "Judge": state.frozen.judge,
-        "Writer": settings.model.name if settings.model else "extractive",
-        "Limits": phrases.limits(settings),
-        "Spent": f"{duration(state.seconds)}, {phrases.cost(state.usage) or 'no paid tokens'}",
-        "Sent": ", ".join(f"{count(n, 'request')} to {host}" for host, n in account.hosts) or "nothing",
-    }
-    yield from (Line(value, label=f"{name:9}") for name, value in facts.items())
-    yield from (Line(note, tone="warn", label=f"{'Note':9}") for note in state.frozen.notes)
-    for part in account.rounds:
-        yield from _round(account, part, flagged)
-    yield from _ending(account)
-    for at, rechecked in account.rechecks:
-        yield Line()
-        yield Line(f"Rechecked {clock(at)}: {phrases.tally(rechecked)}", tone="title")
-    if not flagged and any(part.flagged for part in account.rounds):
-        yield Line()
-        yield Line("Flagged text is withheld. --flagged shows it.", tone="dim")
-
-
-def recheck_lines(rechecked: "Rechecked") -> Iterator[Line]:
-    tones: dict[str, Tone] = {"there": "good", "gone": "bad", "unreachable": "warn", "snippet": "dim"}
-    apart = False
-    for quote in sorted(rechecked.quotes, key=lambda quote: quote.state == "snippet"):
-        if quote.state == "snippet" and not apart:
-            apart = True
-            yield Line("From the snippet of a page that never opened; these do not count:", tone="title")
-        label = f"{'snippet' if apart else phrases.QUOTE_STATES[quote.state]:13}"
-        yield Line(f"[{quote.source}] “{quote.quote}”", tone=tones[quote.state], label=label)
-        yield Line(": ".join(filter(None, (phrases.place(quote.url), quote.reason))), tone="dim", label=" " * 13)
-        yield Line()
-    yield Line(f"Rechecked: {phrases.tally(rechecked)}. The answer stays as it was given.", tone="title")
-
-
-def _round(account: Account, part: Part, flagged: bool) -> Iterator[Line]:
-    yield from _heading(f"Round {part.index}", part)
-    for query in part.queries:
-        yield Line(f"“{query.text}” ({phrases.proposer(query)})", 1, label="Query     ")
-    own = [query.text for query in part.queries]
-    for step in part.did("search"):
-        also = "" if own == [step.started.target] else f", “{step.started.target}”"
-        yield _step("Search", f"{step.started.by}{also}", step)
-    for step in part.did("rank"):
-        yield _step("Rank", phrases.given(step), step)
-    yield from map(_result, part.results)
-    for step in part.did("read"):
-        yield _step("Read", phrases.place(step.started.target), step)
-    for item in part.flagged:
-        yield Line(phrases.flag(item), 1, "warn", "Flagged   ")
-        if flagged:
-            yield Line(phrases.spelled_out(item.text), 6, "dim", "| ")
-    for step in part.did("decide"):
-        yield _step("Assess", phrases.given(step), step)
-    if decided := part.decided:
-        tone: Tone = "good" if decided.followed == "answer" else "warn"
-        yield Line(f"{phrases.DECISIONS[decided.followed]} ({decided.followed})", 1, tone, "Decision  ")
-        yield Line(phrases.decider(decided, account.state), 6)
-        for query in part.offered if decided.followed != "answer" else ():
-            picked = "picked  " if query == decided.next_query else "offered "
-            yield Line(f"“{query.text}” ({phrases.proposer(query)})", 6, label=picked)
-    for step in part.did("propose"):
-        yield _step("Propose", phrases.who(step.started.by), step)
-    yield from (Line(phrases.interruption(entry), 1, "warn") for entry in part.breaks)
-
-
-def _ending(account: Account) -> Iterator[Line]:
-    state, part = account.state, account.writing
-    if not part or not state.stop_reason:
-        return
-    yield from _heading("Answer", part)
-    yield Line(f"{phrases.STOPS[state.stop_reason]} ({state.stop_reason})", 1, label="Stopped   ")
-    for step in part.steps:
-        yield _step("Write", f"from {phrases.given(step)}", step)
-    yield from (Line(phrases.interruption(entry), 1, "warn") for entry in part.breaks)
-    if state.phase != "finished" or not (result := state.result):
-        return
-    if result.short_answer:
-        yield Line(result.short_answer, 1, "good", "In short  ")
-    urls = {source.n: source.url for source in result.sources}
-    for claim in result.claims:
-        yield Line(f"{claim.text} ({claim.kind})", 1, label="Claim     ")
-        for citation in claim.citations:
-            if one_line(citation.quote) != one_line(claim.text):
-                yield Line(f"“{citation.quote}”", 6)
-            source = ", ".join(filter(None, (phrases.place(urls.get(citation.source, "")), citation.where)))
-            yield Line(f"[{citation.source}] {source}", 6, "dim")
-    yield from (Line(gap, 1, "warn", "Gap       ") for gap in result.gaps)
-
-
-def _heading(name: str, part: Part) -> Iterator[Line]:
-    yield Line()
-    yield Line(" · ".join(filter(None, (name, duration(part.seconds), phrases.cost(part.usage)))), tone="title")
-
-
-def _step(name: str, what: str, step: Step) -> Line:
-    spent = ", ".join(filter(None, (duration(step.seconds) if step.outcome else "", phrases.cost(step.usage))))
-    text = f"{what}: {phrases.outcome(step)}" + (f" [{spent}]" if spent else "")
-    return Line(text, 1, "bad" if step.failed else "", f"{name:10}")
-
-
-def _result(item: Judged) -> Line:
-    score, result = item.score, item.result
-    risk = f" (injection {phrases.score(score.injection)})" if score and score.injection is not None else ""
-    name = phrases.place(result.url) if not result.url.startswith("file:") else result.id
-    label = f"{phrases.score(score.relevance) if score else '   -'}  {item.fate:11}  "
-    tone: Tone = "dim" if item.fate == "passed over" else "warn" if item.fate in ("flagged", "unopened") else ""
-    return Line(f"{one_line(result.title, 60)} · {name}{risk}", 6, tone, label)

@@ -1,6 +1,5 @@
 """What happened, in words. The terminal and the web page say it alike."""
 
-import re
 from collections import Counter
 from urllib.parse import unquote
 
@@ -58,9 +57,14 @@ def host(url: str) -> str:
     return place(url) if url.startswith("withheld:") else host_of(url)
 
 
+def under(title: str, where: str) -> str:
+    """A passage's heading, less the title that it may start with."""
+    return "" if where == title else where.removeprefix(f"{title} > ")
+
+
 def given(step: Step) -> str:
     """What a judge or writer was handed, and who that was."""
-    return f"{re.sub(r'^(1 [a-z]+)s$', lambda one: one[1], step.started.target)}, by {who(step.started.by)}"
+    return f"{step.started.target}, by {who(step.started.by)}"
 
 
 def outcome(step: Step) -> str:
@@ -69,7 +73,9 @@ def outcome(step: Step) -> str:
             return (count(len(event.results), "result") if event.results else "empty") + _aside(event.note)
         case ev.Ranked():
             unjudged = f"{len(event.ranking.unjudged)} not judged" if event.ranking.unjudged else ""
-            return f"{len(event.ranking.order)} worth reading{_aside(event.ranking.model, unjudged)}"
+            # Only Jev gives a verdict on each. The others put results in order, and `top_k` does the choosing.
+            verdict = "worth reading" if event.by == "jev" else "put in order"
+            return f"{len(event.ranking.order)} {verdict}{_aside(event.ranking.model, unjudged)}"
         case ev.PageRead():
             return f"{count(len(event.passages), 'passage')} taken"
         case ev.ReadFailed():

@@ -23,8 +23,8 @@ class Plan:
     """Left, because a process is working on them."""
     addresses: set[str]
     pages: int
-    indexes: list[Path]
-    """Left, though no other run used their folders: they hold the folder's text, and nothing of a run."""
+    indexes: dict[str, Path]
+    """By folder. Left, though no other run used their folders: they hold the folder's text, and nothing of a run."""
 
     @property
     def runs(self) -> list[str]:
@@ -42,9 +42,9 @@ def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
     in_use = {run_id for run_id in run_ids if is_owned(journal.path, run_id)}
     ids = [run_id for run_id in run_ids if run_id not in in_use]
     addresses, folders = deleting.used_only_by(journal, ids)
-    indexes = [beside(journal.path, index_name(Path(folder))) for folder in sorted(folders)]
+    indexes = {folder: beside(journal.path, index_name(Path(folder))) for folder in sorted(folders)}
     pages = deleting.count_cached(beside(journal.path, "pages.db"), addresses)
-    return Plan(ids, sorted(in_use), addresses, pages, [index for index in indexes if index.exists()])
+    return Plan(ids, sorted(in_use), addresses, pages, {name: file for name, file in indexes.items() if file.exists()})
 
 
 def carry_out(journal: Journal, planned: Plan) -> None:

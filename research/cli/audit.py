@@ -64,7 +64,8 @@ def audit(
 
 def _account(records: "Records", run_id: str, flagged: bool, as_json: bool) -> None:
     from research.audit.account import account_of
-    from research.audit.lines import account_lines, show
+    from research.audit.account_lines import account_lines
+    from research.audit.lines import show
     from research.audit.withholding import withheld
     from stores.ownership import is_owned
 

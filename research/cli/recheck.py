@@ -14,7 +14,8 @@ def recheck(run: RunArgument, db: DbOption = None, as_json: JsonOption = False) 
 
     from orchestrator.events import Rechecked
     from research.audit import recheck as rechecking
-    from research.audit.lines import recheck_lines, show
+    from research.audit.lines import show
+    from research.audit.recheck_lines import recheck_lines
     from research.cli.progress import bars
     from research.wiring import Toolbox
 

@@ -36,7 +36,10 @@ def timeline(account: Account, now: float = 0.0) -> Timeline:
 
     def bar(step: Step) -> Bar:
         started, width = step.started, max(100 * (end(step) - step.began) / whole, MIN_WIDTH)
-        subject = {"search": started.target, "read": titles.get(started.key) or phrases.place(started.target)}
+        subject = {
+            "search": f"{started.by.partition(' ')[0]}: {started.target}",
+            "read": titles.get(started.key) or phrases.place(started.target),
+        }
         label = subject.get(started.step) or f"by {phrases.who(started.by)}"
         return Bar(step, label, round(min(100 * step.began / whole, 100 - width), 2), round(width, 2))
 

@@ -26,6 +26,18 @@ def test_each_round_is_told_from_query_to_decision(recorded):
     assert FACT in answer and "In short  1871" in answer
 
 
+def test_a_result_that_an_earlier_round_read_is_not_said_to_be_passed_over(serve, cli, monkeypatch):
+    world = Lighthouse(serve)
+    world.jev.install(monkeypatch)
+    one, two = cli("audit", ask(world.settings, top_k=1).run_id).out.split("\n\n")[2:4]
+    assert "passed over  Tides" in one and "read before  Gull Rock" in two
+
+
+def test_only_jev_is_said_to_find_results_worth_reading(serve, cli):
+    told = cli("audit", ask(Lighthouse(serve).settings, judge="lexical", model=None, max_rounds=1).run_id).out
+    assert "put in order" in told and "worth reading" not in told
+
+
 def test_json_gives_every_event(recorded, cli, db):
     stored = events_of(db, recorded.id)
     assert cli("audit", recorded.id, "--json", "--flagged").json == stored

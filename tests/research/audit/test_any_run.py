@@ -4,7 +4,7 @@ from contextlib import closing
 
 from orchestrator import events as ev
 from research.audit.account import account_of
-from research.audit.lines import account_lines
+from research.audit.account_lines import account_lines
 from research.audit.verify import Verifier
 from research.audit.withholding import withheld
 from research.viewer.pages import run_page

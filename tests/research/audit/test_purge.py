@@ -71,7 +71,8 @@ def test_the_index_of_a_folder_stays_and_is_named(cli, tmp_path):
     (tmp_path / "light.txt").write_text("The light was first lit in 1874.")
     one, two = (ask({"question": "When was it lit?", "sources": [{"docs": str(tmp_path / "light.txt")}]}) for _ in "12")
     assert cli("purge", one.run_id, "--yes").err == ""
-    assert "docs-" in cli("purge", two.run_id, "--yes").err
+    told = cli("purge", two.run_id, "--yes").err
+    assert "light.txt stays" in told and "docs-" in told
 
 
 @pytest.mark.parametrize(("typed", "code", "left"), [(None, 2, 1), ("\n", 1, 1), ("y\n", 0, 0)])

@@ -32,6 +32,14 @@ def test_it_tells_no_path_of_this_machine_yet_leaves_quotes_alone(cli, tmp_path)
     assert "manuals/more/keys.txt" in text and f"<mark>{fact}</mark>" in text
 
 
+def test_a_citation_says_its_title_once_and_a_search_names_its_source(cli, tmp_path):
+    (file := tmp_path / "light.md").write_text("# Skerry\n\n## History\n\nThe light was first lit in 1874.")
+    result = ask({"question": "When was the light first lit?", "sources": [{"docs": str(file)}]})
+    text = cli("show", result.run_id, "--html", "-").out
+    assert result.claims[0].citations[0].where == "Skerry > History"
+    assert 'Skerry <span class="quiet">· History</span>' in text and "<bdi>docs: When was" in text
+
+
 def test_an_address_stays_the_same(server, cli):
     server.routes["/a_(b)"] = page("Light", "The light was first lit in 1874, by the keeper from β 北京.")
     url = f"{server.url}/a_(b)?x=1&y=%2F"

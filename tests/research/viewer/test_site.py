@@ -41,6 +41,17 @@ def test_runs_are_searched_filtered_and_paged(recorded, viewer, db, monkeypatch)
     assert "No run matches" in http.get(f"{viewer}/?q='+or+1--").text
 
 
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [("wal ärger", 1), ("ÄRGER  WAL", 1), ("ПОЧЕМУ", 1), ("a[0]*^?", 1), ("X1", 1), ("wal zebra", 0), ("w*l", 0)],
+)
+def test_a_search_takes_words_in_any_order_and_case(recorded, viewer, db, search, found):
+    start = events_of(db, recorded.id)[0]
+    start["data"]["settings"]["question"] = "Почему Ärger with the WAL of a[0]*^?"
+    forge(db, [start | {"run_id": "x1"}])
+    assert listed(httpx.URL(viewer, params={"q": search})) == ["x1"] * found
+
+
 @pytest.mark.parametrize("host", ["example.com", "127.0.0.1.example.com", "localhost@example.com", "localhost:x", ""])
 def test_a_foreign_host_is_refused(recorded, viewer, host):
     reply = http.get(viewer, headers={"Host": host})
