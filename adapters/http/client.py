@@ -4,6 +4,7 @@ import asyncio
 import json as jsonlib
 import math
 import os
+import random
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -146,7 +147,7 @@ class Http:
             wait = f" and asks for a wait of {last.asked:,.0f} s" if last.asked and last.asked > MAX_WAIT else ""
             raise GaveUp(f"{who} failed{after}{wait}: {last}", last.reply) from None
         except TooLarge as error:
-            raise BadReply(f"the reply of {who} is {error}") from None
+            raise BadReply(f"{who} sent a reply that is {error}") from None
         except (NoReply, Refused) as error:
             raise GaveUp(f"{who} failed: {error}", may_pass=False) from None
 
@@ -218,8 +219,6 @@ def _request(
 
 
 def _wait(state: RetryCallState) -> float:
-    import random
-
     last = state.outcome.exception() if state.outcome else None
     if isinstance(last, _TryAgain) and last.asked is not None:
         return last.asked
@@ -230,8 +229,12 @@ def _no_reply(error: Exception, secrets: tuple[str, ...]) -> NoReply:
     if isinstance(error, httpx.LocalProtocolError):  # its text would quote the header
         return NoReply("a header of the request is malformed", may_pass=False)
     detail = scrub(str(error), secrets)[:200]
-    if "CERTIFICATE_VERIFY_FAILED" in detail or "certificate" in detail.lower():
-        return NoReply(f"its certificate is not trusted ({detail})", may_pass=False)
+    if "certificate" in detail.lower():
+        why = detail.rpartition("verify failed: ")[2].partition(" (_ssl.c")[0].rstrip(".")
+        advice = "; name a private authority's file in SSL_CERT_FILE" if "issuer" in why or "signed" in why else ""
+        return NoReply(f"its certificate is not trusted ({why}{advice})", may_pass=False)
+    if "WRONG_VERSION_NUMBER" in detail or "record layer failure" in detail:
+        return NoReply("it does not speak https; its address may start with http://", may_pass=False)
     if isinstance(error, httpx.ProxyError):
         return NoReply(f"the proxy answered {detail}", may_pass=not detail.startswith("4"))
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):

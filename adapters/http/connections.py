@@ -5,6 +5,8 @@ So each connection here is an httpx transport of its own, and the idle ones wait
 There is no `httpx.Client`, and hence no cookie jar, no .netrc and no redirect that we did not follow ourselves.
 """
 
+import os
+import re
 import socket
 import ssl
 import sys
@@ -73,7 +75,10 @@ class Connections:
                 try:
                     response = await connection.transport.handle_async_request(_aimed(request, address, left > 0))
                     break
-                except (httpx.ConnectError, httpx.ConnectTimeout):
+                except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                    if proxy and not re.search(r"(?i)ssl|certificate", str(error)):
+                        reason = f"could not connect through the proxy at {httpx.URL(proxy).netloc.decode()}"
+                        raise NoReply(reason, may_pass=True) from None
                     if not left:
                         raise
             try:
@@ -155,8 +160,9 @@ class Connections:
         place = endpoint(proxy)
         if settings.private and not allowed_in_private_mode(place, settings):
             return ""
-        if is_loopback(host) and not (place and is_loopback(place[0])):
-            return ""  # another machine's loopback is not the one that was meant
+        # Another machine's loopback is not the one that was meant, and a local proxy may hand on to such a machine.
+        if is_loopback(host) and (settings.private or not (place and is_loopback(place[0]))):
+            return ""
         if place is None:
             raise NoReply("the proxy set in the environment is not an http:// or https:// address", may_pass=False)
         return proxy
@@ -179,8 +185,16 @@ class Connections:
         if sys.platform in ("darwin", "win32"):  # elsewhere truststore reads OpenSSL's files anew for each connection
             import truststore
 
-            return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        return ssl.create_default_context()
+            context: ssl.SSLContext = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        else:
+            context = ssl.create_default_context()
+        # Left to itself, OpenSSL passes over a bad file in silence, and the other systems never look at the variable.
+        if file := os.environ.get("SSL_CERT_FILE"):
+            try:
+                context.load_verify_locations(file)
+            except OSError:
+                raise NoReply(f"SSL_CERT_FILE names {file}, which is not a PEM file", may_pass=False) from None
+        return context
 
     @cached_property
     def _no_certificates(self) -> ssl.SSLContext:

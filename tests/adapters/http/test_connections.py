@@ -1,13 +1,13 @@
 """Every name here stands, by the test's own resolver, for a server that the test has started."""
 
 import asyncio
-import ssl
-from datetime import UTC, datetime, timedelta
+import socket
 
 import pytest
 
-from adapters.http.client import Http, NoReply, Refused, Service
+from adapters.http.client import NoReply, Refused, Service
 from tests.support.calls import LoneCall
+from tests.support.tls import Authority, tunnel
 
 pytestmark = pytest.mark.anyio
 
@@ -91,37 +91,65 @@ async def test_an_outside_proxy_gets_neither_loopback_nor_private_runs(web, serv
     assert [request.target for request in server.requests] == ["/"]
 
 
+async def test_a_private_run_does_not_hand_loopback_to_a_local_proxy(web, server, serve, monkeypatch):
+    proxy = serve()
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    await get(web, server.url, private=True)
+    assert (len(server.requests), proxy.requests) == (1, [])
+
+
+async def test_a_proxy_that_is_down_is_named_without_its_password(web, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HTTPS_PROXY", f"http://me:hunter2@127.0.0.1:{deaf.getsockname()[1]}")
+        with pytest.raises(NoReply, match=r"through the proxy at 127\.0\.0\.1:\d+$"):
+            await get(web, "https://news.example/")
+
+
 @pytest.fixture
-def secure(server, tmp_path):
-    """The server speaks TLS as wiki.example. Gives the file of its certificate."""
-    x509 = pytest.importorskip("cryptography.x509")
-    from cryptography.hazmat.primitives import hashes
-    from cryptography.hazmat.primitives import serialization as form
-    from cryptography.hazmat.primitives.asymmetric import ec
-
-    key, now, day = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC), timedelta(days=1)
-    name = x509.Name.from_rfc4514_string("CN=wiki.example")
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("wiki.example")]), False)
-    file = tmp_path / "wiki.pem"
-    file.write_bytes(
-        certificate.sign(key, hashes.SHA256()).public_bytes(form.Encoding.PEM)
-        + key.private_bytes(form.Encoding.PEM, form.PrivateFormat.PKCS8, form.NoEncryption())
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(file)
-    server.get_request = lambda: (context.wrap_socket((made := server.socket.accept())[0], server_side=True), made[1])
-    return file
+def authority(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str((made := Authority(tmp_path)).file))
+    return made
 
 
-@pytest.mark.skipif("sys.platform != 'linux'", reason="elsewhere the system's certificates are not a file")
-async def test_a_certificate_is_checked_against_the_name_and_the_systems_store(web, server, secure, monkeypatch):
+async def test_a_private_authority_is_trusted_for_the_names_that_it_signed(web, server, authority):
+    authority.secure(server, "wiki.example")
     web.names |= {"wiki.example": ["127.0.0.1"], "other.example": ["127.0.0.1"]}
-    with pytest.raises(NoReply, match="certificate is not trusted") as error:
-        await get(web, f"https://wiki.example:{server.server_port}/")
-    assert not error.value.may_pass
-    monkeypatch.setenv("SSL_CERT_FILE", str(secure))
-    web.http = Http(resolve=web._resolve)
     assert (await get(web, f"https://wiki.example:{server.server_port}/")).status == 404
     with pytest.raises(NoReply, match="certificate is not trusted"):
         await get(web, f"https://other.example:{server.server_port}/")
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+async def test_one_tunnel_carries_every_request_and_hides_the_proxys_password(
+    web, server, serve, authority, monkeypatch, scheme
+):
+    proxy = tunnel(serve(), authority.secure(server, "news.example"))
+    if scheme == "https":
+        authority.secure(proxy, "localhost")
+    monkeypatch.setenv("HTTPS_PROXY", f"{scheme}://me:hunter2@localhost:{proxy.server_port}")
+    for _ in range(2):
+        await get(web, "https://news.example/a", trusted=False)
+    assert proxy.tunnels == [("news.example:443", "Basic bWU6aHVudGVyMg==")]
+    assert [(seen.target, seen.headers["proxy-authorization"]) for seen in server.requests] == [("/a", None)] * 2
+
+
+@pytest.mark.skipif("sys.platform != 'linux'", reason="other systems word the reason in their own way")
+async def test_an_unknown_authority_is_refused_through_a_tunnel_too(web, server, serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", tunnel(serve(), Authority(tmp_path).secure(server, "news.example")).url)
+    with pytest.raises(NoReply, match=r"certificate is not trusted.*SSL_CERT_FILE") as error:
+        await get(web, "https://news.example/")
+    assert (error.value.may_pass, server.requests) == (False, [])
+
+
+async def test_a_missing_file_of_certificates_is_named(web, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    with pytest.raises(NoReply, match=r"SSL_CERT_FILE names .*missing\.pem"):
+        await get(web, f"https://{server.host}/")
+
+
+async def test_https_to_a_plain_server_says_so_at_once(web, server):
+    server.get_request = lambda: ((made := server.socket.accept()), made[0].sendall(b"HTTP/1.1 400 Bad\r\n\r\n"))[0]
+    with pytest.raises(NoReply, match="http://") as error:
+        await get(web, f"https://{server.host}/")
+    assert not error.value.may_pass
