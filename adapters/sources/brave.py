@@ -3,8 +3,10 @@
 from adapters.http.client import Http, Reply, Service, may_pass
 from adapters.http.credentials import required_secret, secret_from_env
 from adapters.reading.reader import PageReader
-from adapters.sources.engines import MAX_RESULTS, PageSource, answer, listed, results, search_url, with_sites
-from orchestrator.errors import BadReply, KeyRejected
+from adapters.sources.engine_queries import with_sites
+from adapters.sources.engine_replies import MAX_RESULTS, answer, error_code, listed, results
+from adapters.sources.engines import PageSource, search_url
+from orchestrator.errors import KeyRejected
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found
 from orchestrator.settings import SourceSpec
@@ -17,15 +19,8 @@ PRICE = Usage(usd=0.005)
 """The list price of a search. A plan may make it free, but a budget must not count on that."""
 
 
-def _code(reply: Reply) -> str:
-    try:
-        return "" if reply.ok else str(reply.json()["error"]["code"])
-    except (BadReply, LookupError, TypeError):
-        return ""
-
-
 def _out_of_credit(reply: Reply) -> bool:
-    return reply.status == 402 or _code(reply) in ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED")
+    return reply.status == 402 or error_code(reply) in ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED")
 
 
 def _asked_wait(reply: Reply) -> float | None:
@@ -66,7 +61,7 @@ class BraveSource(PageSource):
         reply = await self._http.send(call, SERVICE, "GET", self._url, headers=self._headers, params=params)
         if _out_of_credit(reply):
             raise KeyRejected(f"Brave says that the plan of {self._variable} is used up. {reply.summary}")
-        if reply.status in (401, 403) or _code(reply) in ("SUBSCRIPTION_TOKEN_INVALID", "OPTION_NOT_IN_PLAN"):
+        if reply.status in (401, 403) or error_code(reply) in ("SUBSCRIPTION_TOKEN_INVALID", "OPTION_NOT_IN_PLAN"):
             raise KeyRejected(f"Brave rejected the key in {self._variable}. {reply.summary}")
         data = answer(reply, "Brave")
         call.spend(PRICE)

@@ -11,7 +11,8 @@ from adapters.http.threads import detached
 from adapters.reading.attempt import Attempt
 from adapters.reading.reader import PageReader, check_status
 from adapters.reading.robots import check_signal
-from adapters.sources.engines import MAX_SNIPPET, PageSource, answer, listed, plain
+from adapters.sources.engine_replies import MAX_SNIPPET, answer, error_code, listed, plain
+from adapters.sources.engines import PageSource
 from adapters.sources.mediawiki_queries import MAX_HITS, find
 from orchestrator.document import Document
 from orchestrator.errors import BadReply, KeyRejected, ServiceError, Unreadable
@@ -29,16 +30,8 @@ _LEFT_OUT = r"(?i)\{[|{]|&lt;(?:table|div|syntaxhighlight|source)\b"
 """Wikitext, as exported, that an extract may drop: tables, templates and code."""
 
 
-def _error(reply: Reply) -> str:
-    """The code of an error, which MediaWiki sends with HTTP 200."""
-    try:
-        return str(reply.json()["error"]["code"]) if b'"error"' in reply.body else ""
-    except (BadReply, LookupError, TypeError):
-        return ""
-
-
 def _asked_wait(reply: Reply) -> float | None:
-    return max(reply.retry_after or 0.0, LAG_SECONDS) if _error(reply) == "maxlag" else reply.retry_after
+    return max(reply.retry_after or 0.0, LAG_SECONDS) if error_code(reply) == "maxlag" else reply.retry_after
 
 
 _MEDIAWIKI = Service(
@@ -46,7 +39,7 @@ _MEDIAWIKI = Service(
     timeout=20,
     deadline=90,
     max_bytes=10_000_000,
-    should_retry=lambda reply: may_pass(reply) or _error(reply) in _BUSY,
+    should_retry=lambda reply: may_pass(reply) or error_code(reply) in _BUSY,
     asked_wait=_asked_wait,
 )
 _WIKIPEDIA = replace(_MEDIAWIKI, name="wikipedia", per_minute=200, at_once=3)
@@ -56,7 +49,7 @@ class MediawikiSource(PageSource):
     def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
         self._service = _WIKIPEDIA if spec.kind == "wikipedia" else _MEDIAWIKI
         self._api = spec.target if "://" in spec.target else f"https://{spec.target or 'en'}.wikipedia.org/w/api.php"
-        self._who = f"The wiki at {self._api}"
+        self._who = f"{'Wikipedia' if spec.kind == 'wikipedia' else 'MediaWiki'} at {self._api}"
         self._publisher = "Wikipedia" if spec.kind == "wikipedia" else ""
         self._article_path = "/wiki/$1" if spec.kind == "wikipedia" else ""
         self._variables = " and ".join(spec.header_env.values())
@@ -78,7 +71,7 @@ class MediawikiSource(PageSource):
         reply = await self._http.send(
             call, self._service, "GET", self._api, headers=self._access.credentials, params=params | site | _ALWAYS
         )
-        code = _error(reply)
+        code = error_code(reply)
         if reply.status == 401 or code == "readapidenied" or code.startswith("mwoauth"):
             advice = f"Check {self._variables}" if self._variables else "Name a variable that holds them in header_env"
             raise KeyRejected(f"{self._who} wants credentials that let us read ({reply.summary}). {advice}.")
@@ -148,7 +141,7 @@ class MediawikiSource(PageSource):
             self._http.hold_back(service, self._api, wait)
         check_signal(reply.headers.get("content-signal", ""))
         check_status(reply, attempt)
-        if code := _error(reply):
+        if code := error_code(reply):
             raise Unreadable(f"the wiki answered with the error {plain(code, 40)}", may_pass=code in _BUSY)
         try:
             return answer(reply, "the wiki")

@@ -4,7 +4,9 @@ import re
 
 from adapters.http.client import Http, Service
 from adapters.reading.reader import PageReader
-from adapters.sources.engines import PageSource, answer, fit, listed, plain, results, search_url, with_sites
+from adapters.sources.engine_queries import fit, with_sites
+from adapters.sources.engine_replies import answer, listed, plain, results
+from adapters.sources.engines import PageSource, search_url
 from orchestrator.errors import ServiceError
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found

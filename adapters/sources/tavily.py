@@ -3,7 +3,9 @@
 from adapters.http.client import Http, Service
 from adapters.http.credentials import required_secret
 from adapters.reading.reader import PageReader
-from adapters.sources.engines import PageSource, answer, fit, listed, results, search_url
+from adapters.sources.engine_queries import fit
+from adapters.sources.engine_replies import answer, listed, results
+from adapters.sources.engines import PageSource, search_url
 from orchestrator.errors import KeyRejected
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found

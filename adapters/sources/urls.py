@@ -4,7 +4,8 @@ from urllib.parse import unquote
 
 from adapters.http.client import Http
 from adapters.reading.reader import PageReader
-from adapters.sources.engines import MAX_TITLE, PageSource
+from adapters.sources.engine_replies import MAX_TITLE
+from adapters.sources.engines import PageSource
 from orchestrator.passages import shorten
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found

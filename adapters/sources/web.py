@@ -10,7 +10,9 @@ from adapters.http.client import Http, Service
 from adapters.http.credentials import scrub
 from adapters.http.threads import DetachedExecutor, detached
 from adapters.reading.reader import PageReader
-from adapters.sources.engines import PageSource, results, with_sites
+from adapters.sources.engine_queries import with_sites
+from adapters.sources.engine_replies import results
+from adapters.sources.engines import PageSource
 from orchestrator.errors import ServiceError
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found

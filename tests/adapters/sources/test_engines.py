@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.sources.brave import BraveSource
-from adapters.sources.engines import fit, plain, search_url
+from adapters.sources.engine_queries import fit
+from adapters.sources.engine_replies import plain
+from adapters.sources.engines import search_url
 from adapters.sources.searxng import SearxngSource
 from adapters.sources.tavily import TavilySource
 from orchestrator.errors import BadReply, BudgetSpent, ServiceError
