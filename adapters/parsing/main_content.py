@@ -19,7 +19,7 @@ _FURNITURE = frozenset(
     "nav navbar navigation menu breadcrumb breadcrumbs footer masthead sidebar widget share sharing social related "
     "recommended promo newsletter subscribe signup cookie cookies consent gdpr ad ads advert advertisement sponsored "
     "modal popup byline author caption credit tags trending popular teaser ticker "
-    "pagination comment comments disqus".split()
+    "carousel pagination comment comments disqus".split()
 )
 _CONTENT = frozenset("note footnote admonition warning tip caution callout topic embed tweet".split())
 _FURNITURE_TAGS = ("footer", "aside", "figcaption", "form")
@@ -40,8 +40,11 @@ class Pruner:
         self._body = body
         self._furniture = furniture
         self._spared = 0
+        self._beside_main = _beside_main(body) if furniture else {}
 
     def __call__(self, element: Element, tag: str, classes: str, name: str) -> bool:
+        if id(element) in self._beside_main and tag != "h1" and not element.query_selector(f"{_MAIN}, h1, {_MANUAL}"):
+            return True
         if tag == "button":
             return element.parent.tag not in ("h2", "h3", "h4", "h5", "dt", "th")
         if (
@@ -81,6 +84,17 @@ class Pruner:
     @cached_property
     def _page_size(self) -> int:
         return len(self._body.text)
+
+
+def _beside_main(body: Element) -> dict[int, Element]:
+    """What lies around the prose that a page itself marks as its content, by `id`. Walking it is a waste of time."""
+    beside: dict[int, Element] = {}
+    inner = body.query_selector("main, [role=main]")
+    if inner and inner.query_selector("p ~ p ~ p"):
+        while inner is not body:
+            beside |= {id(other): other for other in inner.parent.children.values() if other is not inner}
+            inner = inner.parent
+    return beside
 
 
 def _prose(element: Element) -> int:
