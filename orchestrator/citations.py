@@ -1,5 +1,6 @@
 """The quote check: of all that a writer hands in, only what its quotes bear out reaches the user."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from orchestrator.numerals import lacking
@@ -7,8 +8,6 @@ from orchestrator.prose import clean
 from orchestrator.quotes import locate, says_something
 from orchestrator.terms import keywords
 from orchestrator.values import Draft, DraftClaim, Evidence, Quote
-
-__all__ = ["check", "locate"]
 
 
 def check(
@@ -55,7 +54,7 @@ def check(
         short = clean(short, quoted, known)
     support = "\n".join((quoted, *(text for text in standing if text not in overstated)))
     cited = "\n".join((support, *{passages[quote.evidence] for quote in quotes}))
-    invented = not trusted and not choices and lacking(short, cited)
+    invented = not trusted and not choices and (lacking(short, cited) or _new_names(short, f"{cited}\n{question}"))
     from_failed_claims = lacking(short, support) - lacking(short, "\n".join(fallen + overstated))
     if invented or from_failed_claims or _rests_on("\n".join(fallen), short, "\n".join((quoted, *standing))):
         short = ""
@@ -92,6 +91,12 @@ def _chosen(answer: str, choices: Sequence[str]) -> str:
 
     same = (choice for choice in choices if loosely(choice) == loosely(answer))
     return answer if answer in choices else next(same, "") if answer else ""
+
+
+def _new_names(answer: str, support: str) -> set[str]:
+    """The first word is passed over, since its capital may only be that of "Yes" or "Roughly"."""
+    names = (word for word in re.findall(r"(?<=[^.!?:;] )\w+", answer) if word[0].isupper())
+    return set(keywords(" ".join(names))) - set(keywords(support))
 
 
 def _rests_on(fallen: str, answer: str, support: str) -> bool:

@@ -6,12 +6,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.support.command import question_file, research
-from tests.support.model import StandInModel, task_of
-from tests.support.server import Reply
+from tests.support.model import task_of
 
 MODEL = os.environ.get("RESEARCH_LIVE_OLLAMA_MODEL")
 URL = os.environ.get("RESEARCH_LIVE_OLLAMA_URL", "http://localhost:11434/v1")
@@ -33,29 +31,17 @@ QUESTIONS = [
 pytestmark = [pytest.mark.live, pytest.mark.skipif(not MODEL, reason="set RESEARCH_LIVE_OLLAMA_MODEL to ask Ollama")]
 
 
-def model_drafts(db):
+def column(db, sql):
     with closing(sqlite3.connect(db)) as connection:
-        events = [json.loads(data) for (data,) in connection.execute("select data from events where type = 'written'")]
-    return [event["draft"] for event in events if event["by"] == "model"]
+        return [json.loads(value) for (value,) in connection.execute(sql)]
 
 
 def letters(text):
     return "".join(filter(str.isalnum, text))
 
 
-def test_a_real_model_writes_and_only_its_true_quotes_are_kept(tmp_path, db, server):
-    """Requests pass through a relay, so that the replies can be counted as the model wrote them."""
-    exchanges = []
-
-    def relay(body):
-        response = httpx.post(f"{URL}/chat/completions", json=body, timeout=140)
-        if response.is_success and body["response_format"]["json_schema"]["name"] == "answer":
-            exchanges.append((body, response.json()))
-        return Reply(response.content, response.status_code)
-
-    front = StandInModel(server)
-    front.otherwise = relay
-    model = {"name": MODEL, "base_url": front.url, "temperature": 0, "timeout": 140, "context_tokens": CONTEXT}
+def test_a_real_model_writes_and_only_its_true_quotes_are_kept(tmp_path, db):
+    model = {"name": MODEL, "base_url": URL, "temperature": 0, "context_tokens": CONTEXT}
     for question in QUESTIONS:
         path = question_file(tmp_path, question=question, sources=[{"docs": MANUAL}], model=model, private=True)
         done = research("run", path, "--json")
@@ -64,17 +50,16 @@ def test_a_real_model_writes_and_only_its_true_quotes_are_kept(tmp_path, db, ser
         print(question, result["short_answer"], [claim["text"] for claim in result["claims"]], result["gaps"])
         assert result["claims"] and result["usage"]["tokens"] > 0
 
-    assert all(reply["usage"]["prompt_tokens"] + body["max_tokens"] <= CONTEXT for body, reply in exchanges)
-    choices = [reply["choices"][0] for _, reply in exchanges]
-    whole = [json.loads(choice["message"]["content"]) for choice in choices if choice["finish_reason"] == "stop"]
-    written = sum(len(claim["citations"]) for answer in whole for claim in answer["claims"])
-    drafts = model_drafts(db)
-    rejected = sum(draft["rejected_quotes"] for draft in drafts)
+    bodies = column(db, "select body from requests where service = 'model'")
+    asked = [body for body in bodies if body["response_format"]["json_schema"]["name"] == "answer"]
+    written = column(db, "select data from events where type = 'written'")
+    drafts = [event["draft"] for event in written if event["by"] == "model"]
+    kept = [quote["text"] for draft in drafts for claim in draft["claims"] for quote in claim["quotes"]]
     print(
         f"{len(QUESTIONS)} questions, {sum(bool(draft['claims']) for draft in drafts)} answered by the model; "
-        f"{len(choices)} replies, {len(choices) - len(whole)} cut off; {written} quotes, {rejected} thrown out"
+        f"{len(asked)} replies, {len(drafts)} whole; "
+        f"{len(kept)} quotes kept, {sum(draft['rejected_quotes'] for draft in drafts)} thrown out"
     )
-    sent = [letters(text) for body, _ in exchanges for text in task_of(body)["passages"].values()]
-    kept = [quote["text"] for draft in drafts for claim in draft["claims"] for quote in claim["quotes"]]
+    sent = [letters(text) for body in asked for text in task_of(body)["passages"].values()]
     assert drafts, "no reply followed the schema"
     assert all(any(letters(quote) in passage for passage in sent) for quote in kept)

@@ -218,3 +218,10 @@ def test_whatever_the_model_writes_no_link_or_mark_is_left(written):
     result = checked(claim(f"So {written}", TRUE), short=written, gaps=[written])
     for text in (*(kept.text for kept in result.claims), result.short_answer or "", *result.gaps):
         assert not re.search(r"https?://|\bwww\.|\[[^\[\]]*\]\([^()]*\)|\[\d{1,3}\]|\bP\d\b", text)
+
+
+@pytest.mark.parametrize(
+    ("short", "stays"), [("Queen Victoria", False), ("Richard Hipp", True), ("Yes. Roughly 1000 pages", True)]
+)
+def test_a_short_answer_with_a_name_from_nowhere_is_dropped(short, stays):
+    assert checked(GOOD, short=short).short_answer == (short if stays else None)

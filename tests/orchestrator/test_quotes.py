@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.citations import locate
+from orchestrator.quotes import locate
 
 
 def found(quote, passage):

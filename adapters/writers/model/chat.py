@@ -23,6 +23,7 @@ KEY = "OPENAI_API_KEY"
 OPENAI = "https://api.openai.com/v1"
 _OLLAMA_PORT = 11434
 _PATH = "/chat/completions"
+_NEW_RUN = "a changed setting needs a new run"
 
 # How servers word the refusal of each thing that a request can do without. The cap can only change its name.
 _REFUSALS = {
@@ -47,8 +48,12 @@ class ChatServer:
         self.url = parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH) + _PATH, fragment="").geturl()
         self._host = host = host_of(self.url)
         private = not is_public(host) if literal(host) else looks_local(host)
-        self.is_local = private or parts.port == _OLLAMA_PORT
-        self._who = f"the model server at {parts.netloc}"
+        self.is_ollama = parts.port == _OLLAMA_PORT
+        self.is_local = private or self.is_ollama
+        # Ollama hands a request for one of its cloud models on, though it was asked on loopback.
+        relayed = self.is_ollama and spec.name.endswith(("-cloud", ":cloud"))
+        self.addresses = (self.url, "https://ollama.com") if relayed else (self.url,)
+        self._who = f"model server at {parts.netloc}"
         key = secret_from_env(KEY)
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         if any(name.lower() == "authorization" for name in spec.header_env):
@@ -117,17 +122,21 @@ class ChatServer:
             what = f"rejected {' or '.join(dict.fromkeys(names))}" if names else f"wants a key; set {KEY}"
             return KeyRejected(f"{self._who} {what} ({said})")
         if failure.too_long:
-            return TooLong(f"{self._who} finds the prompt too long; set model.context_tokens ({said})")
+            return TooLong(f"{self._who} finds the prompt too long; set model.context_tokens for a new run ({said})")
         if failure.status in (404, 405) or failure.status < 400:
             advice = f"check the model's name, '{self._spec.name}', and its base_url, which usually ends in /v1"
-            return ServiceError(f"{self._who} answered {said}; {advice}")
+            pull = ". `ollama pull` fetches a missing model" if self.is_ollama else ""
+            return ServiceError(f"{self._who} answered {said}; {advice} ({_NEW_RUN}){pull}")
         return ServiceError(f"{self._who} answered {said}")
 
     def _gave_up(self, error: GaveUp) -> ServiceError:
         if error.reply and error.reply.ok and (failure := failure_in(error.reply)):
             return ServiceError(f"{self._who} kept failing: {failure.summary}")
         if error.reply is None and "timed out" in str(error):
-            return ServiceError(f"{error} (the limit is model.timeout)")
+            return ServiceError(f"{error} (the limit is model.timeout; {_NEW_RUN})")
+        if error.reply is None and self.is_local and str(error).endswith("could not connect"):
+            start = "Ollama with `ollama serve`" if self.is_ollama else "it"
+            return ServiceError(f"{self._who} takes no connection; start {start}")
         return error
 
 

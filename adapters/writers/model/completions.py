@@ -84,7 +84,7 @@ def completion_in(reply: Reply) -> Completion:
     try:
         body = _mapping(reply.json())
     except BadReply as error:
-        return Completion(problem=str(error))
+        return Completion(problem=f"{error}; check the model's base_url")
     choice = _mapping(body.get("choices"))
     message = _mapping(choice.get("message"))
     content = _text(message.get("content"))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from adapters.writers.model.schemas import QUERIES_SCHEMA, answer_schema
 from orchestrator.errors import BadReply
 from orchestrator.masking import mask_credentials
 from orchestrator.ports.judge import Brief
@@ -80,7 +81,9 @@ def estimate_tokens(text: str) -> int:
     return (plain - digits + 2) // 3 + digits + (other_bytes + 1) // 2
 
 
-def answer_prompt(brief: Brief, assignment: Assignment, choices: Sequence[str], today: str, room: Room) -> Prompt:
+def answer_prompt(
+    brief: Brief, assignment: Assignment, choices: Sequence[str], today: str, room: Room, *, bounded: bool
+) -> Prompt:
     instructions = _ANSWER + (_ANSWER_ADVICE if room.tokens >= _TERSE_BELOW else "")
     instructions += ("" if assignment.enough else _THIN) + (_CHOICES if choices else "")
     if assignment.problem and room.tokens >= _TERSE_BELOW:
@@ -88,13 +91,7 @@ def answer_prompt(brief: Brief, assignment: Assignment, choices: Sequence[str], 
     task, passages = _task(brief, {"today": today} | ({"choices": choices} if choices else {}), instructions, room)
     if not passages:
         raise BadReply("the question and choices leave no room for a passage in model.context_tokens")
-    text = {"type": "string"}
-    citation = _object(passage=text | {"enum": list(passages)}, quote=text)
-    # A model writes the fields in this order, so it has the quote before the claim, and the claims before the verdict.
-    claim = _object(citations=_array(citation), text=text, kind=text | {"enum": ["stated", "inferred"]})
-    short = {"anyOf": [text | {"enum": list(dict.fromkeys(choices))} if choices else text, {"type": "null"}]}
-    schema = _object(claims=_array(claim), short_answer=short, gaps=_array(text))
-    return Prompt(instructions, task, "answer", schema, passages)
+    return Prompt(instructions, task, "answer", answer_schema(list(passages), choices, bounded=bounded), passages)
 
 
 def queries_prompt(brief: Brief, retired: Sequence[Query], room: Room) -> Prompt:
@@ -106,7 +103,7 @@ def queries_prompt(brief: Brief, retired: Sequence[Query], room: Room) -> Prompt
 
     instructions = _QUERIES + (_QUERIES_ADVICE if room.tokens >= _TERSE_BELOW else "")
     task, passages = _task(brief, {"tried": latest(brief.tried), "turned_down": latest(retired)}, instructions, room)
-    return Prompt(instructions, task, "queries", _object(queries=_array({"type": "string"})), passages)
+    return Prompt(instructions, task, "queries", QUERIES_SCHEMA, passages)
 
 
 def _task(brief: Brief, extra: dict[str, Any], instructions: str, room: Room) -> tuple[str, dict[str, Evidence]]:
@@ -162,11 +159,3 @@ def _shortened(question: str, fits: Callable[[str], bool]) -> str:
         half = half * 9 // 10
         text = f"{question[:half]} … {question[-half:]}"
     return text
-
-
-def _object(**properties: object) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def _array(items: object) -> dict[str, Any]:
-    return {"type": "array", "items": items}

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from orchestrator.errors import BadReply
-from orchestrator.quotes import says_something
+from orchestrator.quotes import locate, says_something
 from orchestrator.values import Draft, DraftClaim, Evidence, Quote, Value
 
 MAX_CHARACTERS = 200_000
@@ -20,6 +20,7 @@ MAX_ITEMS = 50
 MAX_CITATIONS = 20
 _MAX_STARTS = 20
 _MASK = "[token]"
+_IN_MARKS = r"(?s)[\"“„«「](.+)[\"”“»」]"
 
 
 def _as_text(value: object) -> object:
@@ -90,9 +91,12 @@ def _quotes(citation: _Citation, passages: Mapping[str, Evidence]) -> list[Quote
     item = passages.get(f"P{number[1]}") if number else None
     if item is None:
         return [Quote(evidence="", text=citation.quote)]  # for the quote check to reject and count
+    quote = citation.quote
+    if (inside := re.fullmatch(_IN_MARKS, quote)) and not locate(quote, item.text):
+        quote = inside[1]
     # The model saw a mark in place of a credential. What it quoted on either side is true, and keeps the secret out.
-    parts = [] if _MASK in item.text or _MASK not in citation.quote else citation.quote.split(_MASK, MAX_CITATIONS)
-    return [Quote(evidence=item.id, text=text) for text in list(filter(says_something, parts)) or [citation.quote]]
+    parts = [] if _MASK in item.text or _MASK not in quote else quote.split(_MASK, MAX_CITATIONS)
+    return [Quote(evidence=item.id, text=text) for text in list(filter(says_something, parts)) or [quote]]
 
 
 def _read(content: str, shape: type[_Shape], key: str) -> _Shape:

@@ -46,7 +46,7 @@ class ModelWriter:
         self._spec = spec
         self._server = ChatServer(spec, http)
         self._context = spec.context_tokens or (LOCAL_CONTEXT if self._server.is_local else HOSTED_CONTEXT)
-        self.addresses: tuple[str, ...] = (self._server.url,)
+        self.addresses: tuple[str, ...] = self._server.addresses
 
     def check_budget(self, budget: Budget) -> None:
         """Raises `BadInput` if a dollar budget could not be kept."""
@@ -57,7 +57,8 @@ class ModelWriter:
             )
 
     async def write(self, brief: Brief, assignment: Assignment, call: Call) -> Draft:
-        build = partial(answer_prompt, brief, assignment, call.settings.choices, call.today)
+        choices, bounded = call.settings.choices, self._server.is_ollama
+        build = partial(answer_prompt, brief, assignment, choices, call.today, bounded=bounded)
         characters = None if self._spec.context_tokens else ANSWER_CHARACTERS
         asked = await self._ask(build, characters, call, again=bool(assignment.problem))
         draft = read_answer(asked.completion.content, asked.prompt.passages)

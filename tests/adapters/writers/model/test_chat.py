@@ -1,14 +1,16 @@
 """How the model server's refusals and failures are met."""
 
 import asyncio
+import socket
 
 import pytest
 
+from adapters.http.addresses import check_private_mode
 from adapters.http.client import Reply as Received
 from adapters.writers.model import ModelWriter
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
 from orchestrator.ports.writer import Assignment
-from orchestrator.settings import ModelSpec
+from orchestrator.settings import ModelSpec, Settings
 from tests.support.model import PATH, completion, error, honest
 from tests.support.server import Reply
 
@@ -189,3 +191,26 @@ async def test_a_model_that_never_stops_meets_a_deadline_and_is_not_asked_again(
     with pytest.raises(ServiceError, match=r"timed out.*model\.timeout"):
         await desk({"timeout": 0.5}).write()
     assert len(model.requests) == 1
+
+
+async def test_a_local_server_that_is_not_running_is_said_to_need_starting(desk):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(ServiceError, match="takes no connection; start it"):
+            await desk({"base_url": f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"}).write()
+
+
+async def test_a_web_page_in_place_of_a_completion_points_at_the_base_url(desk, model):
+    model.queue(Reply("<title>Chat</title>"))
+    with pytest.raises(BadReply, match="base_url"):
+        await desk().write()
+
+
+def test_private_mode_refuses_a_cloud_model_behind_a_local_ollama():
+    def check(name):
+        for address in ModelWriter(ModelSpec(name=name, base_url="http://localhost:11434/v1"), http=None).addresses:
+            check_private_mode(address, Settings(question="Why?", private=True), "the model")
+
+    check("gpt-oss:20b")
+    with pytest.raises(BadInput, match=r"ollama\.com"):
+        check("gpt-oss:120b-cloud")

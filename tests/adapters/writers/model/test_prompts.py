@@ -2,6 +2,7 @@
 
 import json
 
+import jsonschema
 import pytest
 
 from adapters.writers.model.prompts import estimate_tokens
@@ -42,7 +43,7 @@ async def test_a_title_that_is_an_address_is_not_sent(desk, model):
 async def test_both_schemas_are_named_strict_and_closed(desk, model):
     def walk(node):
         if isinstance(node, dict):
-            assert not {"minimum", "maximum", "pattern", "maxItems"} & set(node)
+            assert not {"minimum", "maximum", "pattern", "maxItems", "minItems", "minLength", "maxLength"} & set(node)
             if node.get("type") == "object":
                 assert (node["required"], node["additionalProperties"]) == (list(node["properties"]), False)
         for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
@@ -152,3 +153,13 @@ async def test_proposed_queries_are_new_plain_and_few(desk, model):
     assert queries == tuple(Query(text=text, origin="model") for text in ["P99 rayleigh scattering", *"abcd"])
     assert (model.tasks[0]["tried"], model.tasks[0]["turned_down"]) == (["sky colour"], ["why blue"])
     assert len(said(model.requests[0])) <= 4000
+
+
+async def test_ollama_is_given_a_schema_with_no_room_for_empty_quotes_or_endless_lists(desk, model, monkeypatch):
+    monkeypatch.setattr("adapters.writers.model.chat._OLLAMA_PORT", model.server.server_port)
+    await desk().write()
+    schema = jsonschema.Draft202012Validator(model.requests[0]["response_format"]["json_schema"]["schema"])
+    good = claim("It is blue.", "P0", "The sky is blue")
+    assert schema.is_valid(answer(good, short="blue")) and schema.is_valid(answer(gaps=["The colour."]))
+    for useless in ([claim("It is blue.", "P0", "")], [good | {"citations": []}], [good] * 10):
+        assert not schema.is_valid(answer(*useless))

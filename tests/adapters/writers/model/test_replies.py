@@ -140,3 +140,9 @@ def test_any_body_is_a_failure_or_a_completion_that_costs_nothing_negative(body,
         read = completion_in(reply)
         assert read.content or read.problem
         assert min(read.metered.input or 0, read.metered.output or 0, read.metered.usd or 0) >= 0
+
+
+@pytest.mark.parametrize("form", ['"{}"', "“{}”", "„{}“", "«{}»"])
+def test_quotation_marks_that_the_model_put_around_a_quote_are_not_part_of_it(form):
+    content = json.dumps(answer(claim("It is blue.", "P0", form.format("The sky is blue"))))
+    assert check(read_answer(content, {"P0": SKY}), [SKY]).claims[0].quotes[0].text == "The sky is blue"
