@@ -41,12 +41,14 @@ class Answer:
 
     @property
     def gaps(self) -> list[str]:
+        if self.result and self.status == "paused":
+            return [pause_of(self.result), *self.result.gaps[1:], NOT_YET]
         return self.result.gaps if self.result else [self.row.problem or NOT_YET]
 
     def as_object(self) -> dict[str, object]:
         """A row with no result has the same keys."""
         if self.result:
-            return self.result.model_dump(mode="json")
+            return self.result.model_dump(mode="json") | {"gaps": self.gaps}
         known = {"run_id": self.run_id, "question": self.question, "status": self.status, "gaps": self.gaps}
         return dict.fromkeys(RunResult.model_fields) | known | {"claims": [], "sources": []}
 
@@ -64,6 +66,11 @@ class Answer:
 def answer_to(row: Row, store: BatchStore) -> Answer:
     run = store.run_of(row.key)
     return Answer(row, store.journal.result(run.run_id), run.run_id) if run else Answer(row, None, None)
+
+
+def pause_of(result: RunResult) -> str:
+    """Less the advice to use `research resume`, which knows nothing of the batch's output or its cost cap."""
+    return result.gaps[0].partition(" Continue with:")[0]
 
 
 def claims_text(claims: Iterable[tuple[str, str]]) -> str:

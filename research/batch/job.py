@@ -66,6 +66,8 @@ async def run_batch(tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: 
         if not roster.standing.paused and not store.submission:
             await store.end_retry()
         await _finish(roster, output)
+        if previous:
+            tell(previous.summary())
         return roster.standing
 
 

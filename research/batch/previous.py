@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,8 @@ class Previous:
     def __init__(self, path: Path, asking: Sequence[str]) -> None:
         """`asking` names the columns that questions are made from."""
         self._asking = [key for key in map(name_key, asking) if key not in ("id", "question")]
+        self._path = path
+        self._changed: Counter[bool | None] = Counter()
         self._db = scratch(
             "create table old (id text, asks text, short text, answer text);"
             "create index by_id on old (id); create index by_asks on old (asks, id)"
@@ -53,6 +56,11 @@ class Previous:
         return "\n".join(map(_same, (question, *values)))
 
     def compare(self, new: Answer) -> Comparison:
+        comparison = self._comparison(new)
+        self._changed[comparison.changed] += 1
+        return comparison
+
+    def _comparison(self, new: Answer) -> Comparison:
         asks, row_id = self._asks(new.question or "", new.row.cells), new.row.id or None
         ways = (("asks = ? and id = ?", (asks, row_id)), ("asks = ?", (asks,)), ("id = ?", (row_id,)))
         found = (self._db.execute(f"select short, answer from old where {way}", by).fetchone() for way, by in ways)
@@ -62,6 +70,11 @@ class Previous:
         # A model words its claims anew each time, so the short answers decide where there are two.
         before, now = (short, new.short_answer) if short and new.short_answer else (answer, new.text)
         return Comparison(short or None, answer or None, _same(before) != _same(now) if new.status in ENDED else None)
+
+    def summary(self) -> str:
+        """Of the comparisons so far."""
+        changed, same, neither = (self._changed[outcome] for outcome in (True, False, None))
+        return f"Against {self._path.name}: {changed:,} changed, {same:,} the same, {neither:,} new or not ended."
 
     def close(self) -> None:
         self._db.close()

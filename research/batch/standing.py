@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from orchestrator.events import RunStarted
-from research.batch.answers import ENDED, STATUSES
+from research.batch.answers import ENDED, STATUSES, pause_of
 from research.batch.rows import Row, Rows
 from research.runs import without_credentials
 from stores.batches import BatchStore, RowRun
@@ -47,7 +47,7 @@ class Roster:
             if len(problems) < 3 and row.problem:
                 problems.append(row.problem)
             elif len(problems) < 3 and status == "paused" and run and (result := self.store.journal.result(run.run_id)):
-                problems.append(f"{row.place}: {result.gaps[0].partition(' Continue with:')[0]}")
+                problems.append(f"{row.place}: {pause_of(result)}")
         self.standing.statuses, self.standing.problems, self.standing.usd = statuses, problems, self.store.usd
 
     def status(self, key: str) -> str:

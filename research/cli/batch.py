@@ -65,7 +65,6 @@ def batch(
     statuses = " ".join(retry or ()).lower().replace(",", " ").replace("-", "_").split()
     job = Job(inputs, out, config, previous, statuses, encoding, sheet)
     engine: Engine = partial(run_here, concurrency=concurrency, max_usd=max_usd)
-    afterwards = "The same command finishes what is left."
     if temporal is not None:
         from research.temporal import require_extra
 
@@ -76,10 +75,11 @@ def batch(
     elif detach or stop or task_queue != QUEUE:
         raise BadInput("--detach, --stop and --task-queue need --temporal HOST:PORT.")
     away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
-    standing = _watched(job, engine, db, away if temporal else afterwards)
+    standing = _watched(job, engine, db, away if temporal else "The same command finishes what is left.")
     _report(standing, out, as_json)
     if standing.statuses["paused"] or standing.statuses["pending"]:
-        tell(away if detach else afterwards.replace("command", "command without --stop" if stop else "command"))
+        mended = "Nothing is lost. Once that is mended, the" if standing.paused and not stop else "The"
+        tell(away if detach else f"{mended} same command{' without --stop' * stop} finishes what is left.")
     raise typer.Exit(0 if standing.ended == standing.rows else 1)
 
 

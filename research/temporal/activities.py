@@ -6,7 +6,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
+from orchestrator import log
 from orchestrator.calls import ActionCall
 from orchestrator.errors import KeyRejected, ResearchError
 from orchestrator.events import Event
@@ -90,5 +92,11 @@ async def _beating(details: Callable[[], bytes]) -> AsyncIterator[None]:
     beating = asyncio.create_task(beat())
     try:
         yield
+    except asyncio.CancelledError:
+        if not activity.cancellation_details():
+            raise
+        # The workflow has gone on without it. Temporal's own account of that is a traceback of a hundred lines.
+        log.warning("action_given_up", workflow=activity.info().workflow_id)
+        raise ApplicationError("it was given up", category=ApplicationErrorCategory.BENIGN) from None
     finally:
         beating.cancel()

@@ -18,8 +18,8 @@ from research.batch.breaker import Watch
 from research.temporal import parcels
 from research.temporal.messages import MAX_PAYLOAD, Beginning, Order, Receipt, Report, Task, written_work
 
-SILENCE = timedelta(seconds=8)
-"""A worker that has not been heard for so long is taken for dead."""
+SILENCE = timedelta(seconds=20)
+"""A worker that has not been heard for so long is taken for dead. One on a crowded machine was silent for eight."""
 LONGEST = timedelta(hours=12)
 """Adapters keep their own deadlines. Only indexing a large folder comes anywhere near this."""
 SIDE_BY_SIDE = 24

@@ -11,6 +11,8 @@ from collections import Counter
 from contextlib import closing
 from functools import partial
 
+import pytest
+
 from research.batch.job import Job, run_batch
 from research.batch.local import run_here
 from research.wiring import Toolbox
@@ -98,6 +100,16 @@ class Desk:
     def sql(self, statement):
         with closing(sqlite3.connect(self.db)) as db, db:
             return db.execute(statement).fetchall()
+
+
+@pytest.fixture
+def vendors(server):
+    return Vendors(server)
+
+
+@pytest.fixture
+def desk(tmp_path, db, vendors):
+    return Desk(tmp_path, db, sources=[vendors.source])
 
 
 def until(condition, seconds=90):

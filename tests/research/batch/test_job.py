@@ -141,6 +141,7 @@ def test_previous_adds_the_old_answer_and_whether_it_changed(desk, vendors, old,
     vendors.cities["vendor1"], desk.out = "Porto", desk.folder / "q2.csv"
     desk.run(previous=previous)
     assert desk.column("changed") == ["", "yes", "no"]
+    assert desk.told[-1] == f"Against {old}: 1 changed, 1 the same, 1 new or not ended."
     assert "Lisbon" in desk.column("previous_answer")[1] and "Porto" in desk.column("research_answer")[1]
 
 

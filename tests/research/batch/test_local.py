@@ -25,6 +25,8 @@ def test_a_bad_key_pauses_the_batch_and_a_good_one_finishes_it(desk, serve, vend
     assert "model failed for 5 rows in a row" in standing.paused
     assert len(model.requests) <= ROWS_IN_A_ROW + 1
     assert set(desk.column("status")) == {"paused", "pending"}
+    cause, advice = desk.column("gaps")[0]
+    assert "401" in cause and "research resume" not in cause and "The same command" in advice
     model.otherwise = honest
     assert desk.run().statuses["answered"] == 20
     assert set(vendors.asked.values()) == {1}

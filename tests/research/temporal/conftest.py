@@ -7,7 +7,7 @@ import pytest
 from research.temporal.submitter import Fleet
 from research.temporal.worker import work
 from research.wiring import Toolbox
-from tests.support.batches import Desk, Vendors
+from tests.support.batches import desk, vendors  # noqa: F401
 from tests.support.temporal import CLI, NO_SERVER, temporal_server
 
 
@@ -21,22 +21,12 @@ def address():
 
 
 @pytest.fixture
-def vendors(server):
-    return Vendors(server)
-
-
-@pytest.fixture
-def desk(tmp_path, db, vendors):
-    return Desk(tmp_path, db, sources=[vendors.source])
-
-
-@pytest.fixture
 def queue():
     return f"test-{secrets.token_hex(4)}"
 
 
 @pytest.fixture
-def submit(desk, address, queue):
+def submit(desk, address, queue):  # noqa: F811
     def run(concurrency=4, max_usd=None, retry=(), **flags):
         return desk.arun(engine=Fleet(address, queue, concurrency, max_usd, desk.told.append, **flags), retry=retry)
 
