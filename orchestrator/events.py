@@ -63,6 +63,8 @@ class RunStarted(Event):
     """The release that began it."""
     sensitive: bool = False
     """The question seemed to hold a credential, now masked, and goes to no service."""
+    model_host: str = ""
+    """The model server's host, if `OPENAI_BASE_URL` named it. Resuming then needs that variable."""
     notes: tuple[str, ...] = ()
 
 

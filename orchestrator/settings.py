@@ -1,4 +1,7 @@
-"""What a question file may say. The first event of a run freezes one `Settings`."""
+"""What a question file may say. The first event of a run freezes one `Settings`.
+
+Stored runs are read back through these same rules, so none may grow stricter. A new check goes in `question_file.py`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -28,6 +31,8 @@ SOURCE_OPTIONS = {
     "mediawiki": ("header_env",),
 }
 NEEDS_TARGET = {"docs": "a path", "agentize": "an origin", "searxng": "a URL", "urls": "URLs", "mediawiki": "a URL"}
+NAME_NOT_VALUE = "give the name of an environment variable here, never its value"
+_SEVERAL = "these are several values in one; write a list, as in [a, b]"
 
 
 def unknown(what: str, name: object, known: tuple[str, ...]) -> str:
@@ -49,6 +54,8 @@ def _http_url(value: str) -> str:
     parts = urlsplit(value)
     if parts.username or parts.password:
         raise ValueError("an address may not hold a user name or password; name a variable in header_env instead")
+    if re.search(r"\shttps?://", value):
+        raise ValueError(_SEVERAL)
     if parts.scheme.lower() not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError(f"'{value}' is not an address that starts with http:// or https://")
     return value
@@ -56,16 +63,28 @@ def _http_url(value: str) -> str:
 
 def _domain(value: str) -> str:
     """People paste addresses and write wildcards; a domain covers its subdomains either way."""
+    if re.search(r"[,;]", value.partition("?")[0]):
+        raise ValueError(_SEVERAL)
     host = urlsplit(value if "//" in value else f"//{value}").hostname or ""
-    if not (host := host.lstrip("*.").rstrip(".")) or " " in host:
+    if not (host := host.lstrip("*.").rstrip(".")) or re.search(r"[\s*]", host):
         raise ValueError(f"'{value}' is not a domain")
     return host
 
 
 def _variable(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", value):
-        raise ValueError("give the name of an environment variable here, never its value")
+        raise ValueError(NAME_NOT_VALUE)
     return value
+
+
+def _not_a_source(name: str) -> str:
+    if name.lower().startswith(("http://", "https://")):
+        return "an address needs its kind, as in 'urls: https://…' or 'agentize: https://…'"
+    if re.match(rf"({'|'.join(SOURCE_KINDS)}):", name.lower()):
+        return "a source is a mapping such as 'docs: ./manuals', with a space after the colon"
+    if re.search(r"[/\\.]", name):
+        return f"a path needs its kind, as in 'docs: {name}'"
+    return _SEVERAL if "," in name else unknown("source", name, SOURCE_KINDS)
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION)]
@@ -122,7 +141,7 @@ class SourceSpec(Section):
         given = {str(key).strip().lower(): value for key, value in data.items()}
         kinds = [key for key in given if key in SOURCE_KINDS]
         if not kinds:
-            raise ValueError(unknown("source", next(iter(data)), SOURCE_KINDS))
+            raise ValueError(_not_a_source(str(next(iter(data)))))
         kind, *others = kinds
         if others:
             raise ValueError(f"'{kind}' and '{others[0]}' are two sources; start each with '- '")
@@ -132,6 +151,8 @@ class SourceSpec(Section):
                 raise ValueError(unknown(f"key of {kind}", key, (kind, *SOURCE_OPTIONS.get(kind, ()))))
         if kind in NEEDS_TARGET and not target:
             raise ValueError(f"the source '{kind}' needs {NEEDS_TARGET[kind]}, as in '{kind}: …'")
+        if kind != "urls" and isinstance(target, list | tuple | Mapping):
+            raise ValueError(f"'{kind}' takes one value; for more, start a line with '- {kind}:' for each")
         options = {key: value for key, value in given.items() if value is not None}
         return {"kind": kind, **options, **({"urls": target} if kind == "urls" else {"target": str(target or "")})}
 
@@ -140,6 +161,10 @@ class SourceSpec(Section):
         language = self.kind == "wikipedia" and re.fullmatch(r"[a-z-]{2,12}", self.target)
         if self.target and self.kind == "web":
             raise ValueError("the source 'web' takes no address; write it as '- web'")
+        if self.target and self.kind in ("brave", "tavily") and "://" not in self.target:
+            raise ValueError(
+                f"write '- {self.kind}' alone; its key comes from the variable {self.kind.upper()}_API_KEY"
+            )
         if self.target and self.kind != "docs" and not language:
             _http_url(self.target)
         return self
@@ -238,6 +263,13 @@ class Settings(Section):
     limits: Limits = Field(default_factory=Limits)
     allow_hosts: Annotated[Texts, AfterValidator(lambda hosts: tuple(host.lower() for host in hosts))] = ()
     private: bool = False
+
+    @field_validator("choices", mode="before")
+    @classmethod
+    def _choices_are_a_list(cls, choices: object) -> object:
+        if isinstance(choices, str) and "," in choices:
+            raise ValueError(_SEVERAL)
+        return choices
 
     @model_validator(mode="after")
     def _choices_need_a_model(self) -> Self:

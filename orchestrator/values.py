@@ -20,7 +20,7 @@ StopReason = Literal["sufficient", "max_rounds", "reading_failed", "no_progress"
 class Value(BaseModel):
     """Immutable, and built on first use so that importing it is cheap."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=False)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Usage(Value):

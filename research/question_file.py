@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,11 @@ from pydantic_core import ErrorDetails
 
 from orchestrator import settings as model
 from orchestrator.errors import BadInput
+from orchestrator.masking import holds_credential, mask, mask_credentials
 from orchestrator.settings import Settings, SourceSpec, unknown
+from research.places import user_path
 
+MAX_CAUSE = 500
 SECTIONS: dict[str, type[model.Section]] = {
     "model": model.ModelSpec,
     "usd_per_million": model.Prices,
@@ -23,6 +26,7 @@ SECTIONS: dict[str, type[model.Section]] = {
 PLAIN_CAUSES = {
     "string_too_short": "is empty",
     "string_type": "should be text; put it in quotes",
+    "string_unicode": "is not UTF-8 text",
     "int_parsing": "should be a whole number",
     "float_parsing": "should be a number, with a point for decimals and no unit",
     "bool_parsing": "should be true or false",
@@ -45,7 +49,7 @@ class Layer:
 def read_layer(path: str | os.PathLike[str]) -> Layer:
     from research.yaml_file import read_yaml
 
-    file = read_yaml(Path(path).expanduser())
+    file = read_yaml(user_path(path))
     return Layer(_lowered(file.data), file.path, file.lines)
 
 
@@ -66,7 +70,7 @@ def load_settings(
 
 def settle(layers: Sequence[Layer]) -> Settings:
     """Later layers win. Paths become absolute, each from the folder of the file that named it."""
-    data: dict[str, Any] = {}
+    layers, data = [_less_empty(layer) for layer in layers], dict[str, Any]()
     for layer in layers:
         for key, value in layer.data.items():
             data[key] = _over(key, data.get(key), value)
@@ -76,9 +80,16 @@ def settle(layers: Sequence[Layer]) -> Settings:
         problems = error.errors(include_url=False)
         # A misspelled key also leaves the right one missing, and a bad item leaves its list empty; say the cause.
         causes = [problem for problem in problems if problem["type"] not in ("missing", "too_short")] or problems
-        raise BadInput("\n".join(f"{_where(layers, p['loc'])}{_cause(p)}" for p in causes[:5])) from None
+        raise BadInput("\n".join(dict.fromkeys(_where(layers, p["loc"]) + _told(p) for p in causes[:5]))) from None
+    _refuse_secrets(layers, settings)
     sources = tuple(_with_absolute_path(layers, position, spec) for position, spec in enumerate(settings.sources))
     return settings.model_copy(update={"sources": sources})
+
+
+def _less_empty(layer: Layer) -> Layer:
+    """A key with no value keeps the config's: `private:` alone must not undo it. Only a model can be turned off so."""
+    empty = {key for key in Settings.model_fields if layer.data.get(key) is None} - {"model"}
+    return replace(layer, data={key: value for key, value in layer.data.items() if key not in empty})
 
 
 def _lowered(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,11 +110,19 @@ def _over(key: str, old: Any, new: Any) -> Any:
     return old | new
 
 
+def _refuse_secrets(layers: Sequence[Layer], settings: Settings) -> None:
+    """Many a token would pass for a variable's name, and be printed as one that is not set."""
+    holders = [(("sources", n), spec.header_env) for n, spec in enumerate(settings.sources)]
+    for place, headers in (*holders, (("model",), settings.model.header_env if settings.model else {})):
+        if any(holds_credential(name) or (not name.isupper() and mask(name) != name) for name in headers.values()):
+            raise BadInput(f"{_where(layers, (*place, 'header_env'))}header_env: {model.NAME_NOT_VALUE}.")
+
+
 def _with_absolute_path(layers: Sequence[Layer], position: int, spec: SourceSpec) -> SourceSpec:
     if spec.kind != "docs":
         return spec
     file = _giver(layers, ("sources",)).path
-    path = (file.parent if file else Path()) / os.path.expanduser(spec.target)  # noqa: PTH111 (Path's raises for ~nobody)
+    path = (file.parent if file else Path()) / user_path(spec.target)
     if not os.path.exists(path):  # noqa: PTH110 (Path's raises for a name that is too long)
         raise BadInput(f"{_where(layers, ('sources', position))}docs: there is no file or folder {path.absolute()}.")
     return spec.model_copy(update={"target": str(path.resolve())})
@@ -125,9 +144,15 @@ def _where(layers: Sequence[Layer], place: tuple[str | int, ...]) -> str:
     return f"{layer.path}:{line}: "
 
 
+def _told(problem: ErrorDetails) -> str:
+    """What a cause quotes may be a secret in the wrong place, or very long."""
+    return mask_credentials(_cause(problem))[:MAX_CAUSE]
+
+
 def _cause(problem: ErrorDetails) -> str:
-    """Never the value itself: it may be a secret in the wrong place."""
     names = [part for part in problem["loc"] if isinstance(part, str) and part not in ("target", "[key]")]
+    if problem["type"] == "extra_forbidden" and names[-1].endswith(("api_key", "apikey", "password")):
+        return f"unknown key '{names[-1]}'. Secrets come only from the environment, such as OPENAI_API_KEY."
     if problem["type"] == "extra_forbidden":
         section = SECTIONS.get(names[-2], Settings) if names[1:] else Settings
         return f"{unknown('key', names[-1], tuple(section.model_fields))}."

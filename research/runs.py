@@ -1,5 +1,6 @@
 """Start a run, or take one over. Every front door comes through here."""
 
+import os
 import secrets
 import time
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from orchestrator.result import RunResult
 from orchestrator.runner import OnEvent, Performer, Runner
 from orchestrator.settings import Settings
 from orchestrator.state import State
+from orchestrator.urls import host_of
 from orchestrator.version import __version__
 from research.wiring import Toolbox
 from stores import listing
@@ -55,8 +57,15 @@ async def first_event(tools: Toolbox, run_id: str, settings: Settings, *, sensit
         today=time.strftime("%Y-%m-%d"),
         version=__version__,
         sensitive=sensitive,
+        model_host=_model_host(settings),
         notes=(SENSITIVE, *notes) if sensitive else notes,
     )
+
+
+def _model_host(settings: Settings) -> str:
+    """The model server's host, where it is the environment that names it."""
+    unnamed = settings.model and not settings.model.base_url
+    return host_of(os.environ.get("OPENAI_BASE_URL", "").strip()) if unnamed else ""
 
 
 async def start(
@@ -81,7 +90,7 @@ async def resume(
     tools: Toolbox, run: str | None = None, *, on_event: OnEvent | None = None, wrap: Wrapper | None = None
 ) -> RunResult:
     """`run` is an id or a unique prefix; without one, the latest unfinished run that nobody owns."""
-    run_id = tools.journal.find(run) if run else listing.latest_unowned(tools.journal)
+    run_id = tools.journal.find(run) if run is not None else listing.latest_unowned(tools.journal)
     if run_id is None:
         raise BadInput(f"There is no unfinished run to resume in {tools.path}. `research runs` lists them all.")
     if (given := tools.journal.result(run_id)) and given.status != "paused":
@@ -90,6 +99,11 @@ async def resume(
         state = load_state(tools, run_id)
         if state.phase == "finished" and state.result:  # its owner ended it just now
             result = state.result
+        elif state.frozen.model_host and not _model_host(state.settings):  # the evidence would go to OpenAI instead
+            raise BadInput(
+                f"Run {run_id} began with OPENAI_BASE_URL naming a server at {state.frozen.model_host}. "
+                "Set that variable again, then resume."
+            )
         else:
             ports = await tools.ports(state.settings, state.frozen.judge)
             runner = Runner(run_id, state, tools.journal, on_event=_logged(on_event))

@@ -16,8 +16,9 @@ from orchestrator.errors import BadInput
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 12
+# These two hold with aliases expanded.
 MAX_VALUES = 20_000
-"""With aliases expanded."""
+MAX_CHARACTERS = 1_000_000
 
 Place = tuple[str | int, ...]
 
@@ -28,6 +29,7 @@ class YamlFile:
     data: dict[str, Any] = field(default_factory=dict)
     lines: dict[Place, int] = field(default_factory=dict)
     """By the path of keys (in lower case) and positions that leads to a value."""
+    characters: int = 0
 
 
 def read_yaml(path: Path) -> YamlFile:
@@ -87,8 +89,12 @@ def _explain(error: MarkedYAMLError) -> str:
 def _value(file: YamlFile, node: Node, place: Place) -> Any:
     line = node.start_mark.line + 1
     file.lines.setdefault(place, line)
-    if len(place) > MAX_DEPTH or len(file.lines) > MAX_VALUES:
-        raise BadInput(f"{file.path}:{line}: aliases expand past the limit of {MAX_VALUES:,} values, {MAX_DEPTH} deep.")
+    file.characters += sum(len(text) for text in (*place[-1:], node.value) if isinstance(text, str))
+    if len(place) > MAX_DEPTH or len(file.lines) > MAX_VALUES or file.characters > MAX_CHARACTERS:
+        raise BadInput(
+            f"{file.path}:{line}: past the limit of {MAX_VALUES:,} values, {MAX_CHARACTERS:,} characters "
+            f"and {MAX_DEPTH} levels, with aliases expanded."
+        )
     if isinstance(node, SequenceNode):
         return [_value(file, item, (*place, position)) for position, item in enumerate(node.value)]
     if isinstance(node, MappingNode):

@@ -17,10 +17,11 @@ Migration = Callable[[Database], None]
 LOCK_WAIT_SECONDS = 15.0
 
 
-def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool) -> Database:
+def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool, known_by: str = "") -> Database:
     """Open or create the file and bring it to the newest format, which is the number of migrations.
 
     A journal is `durable`: a commit survives a power cut. A cache need only survive the death of the process.
+    `known_by` names a table that every format has, since other programs number their formats too.
     The connection may be used from any thread, by one at a time.
     """
     with plain_errors(path):
@@ -32,15 +33,15 @@ def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool)
         connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         db = Database(connection, execute_plugins=False)
         try:
-            _prepare(db, path, migrations, durable)
+            # First, so that a file that is refused stays untouched.
+            _prepare(db, path, migrations, checked_version(db, path, migrations, known_by), durable)
         except BaseException:
             db.close()
             raise
         return db
 
 
-def _prepare(db: Database, path: Path, migrations: Sequence[Migration], durable: bool) -> None:
-    version = checked_version(db, path, migrations)  # first, so that a file that is refused stays untouched
+def _prepare(db: Database, path: Path, migrations: Sequence[Migration], version: int, durable: bool) -> None:
     # Changing the journal mode does not wait for a lock as other statements do, and new processes race for it.
     for attempt in Retrying(
         retry=retry_if_exception(is_busy),
@@ -60,14 +61,14 @@ def _prepare(db: Database, path: Path, migrations: Sequence[Migration], durable:
             db.execute(f"pragma user_version = {len(migrations)}")
 
 
-def checked_version(db: Database, path: Path, migrations: Sequence[Migration]) -> int:
+def checked_version(db: Database, path: Path, migrations: Sequence[Migration], known_by: str = "") -> int:
     version, tables = db.execute("select *, (select count(*) from sqlite_master) from pragma_user_version").fetchone()
     if version > len(migrations):
         raise StorageError(
             f"{path} has format {version}, and this release reads formats up to {len(migrations)}. "
             "It was left untouched; upgrade research-loop to open it."
         )
-    if tables and not version:
+    if tables and (not version or (known_by and known_by not in db.table_names())):
         raise StorageError(f"{path} is another program's database. It was left untouched; name another with --db.")
     return int(version)
 

@@ -24,7 +24,7 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.db = open_database(path, MIGRATIONS, durable=True)
+        self.db = open_database(path, MIGRATIONS, durable=True, known_by="reading_failures")
         self._commits = GroupCommit(self.db, path)
 
     def append(self, entries: Sequence[Entry]) -> "asyncio.Future[None]":

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from orchestrator.errors import RunBusy
 from stores.database import plain_errors
 
@@ -21,6 +19,8 @@ GLANCE_SECONDS = 0.2
 @contextmanager
 def owning(journal: Path, name: str, *, what: str = "Run") -> Iterator[None]:
     """Hold the lock of a run, or of anything else that has a name. Raises `RunBusy`."""
+    from filelock import FileLock, Timeout
+
     lock = FileLock(_lock_file(journal, name), mode=0o600, thread_local=False)
     with plain_errors(journal):
         try:
@@ -44,6 +44,8 @@ def retire(journal: Path, name: str) -> None:
 def is_owned(journal: Path, name: str) -> bool:
     if not _lock_file(journal, name).exists():
         return False
+    from filelock import FileLock, Timeout
+
     try:
         with FileLock(_lock_file(journal, name), timeout=0):
             return False

@@ -1,6 +1,9 @@
 """Bytes to text."""
 
+import codecs
+import io
 import re
+from typing import BinaryIO
 
 from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 
@@ -8,8 +11,24 @@ from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encodi
 def decode(data: bytes, content_type: str = "") -> str:
     """UTF-8 if it is valid as that, else what the header names, else what the library finds (BOM, <meta>, guess)."""
     declared = re.findall(r"charset=[\"']?([\w-]+)", content_type.lower())
-    encodings = [
-        *(map_encoding_to_html5(name) or "utf-8" for name in declared),
-        detect_encoding(data, from_html_meta=True) or "utf-8",
-    ]
+    encodings = [*(map_encoding_to_html5(name) or "utf-8" for name in declared), _detected(data)]
     return bytes_to_str(data, "utf-8", errors="replace", fallback_encodings=encodings)
+
+
+def as_text(file: BinaryIO) -> io.TextIOWrapper:
+    """The same, for a file too large to hold."""
+    encoding = "utf-8"
+    try:
+        for _ in codecs.iterdecode(iter(lambda: file.read(100_000), b""), encoding):
+            pass
+    except UnicodeDecodeError as error:
+        if error.reason != "unexpected end of data":
+            encoding = _detected(error.object)
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding, errors="replace")
+
+
+def _detected(data: bytes) -> str:
+    """With few accents to go by, the library names nothing or a DOS code page. Such a file came from Windows."""
+    found = detect_encoding(data, from_html_meta=True, html5_compatible=False)
+    return map_encoding_to_html5(found or "", fallback_utf8=False) or "cp1252"

@@ -3,7 +3,7 @@
 import re
 
 from adapters.parsing.decoding import decode
-from adapters.parsing.limits import MAX_CHARACTERS, MAX_MARKUP_BYTES, NO_TEXT, too_large
+from adapters.parsing.limits import MAX_CHARACTERS, MAX_MARKUP_BYTES, NO_TEXT, TOO_MUCH_TEXT, too_large
 from adapters.parsing.walls import wall
 from orchestrator.document import Document
 from orchestrator.errors import Unreadable
@@ -21,7 +21,7 @@ def parse(data: bytes, *, content_type: str = "", name: str = "", web: bool = Fa
     """The name and the content type decide only between formats that are all text. Raises `Unreadable`."""
     title, blocks = _read(data, content_type.lower(), name.lower(), web)
     if sum(len(block.text) for block in blocks) > MAX_CHARACTERS:
-        raise Unreadable(f"it holds more than {MAX_CHARACTERS:,} characters")
+        raise Unreadable(TOO_MUCH_TEXT)
     passages = cut(blocks)
     if all(passage.hidden for passage in passages):
         raise Unreadable(NO_TEXT)

@@ -3,7 +3,7 @@
 MAX_BYTES = 100_000_000
 MAX_MARKUP_BYTES = 30_000_000
 """HTML, Markdown, reStructuredText or text."""
-MAX_CORPUS_BYTES = 250_000_000
+MAX_CORPUS_BYTES = 1_000_000_000
 MAX_CHARACTERS = 20_000_000
 MAX_PDF_PAGES = 10_000
 MAX_UNPACKED_BYTES = 100_000_000
@@ -15,7 +15,8 @@ MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 2_000_000_000
 
 NO_TEXT = "it has no text, or only links"
+TOO_MUCH_TEXT = f"it holds more than {MAX_CHARACTERS:,} characters"
 
 
 def too_large(limit: int) -> str:
-    return f"it is larger than {limit // 1_000_000} MB"
+    return f"it is larger than {limit // 1_000_000:,} MB"

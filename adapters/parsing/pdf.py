@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pypdfium2
 
-from adapters.parsing.limits import MAX_CHARACTERS, MAX_PDF_PAGES
+from adapters.parsing.limits import MAX_CHARACTERS, MAX_PDF_PAGES, TOO_MUCH_TEXT
 from adapters.parsing.plain import unwrap
 from orchestrator.errors import Unreadable
 from orchestrator.passages import Block
@@ -41,7 +41,7 @@ def _pages(pdf: pypdfium2.PdfDocument) -> list[list[str]]:
         with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
             text = layer.get_text_range()
         if (size := size + len(text)) > MAX_CHARACTERS:
-            raise Unreadable(f"it holds more than {MAX_CHARACTERS:,} characters")
+            raise Unreadable(TOO_MUCH_TEXT)
         text = re.sub("[\x02\ufffe](?:\r\n)?", "", text)  # how PDFium marks a word hyphenated at the end of a line
         text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
         pages.append([line.strip() for line in text.splitlines() if line.strip()])

@@ -12,7 +12,7 @@ from adapters.sources.docs_folder import Folder
 from adapters.sources.docs_indexing import Indexing
 from orchestrator.errors import StorageError, Unreadable
 from orchestrator.ports.call import Call
-from orchestrator.ports.index import Hit, Index, IndexLost, IndexReport
+from orchestrator.ports.index import NO_DOCUMENTS, Hit, Index, IndexLost, IndexReport
 from orchestrator.ports.progress import Progress, silent
 from orchestrator.ports.source import Found, Page, Reading
 from orchestrator.values import Query, Result
@@ -94,7 +94,7 @@ class DocsSource:
     def _note(self, report: IndexReport) -> str:
         root = self._folder.root
         if not report.files:
-            return f"{root} holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL."
+            return f"{root} {NO_DOCUMENTS}."
         # A manual's contents and index pages hide no answer, and would be named under every one.
         if not (skipped := [item for item in report.skipped if item.reason != NO_TEXT or not report.documents]):
             return ""

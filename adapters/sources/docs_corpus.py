@@ -2,54 +2,71 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
+from functools import partial
+from typing import BinaryIO
 from urllib.parse import quote
 
-from adapters.parsing.decoding import decode
+from adapters.parsing.decoding import as_text
 from adapters.parsing.formats import MAX_TITLE
-from adapters.parsing.limits import MAX_CHARACTERS
+from adapters.parsing.limits import MAX_CHARACTERS, TOO_MUCH_TEXT
 from orchestrator.document import Document
 from orchestrator.errors import Unreadable
 from orchestrator.passages import cut_text, shorten
 from orchestrator.ports.index import Entry, File, Skipped, Update
 
-_BATCH = 500
-_MAX_BAD_LINES = 1000
+_ARRAY = "it is a JSON array; write one object on each line, with no brackets or commas between them"
+_BATCH_PASSAGES = 500
+MAX_BAD_LINES = 1000
+"""That are named. A file that begins with as many is no corpus, and is read no further."""
 
 
-def read_corpus(file: File, data: bytes) -> Iterator[Update]:
-    """In batches, so that a long file is committed as it goes."""
-    text = decode(data)
-    lines: dict[str, int] = {}
+def read_corpus(file: File, stream: BinaryIO) -> Iterator[Update]:
+    """In batches, so that a long file is committed as it goes. Only its ids are held in memory."""
+    first_lines: dict[str, int] = {}
     entries: list[Entry] = []
     skipped: list[Skipped] = []
-    for number, match in enumerate(re.finditer(r"([^\r\n]*)(?:\r\n?|\n|\Z)", text), 1):
-        if not (line := match[1].strip().lstrip("\ufeff")):  # files joined end to end keep each one's BOM
-            continue
+    passages, bad, array = 0, 0, False
+    for number, line in _lines(stream):
         try:
             entry = _entry(file.path, line, number)
-            if (first := lines.setdefault(entry.id, number)) != number:
+            if (first := first_lines.setdefault(entry.id, number)) != number:
                 raise Unreadable(f"its id is that of line {first}")
-            entries.append(entry)
         except Unreadable as error:
-            skipped.append(Skipped(file.path, str(error), number))
-        if len(entries) == _BATCH:
+            array = array if bad else line.lstrip("\ufeff \t").startswith("[")
+            if (bad := bad + 1) <= MAX_BAD_LINES:
+                skipped.append(Skipped(file.path, str(error), number))
+            elif not first_lines:
+                break
+            continue
+        entries.append(entry)
+        if (passages := passages + len(entry.document.passages)) >= _BATCH_PASSAGES:
             yield Update(file, tuple(entries), last=False)
-            entries = []
-        if len(skipped) == _MAX_BAD_LINES and not lines:
-            break
-    if not lines:
+            entries, passages = [], 0
+    if not first_lines:
         reason = f"no line is a document (line {skipped[0].line}: {skipped[0].reason})" if skipped else "it is empty"
-        if skipped and text[:1000].lstrip().startswith("["):
-            reason = "it is a JSON array; write one object on each line, with no brackets or commas between them"
-        skipped = [Skipped(file.path, reason)]
+        skipped = [Skipped(file.path, _ARRAY if array else reason)]
+    elif bad > MAX_BAD_LINES:
+        skipped.append(Skipped(file.path, f"{bad:,} lines gave no document; the first {MAX_BAD_LINES:,} are named"))
     yield Update(file, tuple(entries), tuple(skipped))
+
+
+def _lines(stream: BinaryIO) -> Iterator[tuple[int, str]]:
+    """Those that hold something, with their numbers. One that is too long is cut just past the limit."""
+    with as_text(stream) as text:
+        read = partial(text.readline, MAX_CHARACTERS + 1)
+        for number, line in enumerate(iter(read, ""), 1):
+            rest = line
+            while rest and not rest.endswith("\n"):
+                rest = read()
+            if line.strip("\ufeff \t\n\xa0"):
+                yield number, line
 
 
 def _entry(path: str, line: str, number: int) -> Entry:
     if len(line) > MAX_CHARACTERS:
-        raise Unreadable(f"it holds more than {MAX_CHARACTERS:,} characters")
+        raise Unreadable(TOO_MUCH_TEXT)
+    line = line.strip().lstrip("\ufeff")  # files joined end to end keep each one's BOM
     try:
         # Numbers stay as they were typed: an id of 1.10 is not 1.1.
         record = json.loads(line, strict=False, parse_int=str, parse_float=str)

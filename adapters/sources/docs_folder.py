@@ -4,6 +4,8 @@ import os
 import stat
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 
 from adapters.parsing.limits import MAX_BYTES, MAX_CORPUS_BYTES, too_large
@@ -23,7 +25,7 @@ class Folder:
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self._single = self.root.is_file()
+        self._single = os.path.isfile(self.root)  # noqa: PTH113 (Path's raises for a name that is too long)
         self._base = self.root.parent if self._single else self.root
         self.url = f"{self._base.as_uri().removesuffix('/')}/"
 
@@ -33,8 +35,6 @@ class Folder:
             if self.root.exists():
                 yield File(_storable(self.root.name), _stamp(self.root))
             return
-        if not self.root.is_dir():
-            raise BadInput(f"The docs path {self.root} does not exist.")
         visited: set[str] = set()
         folders = [(str(self.root), "")]
         links: list[tuple[str, str]] = []
@@ -57,10 +57,11 @@ class Folder:
                             yield File(_storable(prefix + entry.name), _stamp(entry))
             except OSError as error:
                 if not prefix:
-                    raise BadInput(f"Cannot read the docs folder {self.root}: {error.strerror}.") from error
+                    raise BadInput(f"Cannot read the docs path {self.root}: {error.strerror}.") from error
                 yield File(_storable(prefix), "")
 
-    def read(self, path: str) -> bytes:
+    @contextmanager
+    def open(self, path: str) -> Iterator[BufferedReader]:
         """Raises `Unreadable`, which `may_pass` when the cause is not in the file's content."""
         if (kind := _extension(path)) in _NOT_READ:
             raise Unreadable(f"{kind.upper()} files are not read; save it as PDF, DOCX, HTML or text")
@@ -72,7 +73,8 @@ class Folder:
                 raise Unreadable("it is not a regular file")
             if status.st_size > limit:
                 raise Unreadable(too_large(limit))
-            return file.read_bytes()
+            with file.open("rb") as stream:
+                yield stream
         except OSError as error:
             if "\ufffd" in path:
                 raise Unreadable("its name is not valid UTF-8; rename it") from error

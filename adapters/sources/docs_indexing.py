@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import time
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -17,6 +18,8 @@ from orchestrator.ports.progress import Progress
 _BATCH_PASSAGES = 1000
 _BATCH_SECONDS = 1.0
 _READ_AHEAD_BYTES = 1_000_000
+_WORTH_A_BAR = 5_000_000
+"""Bytes of a corpus."""
 
 
 class Indexing:
@@ -79,16 +82,18 @@ class Indexing:
             await queue.put(None)
 
     def _load(self, after: str) -> list[tuple[File, bytes | Update]]:
-        """The next few files with their bytes or, for those that need no parsing, their updates."""
+        """The next few files, each with its bytes (none for a corpus) or, if it needs no parsing, its update."""
         loaded: list[tuple[File, bytes | Update]] = []
         size = 0
         for old in self._index.changed(after, 200):
             try:
-                data = self._folder.read(old.path)
+                with self._folder.open(old.path) as stream:
+                    data = b"" if is_corpus(old.path) else stream.read()
+                    digest = hashlib.sha256(data) if data else hashlib.file_digest(stream, "sha256")
             except Unreadable as error:
                 loaded.append((old, _failed(old, error)))
                 continue
-            file = replace(old, digest=hashlib.sha256(data).hexdigest())
+            file = replace(old, digest=digest.hexdigest())
             loaded.append((file, Update(file, unchanged=True) if file.digest == old.digest else data))
             if (size := size + len(data)) > _READ_AHEAD_BYTES:
                 break
@@ -98,22 +103,25 @@ class Indexing:
         while item := await queue.get():
             file, data = item
             self._parsed += 1
-            if is_corpus(file.path):
-                from adapters.sources.docs_corpus import read_corpus
+            try:
+                await (self._add_corpus(file) if is_corpus(file.path) else self._add_document(file, data))
+            except Unreadable as error:
+                await self._add(_failed(file, error, file.digest))
 
-                updates = read_corpus(file, data)
-                while update := await asyncio.to_thread(next, updates, None):
-                    await self._add(update)
-            else:
-                await self._add(await self._parse(file, data))
-
-    async def _parse(self, file: File, data: bytes) -> Update:
-        try:
-            document = await self._parsers.parse(data, name=file.path)
-        except Unreadable as error:
-            return _failed(file, error, file.digest)
+    async def _add_document(self, file: File, data: bytes) -> None:
+        document = await self._parsers.parse(data, name=file.path)
         document = replace(document, title=document.title or PurePosixPath(file.path).stem)
-        return Update(file, (Entry(file.path, quote(file.path), file.digest, document),))
+        await self._add(Update(file, (Entry(file.path, quote(file.path), file.digest, document),)))
+
+    async def _add_corpus(self, file: File) -> None:
+        from adapters.sources.docs_corpus import read_corpus
+
+        with self._folder.open(file.path) as stream:
+            updates, size = read_corpus(file, stream), os.fstat(stream.fileno()).st_size
+            while update := await asyncio.to_thread(next, updates, None):
+                if size > _WORTH_A_BAR:
+                    self._progress(f"Reading {file.path}", size if update.last else stream.tell(), size, "bytes")
+                await self._add(update)
 
     async def _add(self, update: Update) -> None:
         self._batch.append(update)

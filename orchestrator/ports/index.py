@@ -6,6 +6,8 @@ from typing import Protocol
 
 from orchestrator.document import Document, Passage
 
+NO_DOCUMENTS = "holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL file"
+
 
 class IndexLost(Exception):
     """The index was damaged or outdated, and is now empty. Index again, and repeat the request."""

@@ -21,7 +21,7 @@ from research.wiring import Toolbox
 
 def answer(work: Callable[[Toolbox, OnEvent], Awaitable[RunResult]], db: Path | None, as_json: bool) -> NoReturn:
     run_id = ""
-    elsewhere = f" --db {shlex.quote(str(db))}" if db else ""
+    elsewhere = f" --db {_for_shell(str(db))}" if db else ""
 
     async def watched() -> RunResult:
         with live_view() as view:
@@ -50,6 +50,10 @@ def answer(work: Callable[[Toolbox, OnEvent], Awaitable[RunResult]], db: Path | 
     if result.status == "paused":
         tell(f"{result.gaps[0]}{elsewhere}")
     raise typer.Exit(EXIT_CODES[result.status])
+
+
+def _for_shell(word: str) -> str:
+    return f'"{word}"' if sys.platform == "win32" else shlex.quote(word)  # cmd.exe knows no single quotes
 
 
 def print_result(result: RunResult, as_json: bool) -> None:

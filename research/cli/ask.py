@@ -11,7 +11,7 @@ app = typer.Typer()
 
 @app.command()
 def ask(
-    question: Annotated[list[str], typer.Argument(metavar="QUESTION")],
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="What to find out.")],
     docs: Annotated[
         list[str] | None, typer.Option(metavar="DIR", help="A folder or file to search. Repeatable.")
     ] = None,

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from orchestrator.wording import count
 from research.cli.common import DbOption, JsonOption, print_json
+from research.places import user_path
 
 if TYPE_CHECKING:
     from orchestrator.ports.index import IndexReport
@@ -15,7 +17,7 @@ app = typer.Typer()
 
 @app.command()
 def index(
-    path: Annotated[Path, typer.Argument(help="A folder, a file, or a .jsonl of {id, title, text}.")],
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder, a file, or a .jsonl of {id, title, text}.")],
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -23,20 +25,18 @@ def index(
     import asyncio
     from dataclasses import asdict
 
-    from orchestrator.errors import BadInput
+    from orchestrator.ports.index import NO_DOCUMENTS
 
-    if not path.exists():
-        raise BadInput(f"The docs path {path} does not exist.")
-    report = asyncio.run(_index(path.resolve(), db))
+    report = asyncio.run(_index(user_path(path), db))
     if as_json:
         print_json(asdict(report))
         return
     print(
-        f"{_count(report.documents, 'document')} in {_count(report.passages, 'passage')}. "
-        f"{_count(report.parsed, 'file')} new or changed, {report.removed:,} removed."
+        f"{count(report.documents, 'document')}, {count(report.passages, 'passage')}. "
+        f"{count(report.parsed, 'file')} new or changed, {report.removed:,} removed."
     )
     if not report.files:
-        print("It holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL file.")
+        print(f"It {NO_DOCUMENTS}.")
     if report.skipped:
         print(f"\nSkipped {len(report.skipped):,}:")
     for skipped in report.skipped:
@@ -50,7 +50,3 @@ async def _index(path: Path, db: Path | None) -> "IndexReport":
     async with Toolbox(db) as tools:
         with bars() as progress:
             return await tools.index(path, progress)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,7 +9,8 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemaining
 from rich.spinner import Spinner
 from rich.text import Text
 
-from research.render.text import count, one_line
+from orchestrator.wording import count
+from research.render.text import one_line
 
 if TYPE_CHECKING:
     from orchestrator.events import ActionStarted, Entry

@@ -24,7 +24,7 @@ def runs(
         str, typer.Option(metavar="NAME", help="answered, thin, no_evidence, paused, running or interrupted.")
     ] = "",
     search: Annotated[str, typer.Option(metavar="TEXT", help="Only questions that hold this.")] = "",
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="How many; 0 for all.")] = DEFAULT_LIMIT,
+    limit: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="How many; 0 for all.")] = DEFAULT_LIMIT,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -1,5 +1,6 @@
 """An answer for a terminal. Everything is a `Text`, so that nothing in it is read as markup."""
 
+import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -9,6 +10,9 @@ from rich.text import Text
 
 from orchestrator.result import Claim, RunResult, Source
 from research.render.text import HEADLINES, footer, inert, is_bare_quote, one_line
+
+# What is left is /usr/share, C:/Users or //server/share.
+_FILE_SCHEME = re.compile(r"^file:(///(?=\w:)|//(?=/))?")
 
 
 def terminal(result: RunResult) -> RenderableType:
@@ -49,7 +53,7 @@ def _claim(claim: Claim) -> Iterator[RenderableType]:
 def _source(source: Source, cited: bool) -> Text:
     """What is cited gets its whole address; the rest of the evidence gets one line."""
     title, local = one_line(source.title or source.id, 100), source.url.startswith("file:")
-    address = one_line(unquote(source.url.removeprefix("file://")) if local else source.url)
+    address = one_line(unquote(_FILE_SCHEME.sub("", source.url)) if local else source.url)
     unread = ("" if source.read else " (not opened: snippet only)", "yellow")
     if cited:
         return Text.assemble(

@@ -70,6 +70,15 @@ def test_text_stays_as_it_was_typed(load):
         ("question: a\nsources:\n  - searxng: localhost:8888", "3: sources: 'localhost:8888' is not an address"),
         ("question: a\nsources:\n  - docs", "3: sources: the source 'docs' needs a path"),
         ("question: a\nsources:\n  docs: manuals\n  web:", "2: sources: 'docs' and 'web' are two sources"),
+        ("question: a\nsources:\n  - ./manuals", "3: sources: a path needs its kind, as in 'docs: ./manuals'"),
+        ("question: a\nsources:\n  - https://a.example", "3: sources: an address needs its kind"),
+        ("question: a\nsources:\n  - docs:manuals", "with a space after the colon"),
+        ("question: a\nsources:\n  - docs: [manuals, b]", "3: sources: 'docs' takes one value"),
+        ("question: a\nsources: web, wikipedia", "2: sources: these are several values"),
+        ("question: a\nsources:\n  - urls: http://a.example, http://b.example", "these are several values"),
+        ("question: a\nexclude_domains: a.example,b.example", "2: exclude_domains: these are several values"),
+        ("question: a\nexclude_domains: [a.*]", "2: exclude_domains: 'a.*' is not a domain"),
+        ("question: a\nmodel: m\nchoices: yes, no", "3: choices: these are several values"),
         ("question: a\nsources: []", "2: sources: is empty"),
         ("question: a\ntop_k: many", "2: top_k: should be a whole number"),
         ("question: a\nmax_rounds: 0", "2: max_rounds: should be greater than or equal to 1"),
@@ -91,7 +100,9 @@ def test_text_stays_as_it_was_typed(load):
         ("question: '  '", "1: question: is empty"),
         ("question: " + "x" * 10_001, "1: question: should have at most 10000 characters"),
         ("question: " + "[" * 5000, "1: nested more than 12 deep"),
-        ("question: a\nqueries: &q [*q]", "aliases expand past the limit"),
+        ("question: a\nqueries: &q [*q]", "with aliases expanded"),
+        (f"question: a\ninclude_domains: [&a {'x' * 9000}{', *a' * 200}]", "1,000,000 characters"),
+        (f"question: a\nqueries: [&a {{? {'x' * 9000} : 1}}{', *a' * 200}]", "1,000,000 characters"),
         ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)), "aliases expand"),
         ("#" * 300_000, "larger than 256 KiB"),
     ],
@@ -104,10 +115,16 @@ def test_a_wrong_file_names_its_line_and_cause(load, content, message):
 
 @pytest.mark.parametrize(
     "source",
-    ["agentize: https://a.example\n    header_env: {Authorization: Bearer s3cr3t}", "urls: https://u:s3cr3t@a.example"],
+    [
+        "agentize: https://a.example\n    header_env: {Authorization: Bearer s3cr3t}",
+        "agentize: https://a.example\n    header_env: {Authorization: ghp_s3cr3t" + "A1b2C3d4E5" * 3 + "}",
+        "urls: https://u:s3cr3t@a.example",
+        "tavily: s3cr3t",
+        "web\nmodel: {name: m, api_key: s3cr3t}",
+    ],
 )
 def test_a_secret_in_the_wrong_place_is_refused_and_not_repeated(load, source):
-    with pytest.raises(BadInput, match="variable") as raised:
+    with pytest.raises(BadInput, match=r"variable|environment") as raised:
         load(f"question: a\nsources:\n  - {source}")
     assert "s3cr3t" not in str(raised.value)
 
@@ -152,6 +169,21 @@ def test_a_config_gives_defaults_and_its_paths_are_its_own(load, tmp_path, monke
     config.write_text("\ntop_kk: 2")
     with pytest.raises(BadInput, match=r"base\.yaml:2: unknown key"):
         load("question: a")
+
+
+def test_a_key_with_no_value_keeps_the_configs_and_only_the_model_is_turned_off(load, tmp_path):
+    (config := tmp_path / "base.yaml").write_text("sources: [docs: manuals]\nprivate: true\nmodel: m")
+    settings = load("question: a\nsources:\n#  - web\nprivate:\nmodel: null", config=config)
+    assert ([spec.kind for spec in settings.sources], settings.private, settings.model) == (["docs"], True, None)
+
+
+@pytest.mark.parametrize(
+    "arguments", [("run", "~no-such-user.yaml"), ("runs", "--db", ":memory:"), ("index", "x" * 300), ("resume", "")]
+)
+def test_an_odd_argument_exits_2_and_makes_nothing(arguments, tmp_path):
+    (here := tmp_path / "here").mkdir()
+    done = research(*arguments, cwd=here)
+    assert (done.returncode, done.stderr[:6], list(here.iterdir())) == (2, "Error:", [])
 
 
 def test_a_wrong_file_exits_2_before_anything_is_spent(tmp_path, server, db):

@@ -12,6 +12,7 @@ import pytest
 
 import research
 from orchestrator import events as ev
+from orchestrator.errors import BadInput
 from orchestrator.machine import replay
 from research import runs
 from research.wiring import Toolbox
@@ -166,3 +167,19 @@ def test_a_token_budget_holds_across_a_resume(world):
     assert (result.stop_reason, result.status) == ("budget", "thin")
     assert 0 < result.usage.tokens <= limit
     assert world.model.requests == []
+
+
+def test_a_run_is_not_resumed_at_openai_for_want_of_the_variable_that_named_its_server(world, monkeypatch):
+    def die(entry):
+        raise InterruptedError
+
+    monkeypatch.setenv("OPENAI_BASE_URL", world.model.url)
+    with pytest.raises(InterruptedError):
+        research.run(world.settings.pop("question"), **world.settings | {"model": "stand-in"}, on_event=die)
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    with pytest.raises(BadInput, match=r"began with OPENAI_BASE_URL naming a server at 127\.0\.0\.1"):
+        research.resume()
+    monkeypatch.setenv("OPENAI_BASE_URL", world.model.url)
+    with pytest.raises(BadInput, match="No run"):  # as from a shell variable that is not set
+        research.resume("")
+    assert research.resume().status == "answered"

@@ -122,8 +122,9 @@ def _newer(path):
         other.execute("pragma user_version = 99")
 
 
-def _foreign(path):
+def _foreign(path, version=0):
     with closing(sqlite3.connect(path)) as other:
+        other.execute(f"pragma user_version = {version}")
         other.execute("create table customers (name)")
 
 
@@ -132,6 +133,7 @@ def _foreign(path):
     [
         (_newer, "upgrade research-loop"),
         (_foreign, "another program's"),
+        (lambda p: _foreign(p, version=1), "another program's"),
         (lambda p: p.write_text("x" * 999), "corrupt"),
     ],
 )

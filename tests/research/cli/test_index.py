@@ -19,7 +19,7 @@ def test_index_lists_what_it_skipped_and_why(tmp_path):
     (folder / "empty.pdf").touch()
     done = research("index", folder)
     assert done.returncode == 0
-    assert "1 document in 20 passages" in done.stdout
+    assert "1 document, 20 passages" in done.stdout
     assert "empty.pdf: it is empty" in done.stdout
 
 
