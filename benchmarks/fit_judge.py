@@ -81,6 +81,8 @@ def truth(
     ids = {unquote(key.removeprefix(root)) for key in keys}
     said = f" {' '.join(score.words(text))} "
     holds = any(f" {' '.join(score.words(answer))} " in said for answer in answers)
+    if model == "answer" and not answers and not manual:
+        return None  # Questions written to trap a reader are for `enough` to catch.
     if model == "answer":
         overlap = max((score.f1(text, answer) for answer in answers), default=0.0)
         return max(overlap, holds) if manual else overlap

@@ -16,13 +16,12 @@ def signs_of_enough(brief: Brief, chain: Sequence[Link], answers: Sequence[Answe
     pages = [link.page for link in chain]
     weights = rarity(terms(question), [page.stems for page in pages])
     near = frozenset().union(*(page.stems for page in pages[:3]))
-    anywhere = frozenset().union(*(page.stems for page in pages))
     alone = max(coverage(weights, page.stems) for page in pages[:3])
     special = terms(" ".join(exact_words(question)))
     margin = max(-10.0, min(15.0, max((answer.margin for answer in answers), default=-10.0))) / 5
     direct = max(-10.0, min(15.0, max((a.margin for a in answers if not a.reworded), default=-10.0))) / 5
     chances = [*sorted((link.probability for link in chain), reverse=True), 0.0, 0.0]
-    informal = is_informal(question)
+    answer = answers[0].span.confidence if answers else 0.0
     spanless = is_choice(question) or is_closed(question)
     led_on = max((link.probability for link in chain[:5] if link.parent), default=0.0)
     unread = [
@@ -31,27 +30,26 @@ def signs_of_enough(brief: Brief, chain: Sequence[Link], answers: Sequence[Answe
         for worth, name in leads(question, link.page.title, link.page.text)[:3]
         if not any(is_about(page.title, name) >= 0.5 for page in pages)
     ]
-    return {
+    signs = {
         "fit": fit / 5,
         "best_page": chances[0],
+        "margin": margin,
+        "covered": coverage(weights, near),
+        "name_missing": any(term not in near for term in special),
+    }
+    if pages[0].sectioned:  # The reader learnt from encyclopedia paragraphs, and is a poorer guide in a manual.
+        return {"section": 1.0, "section_answer": answer} | {f"section_{name}": value for name, value in signs.items()}
+    return signs | {
         "second_page": chances[1],
         "led_on": led_on,
-        "answer": answers[0].span.confidence if answers else 0.0,
-        "margin": margin,
-        "direct_margin": direct,
+        "answer": answer,
         "margin_alone": direct * alone,
+        "plain_margin": direct * (not nesting(question) and not spanless),
         "covered_alone": alone,
-        "covered": coverage(weights, near),
-        "covered_anywhere": coverage(weights, anywhere),
-        "name_missing": any(term not in anywhere for term in special),
-        "name_far": any(term not in near for term in special),
         "length": min(len(weights), 16) / 8,
-        "informal": informal,
-        "informal_margin": informal * direct,
+        "informal": is_informal(question),
         "spanless": spanless,
         "spanless_margin": spanless * direct,
         "nesting": min(nesting(question), 3),
-        "nested_alone": bool(nesting(question)) * (1 - led_on),
         "open_lead": max([0.0, *unread]) / 4,
-        "first_round": brief.round == 1,
     }

@@ -12,8 +12,8 @@ from adapters.judges.local.calibration import Calibration
 from adapters.judges.local.chain import Link, Page, arrange
 from adapters.judges.local.enough import signs_of_enough
 from adapters.judges.local.merit import as_shown, merit, promise
-from adapters.judges.local.questions import gist
-from adapters.judges.local.quoting import stretches, support, to_quote
+from adapters.judges.local.questions import asking_part, gist
+from adapters.judges.local.quoting import Fit, Stretch, stretches, support, to_quote
 from adapters.models.store import Models
 from orchestrator.document import Document, Passage
 from orchestrator.excerpts import SURE, best_passages
@@ -26,12 +26,13 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _RESULTS_SCORED = 20
-_FOLLOW_UPS_SCORED = 12
+_FOLLOW_UPS_SCORED = 16
 _RESULTS_DEEPENED = 6
 _PASSAGES_SCORED = 5
-_PASSAGES_TAKEN = 3
+_PASSAGES_TAKEN = 4
 _MAX_THREADS = 4
-_CERTAIN = 0.7
+_CERTAIN = 0.8
+_ANSWERABLE = 0.35
 
 
 class LocalJudge:
@@ -86,25 +87,35 @@ class LocalJudge:
         fits = await self._each(lambda p: self._models.ranker.score(question, as_shown(p.title, p.where, p.text)), best)
         signs = signs_of_enough(brief, chain, answers, max(fits))
         top = [link.page for link in chain[:5]]
+        text = " ".join(page.text for page in top[:3])
+        sufficiency = self._calibration.enough(signs, keys=[page.key for page in top], text=text)
         return Verdict(
-            sufficiency=self._calibration.enough(
-                signs, keys=[page.key for page in top], text=" ".join(page.text for page in top[:3])
-            ),
+            sufficiency=sufficiency,
             next_query=0 if candidates else None,
             order=tuple(piece.id for link in chain for piece in pieces[link.page.key]),
-            spans=await self._spans(question, chain, pieces, answers),
+            spans=await self._spans(question, chain, pieces, answers, sufficiency),
         )
 
     async def _spans(
-        self, question: str, chain: Sequence[Link], pieces: dict[str, list[Evidence]], answers: Sequence[Answer]
+        self,
+        question: str,
+        chain: Sequence[Link],
+        pieces: dict[str, list[Evidence]],
+        answers: Sequence[Answer],
+        sufficiency: float,
     ) -> tuple[Span, ...]:
-        if answers and answers[0].span.confidence >= _CERTAIN:
+        """The short answer, if both the reader and the evidence bear it out, then what else is worth quoting."""
+        confidence = answers[0].span.confidence if answers and sufficiency >= _ANSWERABLE else 0.0
+        if confidence >= _CERTAIN:
             return tuple(support(question, answers[0], chain, pieces))
+
+        def fit(stretch: Stretch) -> Fit:
+            shown = as_shown(stretch.evidence.title, stretch.evidence.where, stretch.text)
+            return Fit(*(self._models.ranker.score(asked, shown) for asked in (question, asking_part(question))))
+
         found = stretches(question, chain, pieces, answers)
-        shown = [as_shown(stretch.evidence.title, stretch.evidence.where, stretch.text) for stretch in found]
-        fits = await self._each(lambda text: self._models.ranker.score(question, text), shown)
-        quoted = to_quote(question, list(zip(found, fits, strict=True)), answers, self._calibration.quote)
-        return (*(answer.span for answer in answers[:1] if answer.span.confidence >= SURE), *quoted)
+        quoted = to_quote(question, found, await self._each(fit, found), answers, self._calibration.quote)
+        return (answers[0].span, *quoted) if confidence >= SURE else tuple(quoted)
 
     async def _merits(self, brief: Brief, passages: Sequence[tuple[Listed, Passage]]) -> dict[str, list[Scored]]:
         """By the key of their result."""

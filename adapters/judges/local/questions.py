@@ -7,7 +7,10 @@ from orchestrator.terms import ENGLISH_STOP_WORDS, keywords, sentences, spelled_
 
 _ASKING = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
 _HELPING = frozenset(["is", "are", "was", "were", "do", "does", "did", "can", "could", "has", "have", "should", "will"])
-_NUMBER = r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|half|twice)\b|teen|ty\b|hundred|thousand|illion"
+_NUMBER = (
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|half|twice)\b"
+    r"|teen|ty\b|hundred|thousand|illion"
+)
 _MAX_WORDS = 45
 _SAYS_ENOUGH = 3
 
@@ -23,6 +26,15 @@ def gist(question: str) -> str:
     while first and len(keywords(" ".join(parts[first : last + 1]))) < _SAYS_ENOUGH:
         first -= 1
     return " ".join(" ".join(parts[first : last + 1]).split()[-_MAX_WORDS:])
+
+
+def asking_part(question: str) -> str:
+    """From the clause that asks onwards. What comes before it finds the page, and this finds the place in it."""
+    for clause in re.finditer(r"(?:^|[.?!:,] | - )(?:and |so )?(\w+)", question):
+        if clause[1].lower() in _ASKING | _HELPING:
+            rest = question[clause.start(1) :]
+            return rest if len(keywords(rest)) > 1 else question
+    return question
 
 
 def is_informal(question: str) -> bool:

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import log
+from typing import NamedTuple
 
 from adapters.judges.local.answers import Answer
 from adapters.judges.local.calibration import Logistic, log_odds
 from adapters.judges.local.chain import Link
+from adapters.judges.local.questions import asking_part
 from orchestrator.excerpts import MAX_QUOTE, widen
 from orchestrator.terms import coverage, rarity, sentences, stems, terms
 from orchestrator.values import Evidence, Span
 
-_PASSAGES = 6
+_PASSAGES = 7
 _NEEDED = 0.7
-_CLOSE = 0.25
+_CLOSE = 0.15
+_UNRELATED = -7.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +24,8 @@ class Stretch:
     """A few sentences of a passage."""
 
     evidence: Evidence
-    link: Link
+    place: int
+    """Of its page in the chain."""
     start: int
     end: int
 
@@ -32,45 +37,51 @@ class Stretch:
         return span.evidence == self.evidence.id and self.start <= span.start and span.end <= self.end
 
 
+class Fit(NamedTuple):
+    """The ranker's scores for a stretch."""
+
+    whole: float
+    asking: float
+    """For only the part of the question that asks."""
+
+
 def stretches(
     question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]], answers: Sequence[Answer]
 ) -> list[Stretch]:
     """Of each good passage: around the reader's span, around its best sentence, and whatever those leave out."""
-    offered = [(piece, link) for link in chain[:5] for piece in pieces[link.page.key]]
-    offered.sort(
-        key=lambda pair: -log_odds(pair[0].score) - log_odds(pair[1].probability) + log_odds(pair[1].page.merit)
-    )
+    offered = [(piece, place) for place, link in enumerate(chain[:5]) for piece in pieces[link.page.key]]
+    offered.sort(key=lambda offer: log(1 + offer[1]) - log_odds(offer[0].score))
     weights = rarity(terms(question), [link.page.stems for link in chain])
     found: list[Stretch] = []
-    for piece, link in offered[:_PASSAGES]:
+    for piece, place in offered[:_PASSAGES]:
         parts = sorted(sentences(piece.text), key=lambda part: -coverage(weights, stems(piece.text[slice(*part)])))
         read = [(a.span.start, a.span.end) for a in answers if a.span.evidence == piece.id]
         own: list[Stretch] = []
         for start, end in [*read[:1], *parts]:
             if len(own) < 2 and not any(other.start <= start and end <= other.end for other in own):
-                own.append(Stretch(piece, link, *widen(piece.text, start, end, MAX_QUOTE)))
+                own.append(Stretch(piece, place, *widen(piece.text, start, end, MAX_QUOTE)))
         found += own
     return found
 
 
 def to_quote(
-    question: str, found: Sequence[tuple[Stretch, float]], answers: Sequence[Answer], model: Logistic
+    question: str, found: Sequence[Stretch], fits: Sequence[Fit], answers: Sequence[Answer], model: Logistic
 ) -> list[Span]:
-    """The stretches that may hold the answer, likeliest first. Each comes with the ranker's score for it."""
-    best_fit = max((fit for _, fit in found), default=0.0)
-    weights = rarity(terms(question), held := [stems(stretch.text) for stretch, _ in found])
+    """The stretches that may hold the answer, likeliest first. None, if neither model sees a bearing in any."""
+    if all(max(fit) < _UNRELATED for fit in fits) and all(answer.margin < 0 for answer in answers):
+        return []
+    weights = rarity(terms(asking_part(question)), held := [stems(stretch.text) for stretch in found])
     chances = []
-    for (stretch, fit), own in zip(found, held, strict=True):
+    for stretch, fit, own in zip(found, fits, held, strict=True):
         inside = [answer.span.confidence for answer in answers if stretch.holds(answer.span)]
         signs = {
-            "fit": fit / 5,
-            "behind_best": (best_fit - fit) / 5,
-            "merit": stretch.evidence.score,
-            "page": stretch.link.probability,
+            "fit": fit.whole / 5,
+            "asking_fit": fit.asking / 5,
+            "merit": log_odds(stretch.evidence.score) / 2,
+            "place": log(1 + stretch.place),
             "covers": coverage(weights, own),
             "read": bool(inside),
             "answer": max(inside, default=0.0),
-            "size": len(stretch.text) / MAX_QUOTE,
         }
         chances.append((model(signs, text=stretch.text), stretch))
     kept: list[Stretch] = []
