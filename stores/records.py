@@ -118,7 +118,7 @@ def _read_only(path: Path) -> Database | None:
     db = Database(connection, execute_plugins=False)
     with ExitStack() as unless_usable:
         unless_usable.callback(db.close)
-        if not checked_version(db, path, MIGRATIONS):
+        if not checked_version(db, path, MIGRATIONS, known_by="reading_failures"):
             return None  # its first writer is making it just now
         unless_usable.pop_all()
     return db

@@ -116,7 +116,7 @@ def test_bad_arguments_exit_2_and_are_named(recorded, cli, args, named):
 
 def test_a_file_that_is_no_journal_is_refused_untouched(cli, tmp_path):
     (junk := tmp_path / "junk.db").write_text("not a database " * 100)
-    sql(other := tmp_path / "other.db", "create table t (x)")
+    sql(other := tmp_path / "other.db", "create table t (x)", "pragma user_version = 1")
     sql(later := tmp_path / "later.db", "create table t (x)", "pragma user_version = 999")
     for path, named in ((junk, "corrupt"), (other, "another program"), (later, "format 999")):
         before, ran = path.read_bytes(), cli("audit", "--verify", "--db", path)
