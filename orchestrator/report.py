@@ -32,6 +32,8 @@ def finished(state: State) -> RunResult:
     if last and last.by == "extractive" and len(state.drafts) > 1 and not state.spent:
         why = problem_with(state.drafts[-2])
         gaps.append(f"The model's answer could not be used ({why}), so the extractive answer stands in.")
+        if isinstance(refused := state.drafts[-2], Written) and not refused.draft.rejected_quotes:
+            gaps += refused.draft.gaps  # it may have found, rightly, that the evidence does not answer
     return _result(state, status, reason, draft, [*gaps, *_failed_searches(state), *_other_gaps(state)])
 
 
@@ -42,7 +44,11 @@ def paused(state: State, failures: Iterable[Failed]) -> RunResult:
 
 
 def problem_with(draft: Written | Failed) -> str:
-    return draft.message if isinstance(draft, Failed) else "no claim had a quote that stands in the passage it names"
+    if isinstance(draft, Failed):
+        return draft.message
+    if draft.draft.rejected_quotes:
+        return "no claim had a quote that stands in the passage it names"
+    return "it made no claim that it backed with a quote"
 
 
 def _cause(failure: Failed) -> str:

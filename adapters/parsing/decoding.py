@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from contextlib import suppress
 from typing import BinaryIO
 
 from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
@@ -10,6 +11,8 @@ from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encodi
 
 def decode(data: bytes, content_type: str = "") -> str:
     """UTF-8 if it is valid as that, else what the header names, else what the library finds (BOM, <meta>, guess)."""
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8-sig")
     declared = re.findall(r"charset=[\"']?([\w-]+)", content_type.lower())
     encodings = [*(map_encoding_to_html5(name) or "utf-8" for name in declared), _detected(data)]
     return bytes_to_str(data, "utf-8", errors="replace", fallback_encodings=encodings)

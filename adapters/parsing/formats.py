@@ -14,6 +14,7 @@ MAX_TITLE = 200
 _PROLOGUE = r"\s*+(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*+)*+"
 _WHOLE_PAGE = r"<(?:!doctype\s+html|html|head|body)[\s>]"
 _TAG = r"<(?:p|div|h[1-6]|br|a|table|ul|ol|dl|pre|span|b|title|meta|script|style|article|main|section|html|body)[\s>/]"
+_CLOSED_ONLY_IN_XML = r"<(?:script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>"
 _MARKDOWN_SIGNS = r"\A---\n\w+:|^#{1,6} \S.*\n\n|^```|\]\(https?://"
 
 
@@ -43,6 +44,8 @@ def _read(data: bytes, content_type: str, name: str, web: bool) -> tuple[str, li
         return read_docx(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unreadable("it is encrypted, or in an old Office format; save it as DOCX or PDF with no password")
+    if data.startswith(b"version https://git-lfs."):
+        raise Unreadable("it is a Git LFS pointer; `git lfs pull` fetches the file itself")
     if len(data) > MAX_MARKUP_BYTES:
         raise Unreadable(too_large(MAX_MARKUP_BYTES))
     text = decode(data, content_type)
@@ -66,7 +69,8 @@ def _read_text(text: str, content_type: str, name: str, web: bool) -> tuple[str,
     ):
         from adapters.parsing.html import read_html
 
-        return read_html(text, web=web)
+        is_xml = start.startswith("<?xml") or "xhtml" in content_type or name.endswith(".xhtml")
+        return read_html(re.sub(_CLOSED_ONLY_IN_XML, "", text) if is_xml else text, web=web)
     if "x-rst" in content_type or name.endswith((".rst", ".rst.txt")):
         from adapters.parsing.rst import read_rst
 

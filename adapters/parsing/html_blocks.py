@@ -113,6 +113,11 @@ class Walk:
             return  # a wiki's footnote mark, which would stand in the middle of a quote
         elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text.lstrip("-−").isdigit():
             self._words.append(f"^{element.text}")  # or 2 to the 31st would read as 231
+        elif tag in ("del", "s", "strike") and self._kind != "code":
+            start = len(self._words)
+            self._children(element)
+            if struck := "".join(self._words[start:]).strip():  # or an old price would read as the price
+                self._words[start:] = ["".join(self._words[start:]).replace(struck, f"~~{struck}~~")]
         elif tag == "math":
             self._words.append(element.getattr("alttext") or element.text.replace("\n", " "))
         elif tag in ("b", "strong") or (self._stressed and tag in ("i", "em")):

@@ -1,18 +1,26 @@
 """Markdown to blocks, by way of HTML, so that the HTML in it is treated as on any page."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
+from html import escape
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from adapters.parsing.html import read_html
+from orchestrator.errors import Unreadable
 from orchestrator.passages import Block
 
 _FRONT_MATTER = r"\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)?[\w\"'-]+ ?[:=])((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
 _TAGS = frozenset(
-    "a abbr b big br center cite code del details div em font i ins kbd li mark noscript ol p pre q s samp script "
-    "small span strike strong style sub summary sup table td template th tr tt u ul var wbr".split()
+    "a abbr b big br center cite code del details div em font i ins kbd li mark ol p q s samp "
+    "small span strike strong sub summary sup table td th tr tt u ul var wbr".split()
 )
+_SWALLOWS = re.compile(r"(?i)<(script|style|template|noscript|pre|textarea|title|select|iframe|svg)[\s>]")
+"""Left open, each of these takes the rest of the file for its content."""
+_MAX_NESTING = 64
+"""A list counts as two levels."""
 
 
 def read_markdown(text: str) -> tuple[str, list[Block]]:
@@ -21,7 +29,11 @@ def read_markdown(text: str) -> tuple[str, list[Block]]:
         text = text[matter.end() :]
         if named := re.search(r"(?mi)^title ?[:=](.*)", matter[2]):
             title = named[1].strip().strip("\"'|>")
-    return title, read_html(f"<body>{_renderer().render(_without_json_ld(text))}")[1]
+    markdown = _renderer()
+    tokens = markdown.parse(_without_json_ld(text))
+    if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # where the library drops the rest of the file
+        raise Unreadable("it is nested too deeply")
+    return title, read_html(f"<body>{markdown.renderer.render(tokens, markdown.options, {})}")[1]
 
 
 def _without_json_ld(text: str) -> str:
@@ -33,12 +45,18 @@ def _without_json_ld(text: str) -> str:
 
 @cache
 def _renderer() -> MarkdownIt:
-    renderer = MarkdownIt("commonmark").enable("table")
-    renderer.add_render_rule("html_inline", lambda _, tokens, at, *rest: _tag_or_text(tokens[at].content))
+    renderer = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable("table")
+    renderer.add_render_rule("html_inline", lambda _, tokens, at, *rest: _tag_or_text(tokens, at))
     return renderer
 
 
-def _tag_or_text(markup: str) -> str:
-    """Authors write Vec<T> and <name> and mean them as words."""
-    bare = re.fullmatch(r"<([\w-]+)>", markup)
-    return f"&lt;{bare[1]}&gt;" if bare and bare[1].lower() not in _TAGS else markup
+def _tag_or_text(tokens: Sequence[Token], at: int) -> str:
+    """Authors write Vec<T>, <name> and "a <script> tag", and mean them as words."""
+    markup = tokens[at].content
+    if opened := _SWALLOWS.match(markup):
+        closing = f"</{opened[1].lower()}>"
+        is_tag = any(token.content.lower() == closing for token in tokens[at : at + 100])
+    else:
+        bare = re.fullmatch(r"<([\w-]+)>", markup)
+        is_tag = not bare or bare[1].lower() in _TAGS
+    return markup if is_tag else escape(markup)

@@ -94,8 +94,9 @@ class _Reader:
         name = (_value(style, "name") or "").lower()
         if re.search(r"code|preformatted", name):
             return Block("".join(shown).rstrip(), "code")
-        text = "\n".join(" ".join(words) for line in "".join(shown).split("\n") if (words := line.split()))
-        outline = _value(paragraph, "pPr/outlineLvl") or _value(style, "pPr/outlineLvl") or ""
+        lines = "".join(shown).replace("~~~~", "").split("\n")  # Word cuts one struck phrase into several runs
+        text = "\n".join(" ".join(words) for line in lines if (words := line.split()))
+        outline = _value(paragraph, "pPr/outlineLvl") or self._outline(style)
         if name == "title":
             self.title = self.title or text
             return Block(text, "heading", 1)
@@ -107,6 +108,14 @@ class _Reader:
             return Block("")
         bold = len(text) < 120 and all(_is_on(run, "rPr/b") for run in paragraph.iter("r"))
         return Block(text, "label" if bold and not text.endswith((":", ".", "!", ",")) else "text")
+
+    def _outline(self, style: Element) -> str:
+        """A template's own heading styles take their level from the one that they are based on."""
+        for _ in range(5):
+            if (level := _value(style, "pPr/outlineLvl")) or (base := _value(style, "basedOn")) not in self._styles:
+                return level or ""
+            style = self._styles[base]
+        return ""
 
     def _table(self, table: Element) -> Iterator[Block]:
         rows = Rows()
@@ -136,6 +145,18 @@ def _collect(parent: Element, shown: list[str], hidden: list[str]) -> None:
             shown.append(_CHARACTERS[child.tag])
         elif child.tag not in _NOT_SHOWN:
             unseen = child.tag == "r" and (_is_on(child, "rPr/vanish") or _value(child, "rPr/sz") in ("0", "1", "2"))
-            _collect(child, hidden if unseen else shown, hidden)
+            if child.tag == "r" and not unseen:
+                _collect(child, run := list[str](), hidden)
+                shown += filter(None, [_marked(child, "".join(run), shown[-1] if shown else "")])
+            else:
+                _collect(child, hidden if unseen else shown, hidden)
             if child.tag == "p":  # in a text box
                 shown.append("\n")
+
+
+def _marked(run: Element, text: str, before: str) -> str:
+    """Formatting that changes what is said: 10 to the 6th is not 106, and a price struck out is not the price."""
+    if text.strip() and (_is_on(run, "rPr/strike") or _is_on(run, "rPr/dstrike")):
+        return f"~~{text}~~"
+    raised = before[-1:].isdigit() and not before.startswith("^") and _value(run, "rPr/vertAlign") == "superscript"
+    return f"^{text}" if raised and text.lstrip("-−").isdigit() else text

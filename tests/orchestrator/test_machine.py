@@ -260,6 +260,16 @@ def test_a_bad_draft_gets_one_more_try_and_then_the_extractive_writer():
     assert "the extractive answer stands in" in run.result.gaps[0]
 
 
+def test_a_model_that_abstains_is_not_said_to_have_misquoted_and_its_reason_is_shown():
+    run = Conversation(model="m")
+    run.plays_round("a", sufficiency=0.9)
+    for _ in range(2):
+        run.writes(claims=0, gaps=("The passages do not give the cost.",))
+    run.writes()
+    assert "(it made no claim that it backed with a quote)" in run.result.gaps[0]
+    assert run.result.gaps[1] == "The passages do not give the cost."
+
+
 def test_a_failed_writer_pauses_and_resuming_only_writes():
     run = Conversation(model="m")
     run.plays_round("a", sufficiency=0.9)

@@ -105,10 +105,10 @@ class Conversation:
         queries = tuple(Query(text=text, origin="model", confidential=confidential) for text in texts)
         self.tell(ev.Proposed(action=work.id, by=work.by, queries=queries))
 
-    def writes(self, claims=1, work=None):
+    def writes(self, claims=1, work=None, **draft):
         work = work or self.next
         quoted = (DraftClaim(text=p.text, quotes=(Quote(evidence=p.id, text=p.text),)) for p in work.brief.evidence)
-        self.tell(ev.Written(action=work.id, by=work.by, draft=Draft(claims=tuple(quoted)[:claims])))
+        self.tell(ev.Written(action=work.id, by=work.by, draft=Draft(claims=tuple(quoted)[:claims], **draft)))
 
     def plays_round(self, *results, sufficiency=0.1, pick=None):
         while self.state.phase == "search":

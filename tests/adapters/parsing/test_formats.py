@@ -243,3 +243,51 @@ def test_any_docx_however_damaged_gives_passages_or_a_reason(xml, at, noise):
     for saved in (data, data[:at] + noise + data[at + len(noise) :]):
         with suppress(Unreadable):
             assert all(len(p.text) <= MAX_PASSAGE for p in parse(saved).passages)
+
+
+def test_a_deep_list_does_not_end_a_markdown_file_in_silence():
+    def outline(depth):
+        return "".join(f"{'  ' * level}- item {level}\n" for level in range(depth)) + "\n# Toll\n\nIt is 4."
+
+    assert read(outline(15), name="a.md")[-1] == ("Toll", "It is 4.")
+    with pytest.raises(Unreadable, match="nested too deeply"):
+        read(outline(40), name="a.md")
+
+
+@pytest.mark.parametrize("tag", ["<script>", "<style>", "<template>", "<pre>", '<iframe src="a">'])
+def test_a_tag_that_markdown_only_mentions_does_not_swallow_the_rest(tag):
+    text = f"Add a {tag} tag.\n\nSo <script>run()</script>\n\n# Toll\n\nIt is 4."
+    assert read(text, name="a.md") == [("", f"Add a {tag} tag.\nSo"), ("Toll", "It is 4.")]
+
+
+def test_xhtml_may_close_a_script_or_title_in_its_own_tag():
+    page = '<?xml version="1.0"?><html><head><title/><script src="a.js"/></head><body><p>It is 4.</p></body></html>'
+    assert read(page, name="a.html") == [("", "It is 4.")]
+
+
+def test_a_git_lfs_pointer_is_said_to_be_one():
+    with pytest.raises(Unreadable, match="git lfs pull"):
+        read("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 1234\n", name="a.pdf")
+
+
+def test_powers_and_struck_text_read_the_same_in_word_and_html():
+    def build(document):
+        paragraph = document.add_paragraph("For 10")
+        for digit in "12":
+            paragraph.add_run(digit).font.superscript = True
+        paragraph.add_run(" rows it is ")
+        for digit in "50":
+            paragraph.add_run(digit).font.strike = True
+        paragraph.add_run("40 euros.")
+
+    page = "<p>For 10<sup>12</sup> rows it is <del>50</del>40 euros."
+    assert read(word(build)) == read(page) == [("", "For 10^12 rows it is ~~50~~40 euros.")]
+
+
+def test_a_word_style_based_on_a_heading_is_a_heading():
+    def build(document):
+        (style := document.styles.add_style("Clause", 1)).base_style = document.styles["Heading 2"]
+        document.add_paragraph("Toll", style)
+        document.add_paragraph("It is 4.")
+
+    assert read(word(build)) == [("Toll", "It is 4.")]
