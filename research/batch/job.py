@@ -63,9 +63,11 @@ async def run_batch(tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: 
             if isinstance(stop, asyncio.CancelledError) or roster.standing.ended != ended:
                 await _finish(roster, output)
             raise
+        await _finish(roster, output)
+        if not roster.standing.unended:  # a stop that came too late to leave any row
+            roster.standing.paused = None
         if not roster.standing.paused and not store.submission:
             await store.end_retry()
-        await _finish(roster, output)
         if previous:
             tell(previous.summary())
         return roster.standing

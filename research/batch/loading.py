@@ -15,6 +15,8 @@ from research.question_file import Layer, read_layer, settle
 from research.runs import without_credentials
 
 QUESTION_FILES = (".yaml", ".yml")
+TELL_EVERY = 25_000
+"""Rows: a few seconds of reading."""
 Tell = Callable[[str], None]
 
 
@@ -48,6 +50,8 @@ def _from_table(path: Path, template: Template, tell: Tell, encoding: str | None
         except BadInput as error:
             row = Row(record.place, row_id, record.cells, problem=f"{path.name}, {record.place}: {error}")
         rows.add(row)
+        if rows.count % TELL_EVERY == 0:
+            tell(f"Checked {rows.count:,} rows of {path.name}.")
     rows.columns, rows.delimiter = table.columns, table.delimiter
     rows.asking, rows.makes_question = template.columns, template.makes_question
     for note in table.notes:

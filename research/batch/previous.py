@@ -39,7 +39,7 @@ class Previous:
         )
         is_jsonl = path.suffix.lower() in JSONL
         try:
-            for record in read_table(path, ("run_id",), encoding="utf-8").records:
+            for record in read_table(path, ("run_id",)).records:
                 cells = record.cells if is_jsonl else _ours(record.cells)
                 if cells.get("status") in ENDED:
                     answer = _claims(cells.get("claims")) if is_jsonl else text_of(cells.get("answer"))

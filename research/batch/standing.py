@@ -26,6 +26,11 @@ class Standing:
     def ended(self) -> int:
         return sum(self.statuses[status] for status in ENDED)
 
+    @property
+    def unended(self) -> int:
+        """Not the invalid rows, which no further start can end."""
+        return self.statuses["paused"] + self.statuses["pending"]
+
     def __str__(self) -> str:
         counts = [f"{self.statuses[name]:,} {name.replace('_', ' ')}" for name in STATUSES if self.statuses[name]]
         return ", ".join(counts) + (f" · ${self.usd:,.{2 if self.usd >= 1 else 4}f}" if self.usd >= 1e-9 else "")

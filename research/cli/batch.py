@@ -77,7 +77,7 @@ def batch(
     away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
     standing = _watched(job, engine, db, away if temporal else "The same command finishes what is left.")
     _report(standing, out, as_json)
-    if standing.statuses["paused"] or standing.statuses["pending"]:
+    if standing.unended:
         mended = "Nothing is lost. Once that is mended, the" if standing.paused and not stop else "The"
         tell(away if detach else f"{mended} same command{' without --stop' * stop} finishes what is left.")
     raise typer.Exit(0 if standing.ended == standing.rows else 1)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
 from orchestrator.errors import BadInput
-from research.batch.forms import delimited, read_table, text, workbook
+from research.batch.forms import delimited, read_table, workbook
 from research.batch.forms.cells import MAX_CELL, Formatted, name_key, text_of
 
 CLEAN = 'id,question\n007,"Who owns Müller & Söhne, and since when?"\n8,What’s the “größte” café?\n'
@@ -78,19 +78,17 @@ def test_an_encoding_can_be_named(saved):
     assert texts(saved("question\nКто?\n".encode("koi8-r")), encoding="koi8-r") == [{"question": "Кто?"}]
 
 
-@pytest.mark.parametrize(("encoding", "told"), [("cp1252", True), ("utf-8", False), ("utf-8-sig", False)])
+@pytest.mark.parametrize(("encoding", "told"), [("cp1252", True), ("utf-8", False), ("utf-16", False)])
 def test_a_guess_at_the_encoding_is_shown_with_a_word_to_judge_it_by(saved, encoding, told):
     table = read_table(saved(CLEAN.encode(encoding)), ("question",))
     assert len(list(table.records)) == 2
-    assert table.notes == ["in.csv is not UTF-8. If 'Müller' looks wrong, give --encoding, such as cp1252."] * told
+    assert ["If 'Müller' looks wrong, give --encoding" in note for note in table.notes] == [True] * told
 
 
-def test_a_file_too_large_to_hold_is_streamed_once_its_encoding_is_named(saved, monkeypatch):
-    monkeypatch.setattr(text, "MAX_DETECTED_BYTES", 10)
-    path = saved(CLEAN)
-    assert texts(path, encoding="utf-8") == ROWS
-    with pytest.raises(BadInput, match="give its --encoding"):
-        texts(path)
+@pytest.mark.parametrize("name", ["Ørsted", "Citroën", "Nestlé", "L’Oréal"])
+def test_a_lone_accent_far_down_a_windows_file_is_read_right(saved, name):
+    path = saved(("question\n" + "Why is that so?\n" * 10_000 + f"Who owns {name}?\n").encode("cp1252"))
+    assert records(path)[-1].cells == {"question": f"Who owns {name}?"}
 
 
 def test_too_many_rows_are_refused_before_the_first_is_handed_on(saved, monkeypatch):

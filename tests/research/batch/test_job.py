@@ -7,6 +7,7 @@ from openpyxl import Workbook, load_workbook
 from orchestrator import report
 from orchestrator.errors import BadInput
 from orchestrator.result import RunResult
+from research.batch.local import run_here
 from tests.support.batches import question
 
 
@@ -204,3 +205,14 @@ def test_a_config_that_names_columns_is_refused_for_question_files(desk):
     desk.configure(include_domains=["{Website}"])
     with pytest.raises(BadInput, match=r"\{Website\} .* question files have no columns"):
         desk.run()
+
+
+def test_a_stop_that_leaves_no_row_is_no_pause_and_does_not_swallow_the_next_retry(desk, vendors):
+    async def stopped_late(tools, roster):
+        await run_here(tools, roster, 1, None)
+        roster.standing.paused = "it was stopped."
+
+    desk.vendors(1)
+    assert desk.run(engine=stopped_late, retry=["answered"]).paused is None
+    desk.run(retry=["answered"])
+    assert vendors.asked == {question(0): 2}
