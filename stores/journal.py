@@ -36,7 +36,9 @@ class Journal:
 
     def rows(self, sql: str, params: Sequence[object] = ()) -> list[dict[str, Any]]:
         with plain_errors(self.path):
-            cursor = self.db.execute(sql, params)
+            # An argument that was not UTF-8 holds surrogates, which SQLite refuses.
+            values = [value.encode(errors="replace").decode() if isinstance(value, str) else value for value in params]
+            cursor = self.db.execute(sql, values)
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor]
 

@@ -34,4 +34,6 @@ def as_text(file: BinaryIO) -> io.TextIOWrapper:
 def _detected(data: bytes) -> str:
     """With few accents to go by, the library names nothing or a DOS code page. Such a file came from Windows."""
     found = detect_encoding(data, from_html_meta=True, html5_compatible=False)
+    if found in ("utf-16", "utf-32"):  # Python's codecs of these names follow the BOM; the web's do not
+        return found
     return map_encoding_to_html5(found or "", fallback_utf8=False) or "cp1252"

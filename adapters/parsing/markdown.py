@@ -29,7 +29,7 @@ def read_markdown(text: str) -> tuple[str, list[Block]]:
         text = text[matter.end() :]
         if named := re.search(r"(?mi)^title ?[:=](.*)", matter[2]):
             title = named[1].strip().strip("\"'|>")
-    markdown = _renderer()
+    markdown, text = _renderer(), text.replace("\0", "")  # the library would show a NUL as U+FFFD
     tokens = markdown.parse(_without_json_ld(text))
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # where the library drops the rest of the file
         raise Unreadable("it is nested too deeply")

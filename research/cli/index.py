@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.wording import count
-from research.cli.common import DbOption, JsonOption, print_json
+from research.cli.common import DbOption, JsonOption, print_json, tell
 from research.places import user_path
 
 if TYPE_CHECKING:
@@ -27,7 +27,11 @@ def index(
 
     from orchestrator.ports.index import NO_DOCUMENTS
 
-    report = asyncio.run(_index(user_path(path), db))
+    try:
+        report = asyncio.run(_index(user_path(path), db))
+    except KeyboardInterrupt:
+        tell("Interrupted. What was indexed is kept, and the same command continues.")
+        raise typer.Exit(130) from None
     if as_json:
         print_json(asdict(report))
         return

@@ -167,6 +167,11 @@ def test_a_prefix_must_name_one_run(settings, journal, finished):
         journal.find(finished.run_id[:4])
 
 
+def test_a_name_that_is_not_utf8_finds_no_run(journal):
+    with pytest.raises(BadInput, match="No run"):
+        journal.find("caf\udce9")
+
+
 def test_runs_are_listed_newest_first_and_can_be_filtered(settings, journal, finished):
     later = research.run("Who won the 100% chess final?", **settings)
     assert [run.run_id for run in list_runs(journal, limit=9)] == [later.run_id, finished.run_id]

@@ -291,3 +291,8 @@ def test_a_word_style_based_on_a_heading_is_a_heading():
         document.add_paragraph("It is 4.")
 
     assert read(word(build)) == [("Toll", "It is 4.")]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.rst", "a.txt"])
+def test_a_stray_nul_leaves_no_trace(name):
+    assert read("It is 4.\0", name=name) == [("", "It is 4.")]
