@@ -1,6 +1,6 @@
 """Fit the local judge's five logistic models, and write adapters/judges/local/weights.json.
 
-    python benchmarks/fit_judge.py SHARED_DIR benchmarks/questions/git_manual.jsonl=GIT_HTML \\
+    python -m benchmarks.fit_judge SHARED_DIR benchmarks/questions/git_manual.jsonl=GIT_HTML \\
         benchmarks/questions/python_manual.jsonl=PYTHON_HTML
 
 Each pass asks the training questions through the real loop with the weights of the pass before, so that every model is
@@ -19,11 +19,11 @@ from types import ModuleType
 from urllib.parse import unquote
 
 import numpy as np
-from question_sets import QuestionSet, ask, own_set, public_set, rows, scorer
 
 from adapters.judges.local import LocalJudge
 from adapters.judges.local.calibration import WEIGHTS, Calibration, Logistic
 from adapters.models import store
+from benchmarks.question_sets import QuestionSet, ask, own_set, public_set, rows, scorer
 from research.wiring import Toolbox
 
 MODELS = [field.name for field in fields(Calibration)]

@@ -38,7 +38,7 @@ class ExtractiveWriter:
         """Quotes what the judge marked; where it marked nothing, what shares most words with the question."""
         evidence = {piece.id: piece for piece in brief.evidence}
         spans = [span for span in assignment.spans if span.evidence in evidence]
-        marked = [_Place(piece := evidence[s.evidence], *widen(piece.text, s.start, s.end)) for s in spans]
+        marked = [_Place(evidence[s.evidence], *widen(evidence[s.evidence].text, s.start, s.end)) for s in spans]
         places: list[_Place] = []
         for place in marked or _matching(brief, vouched=assignment.enough):
             if len(places) < MAX_CLAIMS and place.text and not any(_repeats(place, other) for other in places):

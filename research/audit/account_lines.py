@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from orchestrator.wording import count
 from research.audit import phrases
 from research.audit.account import Account, Judged, Part, Step
 from research.audit.lines import Line, Tone
 from research.audit.times import clock, duration
-from research.render.text import count, one_line
+from research.render.text import one_line
 
 
 def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:

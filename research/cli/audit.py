@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.errors import BadInput
+from orchestrator.wording import count
 from research.cli.common import DbOption, JsonOption, print_json, tell
-from research.render.text import count
 
 if TYPE_CHECKING:
     from stores.records import Records

@@ -128,8 +128,9 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _report(standing: "Standing", out: Path, as_json: bool) -> None:
+    from orchestrator.wording import count
     from research.batch.answers import STATUSES
-    from research.render.text import count, inert
+    from research.render.text import inert
 
     if as_json:
         statuses = {status: standing.statuses[status] for status in STATUSES}

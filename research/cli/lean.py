@@ -20,7 +20,7 @@ def start_lean() -> None:
     # httpx loads its own command line, with rich and pygments, unless that import fails.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package's metadata
-    gc.set_threshold(50_000, 20, 20)  # imports make many objects and no garbage
+    gc.set_threshold(200_000, 20, 20)  # imports make many objects and no garbage
 
 
 def end_lean() -> None:

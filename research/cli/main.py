@@ -73,7 +73,7 @@ def main() -> None:
     _tolerant_streams()
     start_lean()
     try:
-        app(prog_name="research")
+        app(prog_name="research", windows_expand_args=False)  # a question holds ? and *
     except ResearchError as error:
         tell(f"Error: {error}")
         sys.exit(2 if isinstance(error, BadInput) else 1)

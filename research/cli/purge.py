@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.errors import BadInput, RunBusy
+from orchestrator.wording import count
 from research.cli.common import DbOption, JsonOption, print_json, tell
-from research.render.text import count, one_line
+from research.render.text import one_line
 
 if TYPE_CHECKING:
     from research.audit.purge import Plan

@@ -3,8 +3,6 @@
 import re
 from typing import TYPE_CHECKING
 
-from orchestrator.wording import count as count
-
 if TYPE_CHECKING:
     from orchestrator.result import Claim, RunResult
 

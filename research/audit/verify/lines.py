@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from orchestrator.wording import count
 from research.audit.lines import Line
 from research.audit.verify import CANNOT_PROVE, Proof
 from research.audit.verify.problem import Check
-from research.render.text import count
 
 
 def findings(proof: Proof) -> dict[Check, str]:
