@@ -41,8 +41,8 @@ class ExtractiveWriter:
         marked = [_Place(evidence[s.evidence], *widen(evidence[s.evidence].text, s.start, s.end)) for s in spans]
         places: list[_Place] = []
         for place in marked or _matching(brief, vouched=assignment.enough):
-            if len(places) < MAX_CLAIMS and place.text and not any(_repeats(place, other) for other in places):
-                places.append(place)
+            if len(places) < MAX_CLAIMS and place.text:
+                _add(places, place)
         return Draft(
             short_answer=_short_answer(spans[0], marked[0]) if spans else None,
             claims=tuple(map(_claim, places)),
@@ -72,9 +72,15 @@ def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Place]:
     return (place for worth, place in offers if worth >= min(offers[0][0], offers[0][0] * 0.6))
 
 
-def _repeats(place: _Place, other: _Place) -> bool:
+def _add(places: list[_Place], place: _Place) -> None:
     """Manuals say the same thing on several pages. With any word of its own it is not the same: it may disagree."""
-    return phrase(place.text) in phrase(other.text)
+    for at, other in enumerate(places):
+        if phrase(place.text) in phrase(other.text):
+            return
+        if phrase(other.text) in phrase(place.text):
+            places[at] = place
+            return
+    places.append(place)
 
 
 def _claim(place: _Place) -> DraftClaim:

@@ -9,9 +9,10 @@ from orchestrator.settings import Settings
 from orchestrator.state import State
 from orchestrator.urls import host_of
 from orchestrator.values import Query, Usage
+from orchestrator.wording import count
 from research.audit.account import Flagged, Step
 from research.audit.times import clock
-from research.render.text import UNSAFE, count
+from research.render.text import UNSAFE
 
 PROPOSERS = {
     "question": "the question itself",

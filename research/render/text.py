@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from orchestrator.wording import count
+
 if TYPE_CHECKING:
     from orchestrator.result import Claim, RunResult
 

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from orchestrator.version import __version__
+from orchestrator.wording import count
 from research.audit import phrases
 from research.audit.account import account_of
 from research.audit.citing import cited
@@ -20,7 +21,7 @@ from research.audit.times import clock, duration
 from research.audit.verify import CANNOT_PROVE, Verifier
 from research.audit.verify.lines import findings
 from research.audit.withholding import withheld
-from research.render.text import HEADLINES, count, inert, is_bare_quote
+from research.render.text import HEADLINES, inert, is_bare_quote
 from research.viewer.paths import without_paths
 from research.viewer.timeline import timeline
 from stores.ownership import is_owned
