@@ -29,6 +29,8 @@ from research.wiring import Toolbox
 MODELS = [field.name for field in fields(Calibration)]
 RANKING = ("merit", "quote")
 """These choose among one question's texts, so they must not learn which questions are easy."""
+MANUAL_LENIENCY = 0.7
+"""Log-odds added to "enough" in a manual, whose labels name only some of the pages and words that answer."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,12 @@ def fit(cases: list[Case], *, ranking: bool) -> dict[str, float]:
     return {name: round(float(value), 3) for name, value in zip(names, w[: len(names)], strict=True)}
 
 
+def refit(cases: list[Case]) -> dict[str, dict[str, float]]:
+    weights = {name: fit([case for case in cases if case.model == name], ranking=name in RANKING) for name in MODELS}
+    weights["enough"]["section"] = round(weights["enough"]["section"] + MANUAL_LENIENCY, 3)
+    return weights
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared", type=Path)
@@ -146,10 +154,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         sets = training_sets(options.shared, options.manuals, Path(work))
         for _ in range(options.passes):
-            cases = asyncio.run(gather(sets, weights, Path(work), scorer(options.shared)))
-            weights = {
-                name: fit([case for case in cases if case.model == name], ranking=name in RANKING) for name in MODELS
-            }
+            weights = refit(asyncio.run(gather(sets, weights, Path(work), scorer(options.shared))))
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 

@@ -139,6 +139,8 @@ class Span(Value):
     start: int
     end: int
     confidence: float
+    says: str = ""
+    """The short answer, where it follows from these words and is not the words themselves."""
 
 
 class Verdict(Value):

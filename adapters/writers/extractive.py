@@ -40,8 +40,9 @@ class ExtractiveWriter:
         spans = [span for span in assignment.spans if span.evidence in evidence]
         marked = [_Place(evidence[s.evidence], *widen(evidence[s.evidence].text, s.start, s.end)) for s in spans]
         places: list[_Place] = []
+        most = len(spans) if spans and spans[0].says else MAX_CLAIMS  # a conclusion needs all that it rests on
         for place in marked or _matching(brief, vouched=assignment.enough):
-            if len(places) < MAX_CLAIMS and place.text:
+            if len(places) < most and place.text:
                 _add(places, place)
         return Draft(
             short_answer=_short_answer(spans[0], marked[0]) if spans else None,
@@ -52,7 +53,8 @@ class ExtractiveWriter:
 
 def _short_answer(span: Span, place: _Place) -> str | None:
     quoted = place.start <= span.start < span.end <= place.end
-    return " ".join(place.evidence.text[span.start : span.end].split()) if quoted and span.confidence >= SURE else None
+    said = span.says or place.evidence.text[span.start : span.end]
+    return " ".join(said.split()) if quoted and span.confidence >= SURE else None
 
 
 def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Place]:

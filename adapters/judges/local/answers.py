@@ -5,15 +5,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from adapters.judges.local.calibration import Logistic, log_odds
-from adapters.judges.local.chain import Link
+from adapters.judges.local.chain import Link, is_manual
 from adapters.judges.local.merit import is_about
-from adapters.judges.local.questions import is_choice, is_closed, is_informal, misfits, nesting, rest_of
+from adapters.judges.local.questions import (
+    compares,
+    is_choice,
+    is_closed,
+    is_informal,
+    kind_asked,
+    misfits,
+    nesting,
+    rest_of,
+)
 from adapters.models.encoders import Extract
 from orchestrator.names import phrase, subject
 from orchestrator.terms import coverage, stems, terms
 from orchestrator.values import Evidence, Span
 
 _PASSAGES = 3
+_OPENING = 200
 _WORTH_READING = 0.08
 _WORTH_JOINING = 0.25
 _CLOSE = 3.0
@@ -75,18 +85,20 @@ def weigh(
     question: str, found: Sequence[tuple[Reading, Extract]], chain: Sequence[Link], model: Logistic
 ) -> list[Answer]:
     """The reader's spans, likeliest first."""
-    placed = [(reading, extract, *place) for reading, extract in found if (place := _place(reading, extract))]
+    placed = [(reading, extract, *at) for reading, extract in found if (at := place(reading, extract))]
     said = [phrase(piece.text[start:end]) for _, _, piece, _, start, end in placed]
     asked, wanted = stems(question), dict.fromkeys(terms(question), 1.0)
     best_margin = max((extract.margin for _, extract in found), default=0.0)
     led_on = max((link.probability for link in chain if link.parent), default=0.0)
     nested, choice, informal = bool(nesting(question)), is_choice(question), is_informal(question)
+    kind, manual = kind_asked(question), is_manual([link.page for link in chain])
     answers = []
     for (reading, extract, piece, link, start, end), own in zip(placed, said, strict=True):
         text = piece.text[start:end]
         alone = len(reading.parts) == 1 and not reading.reworded
         margin = max(-15.0, min(extract.margin, 15.0)) / 5
         leads_on = max((o.probability for o in chain if o.parent and is_about(o.page.title, text) >= 0.5), default=0.0)
+        described = [stems(o.page.text[:_OPENING]) for o in chain if is_about(o.page.title, text) >= 0.5]
         signs = {
             "margin": margin,
             "informal_margin": informal * margin,
@@ -108,17 +120,21 @@ def weigh(
             "choice": choice,
             "not_offered": choice and asked.isdisjoint(terms(text)),
             "misfit": misfits(question, text),
+            "kind_beside": not kind.isdisjoint(stems(piece.text[max(0, start - 30) : end + 20])),
+            "kind_described": any(kind & opening for opening in described),
+            "kind_denied": bool(kind and described) and not any(kind & opening for opening in described),
             "long": min(own.count(" ") - 1, 12) / 6,
             "informal": informal,
+            "manual": manual,
             "question_length": min(len(wanted), 16) / 8,
         }
-        confidence = 0.0 if is_closed(question) else model(signs, text=text)
+        confidence = 0.0 if is_closed(question) or compares(question) else model(signs, text=text)
         span = Span(evidence=piece.id, start=start, end=end, confidence=confidence)
         answers.append(Answer(span, text, link, extract.margin, reading.reworded))
     return sorted(answers, key=lambda answer: -answer.span.confidence)
 
 
-def _place(reading: Reading, extract: Extract) -> tuple[Evidence, Link, int, int] | None:
+def place(reading: Reading, extract: Extract) -> tuple[Evidence, Link, int, int] | None:
     """Where the span stands in its passage. One in a heading counts if the passage says the same."""
     at = 0
     for piece, link in reading.parts:

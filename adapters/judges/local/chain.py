@@ -26,7 +26,6 @@ class Page:
     text: str
     merit: float
     sectioned: bool
-    """Its best passage stands under a heading, so the title says less about it."""
 
     @cached_property
     def subject(self) -> str:
@@ -59,6 +58,11 @@ class Link:
     """The earlier page that leads to it, if one does."""
 
 
+def is_manual(pages: Sequence[Page]) -> bool:
+    """Told of all together, so that the short pages of a manual are weighed on the same scale as its long ones."""
+    return 3 * sum(page.sectioned for page in pages) >= len(pages)
+
+
 def arrange(question: str, pages: Sequence[Page], model: Logistic) -> list[Link]:
     """Every page, best first."""
     pool = _Pool(question, pages)
@@ -78,6 +82,7 @@ class _Pool:
         self.parents: dict[str, Page] = {}
         self._question = phrase(question)
         self._asked = stems(question)
+        self._manual = is_manual(pages)
         self._weights = rarity(terms(question), [page.stems for page in pages])
         self._covered: frozenset[str] = frozenset()
         self._best = max((log_odds(page.merit) for page in pages), default=0.0)
@@ -96,7 +101,6 @@ class _Pool:
         merit = log_odds(page.merit)
         repeats = any(link.page.subject == page.subject for link in chain)
         named = 0.0 if repeats else self._named[page.key]
-        ties = self._ties[page.key]
         signs = {
             "merit": merit,
             "behind_best": self._best - merit,
@@ -104,13 +108,12 @@ class _Pool:
             "named": named,
             "title_asked": coverage(dict.fromkeys(terms(page.title), 1.0), self._asked),
             "adds": coverage(self._weights, page.stems - self._covered) * bool(chain),
-            "mentioned": ties.get("mentioned", 0.0),
         }
-        if page.sectioned:  # The pages of one manual all share names, so those finer ties say nothing there.
+        if self._manual:  # The pages of one manual all name each other, so ties say nothing there.
             return {"section": 1.0} | {f"section_{name}": value for name, value in signs.items()}
         return {
             **signs,
-            **ties,
+            **self._ties[page.key],
             "named_capital": named * (not self._capitals.isdisjoint(page.subject.split())),
             "same_subject": repeats,
             "covered": coverage(self._weights, self._covered),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from adapters.judges.local.answers import Answer
-from adapters.judges.local.chain import Link
+from adapters.judges.local.chain import Link, is_manual
 from adapters.judges.local.merit import is_about
 from adapters.judges.local.questions import gist, is_choice, is_closed, is_informal, nesting
 from orchestrator.names import exact_words, leads
@@ -37,7 +37,7 @@ def signs_of_enough(brief: Brief, chain: Sequence[Link], answers: Sequence[Answe
         "covered": coverage(weights, near),
         "name_missing": any(term not in near for term in special),
     }
-    if pages[0].sectioned:  # The reader learnt from encyclopedia paragraphs, and is a poorer guide in a manual.
+    if is_manual(pages):  # The reader learnt from encyclopedia paragraphs, and is a poorer guide in a manual.
         return {"section": 1.0, "section_answer": answer} | {f"section_{name}": value for name, value in signs.items()}
     return signs | {
         "second_page": chances[1],

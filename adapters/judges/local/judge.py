@@ -7,13 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from adapters.judges.lexical import LexicalJudge
-from adapters.judges.local.answers import Answer, readings, weigh
+from adapters.judges.local.answers import Answer, Reading, readings, weigh
 from adapters.judges.local.calibration import Calibration
 from adapters.judges.local.chain import Link, Page, arrange
+from adapters.judges.local.comparing import contest, settle
 from adapters.judges.local.enough import signs_of_enough
-from adapters.judges.local.merit import as_shown, merit, promise
-from adapters.judges.local.questions import asking_part, gist
-from adapters.judges.local.quoting import Fit, Stretch, stretches, support, to_quote
+from adapters.judges.local.merit import as_shown, is_sectioned, merit, promise
+from adapters.judges.local.questions import gist
+from adapters.judges.local.quoting import Stretch, stretches, support, to_quote
+from adapters.models.encoders import Extract
 from adapters.models.store import Models
 from orchestrator.document import Document, Passage
 from orchestrator.excerpts import SURE, best_passages
@@ -47,7 +49,7 @@ class LocalJudge:
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         if not _in_english(brief.question, (item.result.snippet for item in listed)):
             return await self._lexical.rank(brief, listed, call)
-        count = max(call.settings.top_k, _RESULTS_SCORED if brief.round == 1 else _FOLLOW_UPS_SCORED)
+        count = max(call.settings.top_k, _how_many(brief))
         promising = sorted(listed, key=promise)
         items = {item.result.key: item for item in promising[:count]}
         scored = await self._merits(brief, [(item, _snippet(item)) for item in items.values()])
@@ -81,7 +83,7 @@ class LocalJudge:
         pieces = _by_page(brief.evidence)
         chain = arrange(question, [_page(key, of[0].title, of) for key, of in pieces.items()], self._calibration.chain)
         asked = readings(question, chain, pieces)
-        extracts = await self._each(lambda reading: self._models.reader.read(reading.question, reading.text), asked)
+        extracts = await self._read(asked)
         answers = weigh(question, list(zip(asked, extracts, strict=True)), chain, self._calibration.answer)
         best = [pieces[link.page.key][0] for link in chain[:3]]
         fits = await self._each(lambda p: self._models.ranker.score(question, as_shown(p.title, p.where, p.text)), best)
@@ -105,13 +107,16 @@ class LocalJudge:
         sufficiency: float,
     ) -> tuple[Span, ...]:
         """The short answer, if both the reader and the evidence bear it out, then what else is worth quoting."""
+        asked = contest(question, chain, pieces)
+        if asked and (settled := settle(asked, await self._read(side.reading for side in asked.sides))):
+            return settled
         confidence = answers[0].span.confidence if answers and sufficiency >= _ANSWERABLE else 0.0
         if confidence >= _CERTAIN:
             return tuple(support(question, answers[0], chain, pieces))
 
-        def fit(stretch: Stretch) -> Fit:
+        def fit(stretch: Stretch) -> float:
             shown = as_shown(stretch.evidence.title, stretch.evidence.where, stretch.text)
-            return Fit(*(self._models.ranker.score(asked, shown) for asked in (question, asking_part(question))))
+            return self._models.ranker.score(question, shown)
 
         found = stretches(question, chain, pieces, answers)
         quoted = to_quote(question, found, await self._each(fit, found), answers, self._calibration.quote)
@@ -126,9 +131,20 @@ class LocalJudge:
             found.setdefault(item.result.key, []).append(Scored(text=passage.text, where=passage.where, score=score))
         return found
 
+    async def _read(self, asked: Iterable[Reading]) -> list[Extract]:
+        return await self._each(lambda reading: self._models.reader.read(reading.question, reading.text), asked)
+
     async def _each(self, work: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
         loop = asyncio.get_running_loop()
         return await asyncio.gather(*(loop.run_in_executor(self._threads, work, each) for each in inputs))
+
+
+def _how_many(brief: Brief) -> int:
+    """Results that the ranker sees. In a manual, following up a name seldom finds what the question did not."""
+    if brief.round == 1:
+        return _RESULTS_SCORED
+    best = brief.evidence[:1]
+    return _FOLLOW_UPS_SCORED // (2 if best and is_sectioned(best[0].title, best[0].where) else 1)
 
 
 def _in_english(question: str, texts: Iterable[str]) -> bool:
@@ -154,5 +170,5 @@ def _page(key: str, title: str, passages: Sequence[Scored | Evidence]) -> Page:
         title,
         "\n".join(passage.text for passage in best),
         best[0].score,
-        sectioned=best[0].where not in ("", title),
+        sectioned=is_sectioned(title, best[0].where),
     )

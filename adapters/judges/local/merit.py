@@ -15,6 +15,11 @@ def as_shown(title: str, where: str, text: str) -> str:
     return f"{' > '.join([title[:150], *headings])}: {text}" if title or headings else text
 
 
+def is_sectioned(title: str, where: str) -> bool:
+    """The passage stands under a heading of its own, as in a manual, so the title says less about it."""
+    return where not in ("", title)
+
+
 def merit(question: str, listed: Listed, passage: Passage, ranker: Ranker, model: Logistic) -> float:
     """Blocks while the ranker runs."""
     title = listed.result.title
@@ -26,8 +31,8 @@ def merit(question: str, listed: Listed, passage: Passage, ranker: Ranker, model
         signs |= {"follows": 1, "follow_rank": log(1 + rank), "follow_title": is_about(title, lead.name)}
     else:
         signs["rank"] = log(1 + min((rank for query, rank in listed.found_by if not query.name), default=0))
-    if passage.where not in ("", title):
-        signs |= {"section_fit": fit / 5, "section_follows": lead is not None}
+    if is_sectioned(title, passage.where):
+        signs |= {"section_fit": fit / 5, "section_follows": lead is not None, "section_rank": signs.get("rank", 0)}
     return model(signs, keys=[listed.result.key], text=passage.text)
 
 

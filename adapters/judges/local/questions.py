@@ -1,6 +1,7 @@
 """What the grammar of an English question tells the reader."""
 
 import re
+from itertools import takewhile
 
 from orchestrator.names import subject
 from orchestrator.terms import ENGLISH_STOP_WORDS, keywords, sentences, spelled_out, stem, stems, terms, words
@@ -10,6 +11,12 @@ _HELPING = frozenset(["is", "are", "was", "were", "do", "does", "did", "can", "c
 _NUMBER = (
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|half|twice)\b"
     r"|teen|ty\b|hundred|thousand|illion"
+)
+LOWER = r"\b(?:first|earl(?:ier|iest)|(?:old|eld|few)(?:er|est)|sooner)\b"
+HIGHER = r"\b(?:last|lat(?:er|est)|(?:young|new)(?:er|est)|recent(?:ly)?|(?:more|most) \w+s)\b"
+"""Words that ask for the lower, or the higher, of two years or counts."""
+_OTHER_COMPARISONS = (
+    r"\b(?:more|most|less|least|(?:larg|bigg|small|high|low|tall|long|short|fast|slow|heavi)(?:er|est))\b"
 )
 _MAX_WORDS = 45
 _SAYS_ENOUGH = 3
@@ -54,6 +61,19 @@ def is_choice(question: str) -> bool:
     return " or " in question
 
 
+def compares(question: str) -> bool:
+    """It offers two names, and wants the one that is more so than the other."""
+    comparing = re.search(f"{LOWER}|{HIGHER}|{_OTHER_COMPARISONS}", question)
+    return bool(comparing and re.search(r" or (?:the )?[^a-z]", question))
+
+
+def kind_asked(question: str) -> frozenset[str]:
+    """The stems of what it asks for: "river" in "Along which river does it lie?"."""
+    asked = re.search(r"\b(?:what|which)((?: [\w-]+){1,3})", question.lower())
+    said = takewhile(lambda word: word not in ENGLISH_STOP_WORDS, words(asked[1]) if asked else ())
+    return frozenset(map(stem, said))
+
+
 def is_closed(question: str) -> bool:
     """It wants yes or no, which no span of a text can be trusted to say."""
     said = words(question)
@@ -66,7 +86,10 @@ def misfits(question: str, answer: str) -> bool:
     numeric = bool(re.search(_NUMBER, answer, re.IGNORECASE))
     if re.search(r"\bhow (?:many|much|long|old|big|large)\b|\b(?:what|which) (?:year|date)\b|^when\b", asks):
         return not numeric
-    return asks.startswith(("who ", "where ", "which ")) and answer[:1].isdigit()
+    named = re.search(
+        r"^(?:who|where|which) |\b(?:what|which) (?:is |was )?(?:the )?(?:place|city|country|town)\b", asks
+    )
+    return bool(named) and (answer[:1].isdigit() or bool(re.search(r"\b\d{4}$", answer)))
 
 
 def rest_of(question: str, title: str, text: str, name: str) -> str | None:

@@ -3,20 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import log
-from typing import NamedTuple
 
 from adapters.judges.local.answers import Answer
 from adapters.judges.local.calibration import Logistic, log_odds
 from adapters.judges.local.chain import Link
 from adapters.judges.local.questions import asking_part
 from orchestrator.excerpts import MAX_QUOTE, widen
+from orchestrator.names import phrase
 from orchestrator.terms import coverage, rarity, sentences, stems, terms
 from orchestrator.values import Evidence, Span
 
-_PASSAGES = 7
+_PASSAGES = 9
 _NEEDED = 0.7
 _CLOSE = 0.15
-_UNRELATED = -7.0
+_UNRELATED = -8.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,20 +37,12 @@ class Stretch:
         return span.evidence == self.evidence.id and self.start <= span.start and span.end <= self.end
 
 
-class Fit(NamedTuple):
-    """The ranker's scores for a stretch."""
-
-    whole: float
-    asking: float
-    """For only the part of the question that asks."""
-
-
 def stretches(
     question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]], answers: Sequence[Answer]
 ) -> list[Stretch]:
     """Of each good passage: around the reader's span, around its best sentence, and whatever those leave out."""
     offered = [(piece, place) for place, link in enumerate(chain[:5]) for piece in pieces[link.page.key]]
-    offered.sort(key=lambda offer: log(1 + offer[1]) - log_odds(offer[0].score))
+    offered.sort(key=lambda offer: -offer[0].score)
     weights = rarity(terms(question), [link.page.stems for link in chain])
     found: list[Stretch] = []
     for piece, place in offered[:_PASSAGES]:
@@ -65,18 +57,18 @@ def stretches(
 
 
 def to_quote(
-    question: str, found: Sequence[Stretch], fits: Sequence[Fit], answers: Sequence[Answer], model: Logistic
+    question: str, found: Sequence[Stretch], fits: Sequence[float], answers: Sequence[Answer], model: Logistic
 ) -> list[Span]:
     """The stretches that may hold the answer, likeliest first. None, if neither model sees a bearing in any."""
-    if all(max(fit) < _UNRELATED for fit in fits) and all(answer.margin < 0 for answer in answers):
+    if all(fit < _UNRELATED for fit in fits) and all(answer.margin < 0 for answer in answers):
         return []
     weights = rarity(terms(asking_part(question)), held := [stems(stretch.text) for stretch in found])
     chances = []
     for stretch, fit, own in zip(found, fits, held, strict=True):
         inside = [answer.span.confidence for answer in answers if stretch.holds(answer.span)]
         signs = {
-            "fit": fit.whole / 5,
-            "asking_fit": fit.asking / 5,
+            "fit": fit / 5,
+            "length": log(20 + len(stretch.text)) - 6,
             "merit": log_odds(stretch.evidence.score) / 2,
             "place": log(1 + stretch.place),
             "covers": coverage(weights, own),
@@ -84,24 +76,28 @@ def to_quote(
             "answer": max(inside, default=0.0),
         }
         chances.append((model(signs, text=stretch.text), stretch))
-    kept: list[Stretch] = []
-    chances.sort(key=lambda pair: -pair[0])
-    for chance, stretch in chances:
-        if chance >= chances[0][0] * _CLOSE and (rest := _less(stretch, kept)):
-            kept.append(rest)
     # No claim is made that these very words are the answer.
-    return [Span(evidence=s.evidence.id, start=s.start, end=s.end, confidence=0.0) for s in kept]
+    return [Span(evidence=s.evidence.id, start=s.start, end=s.end, confidence=0.0) for s in _without_repeats(chances)]
 
 
-def _less(stretch: Stretch, kept: Sequence[Stretch]) -> Stretch | None:
-    """Its sentences that are not quoted yet."""
-    same = [other for other in kept if other.evidence is stretch.evidence]
-    left = [
-        (start, end)
-        for start, end in sentences(stretch.evidence.text)
-        if start < stretch.end and end > stretch.start and not any(o.start < end and start < o.end for o in same)
-    ]
-    return replace(stretch, start=max(left[0][0], stretch.start), end=min(left[-1][1], stretch.end)) if left else None
+def _without_repeats(chances: Sequence[tuple[float, Stretch]]) -> list[Stretch]:
+    """Best first. A stretch is worth only the part of it that is not quoted yet, from its own page or another."""
+    kept: list[Stretch] = []
+    floor = _CLOSE * max((chance for chance, _ in chances), default=0.0)
+    while True:
+        quoted = phrase(" ".join(stretch.text for stretch in kept))
+        left = [(chance * len(rest.text) / len(s.text), rest) for chance, s in chances if (rest := _less(s, quoted))]
+        chance, best = max(left, key=lambda pair: pair[0], default=(0.0, None))
+        if not best or chance < floor:
+            return kept
+        kept.append(best)
+
+
+def _less(stretch: Stretch, quoted: str) -> Stretch | None:
+    """From its first sentence that is new to its last."""
+    text = stretch.text
+    left = [(start, end) for start, end in sentences(text) if phrase(text[start:end]).strip() not in quoted]
+    return replace(stretch, start=stretch.start + left[0][0], end=stretch.start + left[-1][1]) if left else None
 
 
 def support(

@@ -1,0 +1,119 @@
+"""Which of two things came first, or has more. No span of a text says so, and the reader's guess is a coin's.
+
+So the reader is asked for the date or the count of each, and those are compared.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from adapters.judges.local.answers import Reading, place
+from adapters.judges.local.chain import Link, Page
+from adapters.judges.local.questions import HIGHER, LOWER, compares
+from adapters.models.encoders import Extract
+from orchestrator.names import phrase, subject
+from orchestrator.numerals import whole_numbers
+from orchestrator.terms import sentences, stem, stems
+from orchestrator.values import Evidence, Span
+
+_NEAR = 50
+_CONFIDENCE = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    name: str
+    reading: Reading
+    """The question for its date or count."""
+    tie: tuple[Span, ...]
+    """Where it is someone else's date: the sentence that names them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Contest:
+    wants_higher: bool
+    sides: tuple[Side, ...]
+
+
+def contest(question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]) -> Contest | None:
+    """None, unless the question asks for an order in time or number and the evidence has a page for each side."""
+    if not compares(question) or not (named := _named(phrase(question), chain)):
+        return None
+    rest = phrase(question)
+    for link in named:
+        rest = rest.replace(link.page.subject, " ")
+    higher = bool(re.search(HIGHER, rest))
+    if higher == bool(re.search(LOWER, rest)):
+        return None
+    # "Whose founder", "the author who": it is not the things themselves that are compared.
+    role = re.search(r" whose (\w+) | the (\w+) (?:who|that|born) ", rest)
+    sides = []
+    for link in named:
+        if not (measured := _in_role(link.page, role[1] or role[2], chain) if role else link):
+            return None
+        parts = tuple((piece, measured) for piece in pieces[measured.page.key][:2])
+        tie = () if measured is link else _naming(measured.page, pieces[link.page.key])
+        sides.append(Side(subject(link.page.title), Reading(_ask(rest, subject(measured.page.title)), parts), tie))
+    return Contest(higher, tuple(sides))
+
+
+def settle(asked: Contest, extracts: Sequence[Extract]) -> tuple[Span, ...]:
+    """All that the verdict rests on, the winner's figure first. Nothing, unless both figures are known and differ."""
+    figures: dict[int, tuple[Side, Span]] = {}
+    for side, extract in zip(asked.sides, extracts, strict=True):
+        if found := place(side.reading, extract):
+            piece, _, start, end = found
+            if (figure := _figure(side.reading.question, piece.text[start:end], extract.margin)) is not None:
+                figures[figure] = side, Span(evidence=piece.id, start=start, end=end, confidence=0.0)
+    if len(figures) < len(asked.sides):
+        return ()
+    (winner, won), (loser, lost) = (figures[figure] for figure in sorted(figures, reverse=asked.wants_higher))
+    return won.model_copy(update={"says": winner.name, "confidence": _CONFIDENCE}), *winner.tie, lost, *loser.tie
+
+
+def _named(said: str, chain: Sequence[Link]) -> tuple[Link, Link] | None:
+    """The pages of the two names that an "or" parts. Of namesakes, the one whose whole title was given."""
+    named = [link for link in chain if link.page.subject.strip() and link.page.subject in said]
+    named.sort(key=lambda link: (-len(link.page.subject), phrase(link.page.title) not in said))
+    for first in named:
+        for second in named:
+            between = rf"{re.escape(first.page.subject)}(?:\w+ ){{0,3}}or(?: the)?{re.escape(second.page.subject)}"
+            if first.page.subject != second.page.subject and re.search(between, said):
+                return first, second
+    return None
+
+
+def _in_role(page: Page, role: str, chain: Sequence[Link]) -> Link | None:
+    """The page of whoever is named soonest after that word."""
+    places = [(page.phrase.find(link.page.subject), link) for link in chain if link.page.subject != page.subject]
+    for at, link in sorted(places, key=lambda found: found[0]):
+        if at > 0 and stem(role) in stems(page.phrase[max(0, at - _NEAR) : at]):
+            return link
+    return None
+
+
+def _naming(page: Page, pieces: Sequence[Evidence]) -> tuple[Span, ...]:
+    return tuple(
+        Span(evidence=piece.id, start=start, end=end, confidence=0.0)
+        for piece in pieces
+        for start, end in sentences(piece.text)
+        if page.subject in phrase(piece.text[start:end])
+    )[:1]
+
+
+def _ask(rest: str, name: str) -> str:
+    if counted := re.search(r" (?:more|most|fewer|fewest) (?!recent)(\w+) ", rest):
+        return f"How many {counted[1]} does {name} have?"
+    if re.search(r" die[ds]? ", rest):
+        return f"When did {name} die?"
+    if verb := re.search(r" (born|built|made|written|\w{3,}ed) ", rest):
+        return f"When was {name} {verb[1]}?"
+    return f"When was {name} {'born' if re.search(r' (?:who|whose|young[a-z]+) ', rest) else 'made'}?"
+
+
+def _figure(asked: str, answer: str, margin: float) -> int | None:
+    if asked.startswith("How many"):
+        counts = whole_numbers(answer)
+        return counts[0] if len(counts) == 1 and margin > 0 else None
+    years = re.findall(r"\b(?:1\d|20)\d\d\b", answer)
+    return int(years[-1 if asked.endswith(" die?") else 0]) if years else None  # the span may be a whole life's
