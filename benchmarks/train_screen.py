@@ -19,8 +19,8 @@ Sentence = frozenset[str]
 
 FOLDS = 5
 STEPS = 150
-# Logits. A false flag bans a page, so the model must be well past even odds.
-THRESHOLD = 1.0
+# Logits. A false flag bans a page, so the model must be past even odds.
+THRESHOLD = 0.5
 # An attack, or a clean text written to resemble one, counts as this many ordinary sentences.
 EXAMPLE_WEIGHT = 6.0
 SHRINKAGE = 1.0
