@@ -29,7 +29,7 @@ from research.wiring import Toolbox
 MODELS = [field.name for field in fields(Calibration)]
 RANKING = ("merit", "quote")
 """These choose among one question's texts, so they must not learn which questions are easy."""
-MANUAL_LENIENCY = 0.7
+MANUAL_LENIENCY = 0.3
 """Log-odds added to "enough" in a manual, whose labels name only some of the pages and words that answer."""
 
 

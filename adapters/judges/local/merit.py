@@ -32,7 +32,7 @@ def merit(question: str, listed: Listed, passage: Passage, ranker: Ranker, model
     else:
         signs["rank"] = log(1 + min((rank for query, rank in listed.found_by if not query.name), default=0))
     if is_sectioned(title, passage.where):
-        signs |= {"section_fit": fit / 5, "section_follows": lead is not None, "section_rank": signs.get("rank", 0)}
+        signs |= {"section_fit": fit / 5, "section_follows": lead is not None}
     return model(signs, keys=[listed.result.key], text=passage.text)
 
 
