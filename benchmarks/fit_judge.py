@@ -1,7 +1,8 @@
 """Fit the local judge's five logistic models, and write adapters/judges/local/weights.json.
 
     python -m benchmarks.fit_judge SHARED_DIR benchmarks/questions/git_manual.jsonl=GIT_HTML \\
-        benchmarks/questions/python_manual.jsonl=PYTHON_HTML
+        benchmarks/questions/python_manual.jsonl=PYTHON_HTML \\
+        benchmarks/questions/postgresql_manual.jsonl=POSTGRESQL_HTML
 
 Each pass asks the training questions through the real loop with the weights of the pass before, so that every model is
 fitted on the cases that it will meet. Of the sets that benchmarks/quality.py reports it sees a third of `squad2`,

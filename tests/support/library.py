@@ -10,6 +10,7 @@ ARTICLES = {
     "Tern Point Light": "Tern Point Light is a lighthouse that was designed by Hugo Vance. It is 31 metres tall.",
     "Hugo Vance": "Hugo Vance was an architect, born in Dunmere in 1802.",
     "Tarn": "Tarn is a county with a long coast, three harbours and a mild climate.",
+    "Dunmere": "Dunmere is a county that has 12 harbours.",
     "Marlow College": "Marlow College is a school of engineering that opened in 1790.",
 }
 MANUAL = {

@@ -22,10 +22,9 @@ from orchestrator.names import phrase, subject
 from orchestrator.terms import coverage, stems, terms
 from orchestrator.values import Evidence, Span
 
-_PASSAGES = 3
+_PASSAGES = 4
 _OPENING = 200
 _WORTH_READING = 0.08
-_WORTH_JOINING = 0.25
 _CLOSE = 3.0
 """A passage is read if its merit is within this many log-odds of the best."""
 
@@ -67,7 +66,7 @@ def readings(question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence
     floor = log_odds(direct[0][0].score) - _CLOSE
     alone = [Reading(question, (part,)) for part in direct if log_odds(part[0].score) >= floor]
     best = {link.page.key: (pieces[link.page.key][0], link) for link in chain}
-    likely = [link for link in links if link.probability >= _WORTH_JOINING and not link.page.sectioned]
+    likely = [link for link in links if not link.page.sectioned]
     bridges = sorted((link for link in links if link.parent), key=lambda link: -link.probability)[:2]
     pairs = [(link.parent.key, link.page.key) for link in bridges[:1] if link.parent]
     if len(likely) > 1 and not any(likely[1].page.key in pair and likely[0].page.key in pair for pair in pairs):

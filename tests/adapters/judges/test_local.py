@@ -38,6 +38,31 @@ class TestWithTheModels:
         assert result.short_answer is None
         assert "Port Ellis" in result.claims[0].text
 
+    @pytest.mark.parametrize(
+        ("question", "winner", "quoted"),
+        [
+            ("Who was born first, Ada Brook or Hugo Vance?", "Hugo Vance", ["1802", "1831"]),
+            ("Who is younger, Hugo Vance or Ada Brook?", "Ada Brook", ["1831", "1802"]),
+            ("Which has more harbours, Tarn or Dunmere?", "Dunmere", ["12 harbours", "three harbours"]),
+            (
+                "Of Gull Rock Light or Tern Point Light, whose designer was born earlier?",
+                "Tern Point Light",
+                ["1802", "designed by Hugo Vance", "1831", "designed by Ada Brook"],
+            ),
+        ],
+    )
+    def test_dates_and_counts_are_compared_and_all_that_it_rests_on_is_quoted(self, tmp_path, question, winner, quoted):
+        result = ask(question, corpus(tmp_path), "local")
+        assert result.short_answer == winner
+        assert all(words in claim.text for words, claim in zip(quoted, result.claims, strict=True))
+
+    @pytest.mark.parametrize(
+        "question",
+        ["Which is taller, Gull Rock Light or Tern Point Light?", "Who was born first, Ada Brook or Nell Quill?"],
+    )
+    def test_a_comparison_that_the_evidence_does_not_settle_is_not_guessed(self, tmp_path, question):
+        assert ask(question, corpus(tmp_path), "local").short_answer is None
+
     def test_another_language_is_judged_as_the_lexical_judge_would(self, tmp_path):
         docs = corpus(tmp_path, {"Turm": "Der Turm wurde im Jahr 1874 gebaut.", "Hafen": "Der Hafen ist sehr alt."})
         local, lexical = (ask("Wann wurde der Turm gebaut?", docs, judge) for judge in ("local", "lexical"))
