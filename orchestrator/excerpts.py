@@ -38,7 +38,7 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
     # A stem starts its word, so a long page is sifted by substrings, which is ten times quicker than stemming it.
     every = tuple(dict.fromkeys(term for wanted in asked for term in wanted))
     texts = (fold(f"{passage.where} {passage.text}") for passage in passages)
-    held = [frozenset(term for term in every if term in text) for text in texts]
+    held = [frozenset(filter(text.__contains__, every)) for text in texts]
     weights = [rarity(wanted, held) for wanted in asked]
     bonus = _matched(listed, passages)
     rough = [max(coverage(weight, text) for weight in weights) for text in held]

@@ -112,6 +112,7 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(stem(word) for word in keywords(text) or words(text)))
 
 
+@lru_cache(maxsize=1024)  # a passage is weighed when it is taken, judged, followed up and quoted
 def stems(text: str) -> frozenset[str]:
     """Every stem that a text holds, with the parts of its identifiers."""
     found = set(words(text))
