@@ -9,7 +9,7 @@ from orchestrator.names import exact_words, phrase
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.terms import coverage, rarity, sentences, stems, terms
+from orchestrator.terms import coverage, rarity, sentences, spelled_out, stems, terms
 from orchestrator.values import Draft, DraftClaim, Evidence, Query, Quote, Span
 
 MAX_CLAIMS = 3
@@ -45,15 +45,18 @@ class ExtractiveWriter:
             if len(places) < most and place.text:
                 _add(places, place)
         return Draft(
-            short_answer=_short_answer(spans[0], marked[0]) if spans else None,
+            short_answer=_short_answer(brief.question, spans[0], marked[0]) if spans else None,
             claims=tuple(map(_claim, places)),
             gaps=() if assignment.enough or not places else _never_mentioned(brief),
         )
 
 
-def _short_answer(span: Span, place: _Place) -> str | None:
+def _short_answer(question: str, span: Span, place: _Place) -> str | None:
     quoted = place.start <= span.start < span.end <= place.end
     said = span.says or place.evidence.text[span.start : span.end]
+    is_heading = not span.says and said in place.evidence.text.splitlines()
+    if is_heading and " or " not in question and stems(spelled_out(question)).issuperset(terms(said)):
+        return None  # it says the question again
     return " ".join(said.split()) if quoted and span.confidence >= SURE else None
 
 

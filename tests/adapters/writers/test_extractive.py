@@ -31,6 +31,12 @@ def test_an_unsure_span_is_no_short_answer():
     assert write(["The tower was built in 1874."], ["1874"], 0.3).short_answer is None
 
 
+def test_a_heading_that_repeats_the_question_is_no_short_answer():
+    text, question = "Maximum Number Of Columns\n2000", "What is the max number of columns in a table?"
+    assert write([text], ["Maximum Number Of Columns"], 0.9, question).short_answer is None
+    assert write([text], ["2000"], 0.9, question).short_answer == "2000"
+
+
 def test_a_sentence_that_points_back_brings_the_one_before():
     text = "The tower stands on Gull Rock. It was built in 1874."
     assert write([text], ["1874"]).claims[0].text == text
