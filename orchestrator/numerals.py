@@ -30,7 +30,7 @@ def lacking(text: str, support: str) -> set[str]:
     names = set(re.findall(_NAMED, text)) - set(re.findall(_NAMED, support))
     text, support = re.sub(_NAMED, "x", text), re.sub(_NAMED, "x", support)
     # "5 100" may be one number or two, so the support is read both ways.
-    written = _numbers(support) + re.findall(rf"{_SIGN}{_PLAIN}(?![\d{_RAISED}]|[.,]\d)", support)
+    written = _numbers(support) + re.findall(rf"{_SIGN}{_PLAIN}[{_RAISED}]*", support)
     held = {reading for number in written for reading in _readings(number)}
     if re.search(r"\bone\b", support):
         held.add("1")
@@ -39,7 +39,7 @@ def lacking(text: str, support: str) -> set[str]:
 
 def whole_numbers(text: str) -> list[int]:
     """Those of an English text, in digits or in a word."""
-    found = re.findall(r"(?<![\w.])\d{1,15}(?:,\d{3})*(?![\w]|\.\d)|[a-z]+", text.lower())
+    found = re.findall(r"(?<![\w.])\d{1,15}(?:,\d{3}){0,5}(?!\w|\.\d)|[a-z]+", text.lower())
     return [_WORDS.get(word) or int(word.replace(",", "")) for word in found if _WORDS.get(word) or word[0].isdigit()]
 
 
