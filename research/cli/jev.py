@@ -37,7 +37,7 @@ def search(
     from research.jev_search import has_key, screen_only
 
     try:
-        if sys.stdin is None or sys.stdin.isatty():
+        if sys.stdin.isatty():
             raise BadInput("""Pipe the request in: echo '{"question": "…", "results": []}' | research jev search""")
         data = sys.stdin.buffer.read(MAX_BYTES + 1)
         request = parse_request(data, max_rounds=max_rounds, top_k=top_k, round_index=round_index)

@@ -63,7 +63,7 @@ def purge(
 
 
 def _ask(journal: "Journal", plan: "Plan") -> None:
-    if not sys.stdin or not sys.stdin.isatty():
+    if not sys.stdin.isatty():
         raise BadInput(f"This would delete {_what(plan)}, and there is no terminal to ask. Give --yes, or --dry-run.")
     for name in plan.ids[-ASKED_ABOUT:]:
         tell(_named(journal, name))
