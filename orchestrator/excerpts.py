@@ -11,6 +11,8 @@ PER_PAGE = 3
 _SIFTED = 4
 """Passages that are stemmed, for each that is taken."""
 MAX_QUOTE = 490
+_RUN_IN = 30
+"""A paragraph's first sentence that is shorter than this is a heading of sorts, and no quote ends on it."""
 SURE = 0.5
 """The confidence from which a span is given as the short answer."""
 _POINTS_BACK = (
@@ -91,6 +93,9 @@ def widen(text: str, start: int, end: int, room: int = 0) -> tuple[int, int]:
     while fits(first, last + 1, room) or fits(first - 1, last, room):
         last += fits(first, last + 1, room)
         first -= fits(first - 1, last, room)
+    begin, stop = parts[last]
+    if last > touched[-1] and text[begin - 1] == "\n" and text[stop : stop + 1] == " " and stop - begin < _RUN_IN:
+        last -= 1
     return parts[first][0], parts[last][1]
 
 

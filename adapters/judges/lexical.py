@@ -2,9 +2,10 @@
 
 from orchestrator.document import Document
 from orchestrator.excerpts import best_passages
+from orchestrator.names import exact_words
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
-from orchestrator.terms import coverage, rarity, stems, terms
+from orchestrator.terms import coverage, is_english, rarity, stems, terms
 from orchestrator.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
 
 _ENOUGH = 0.65
@@ -37,12 +38,21 @@ class LexicalJudge:
             return held[item.id]
 
         covered = max((coverage(weights, with_parent(item)) for item in brief.evidence), default=0.0)
+        if not frozenset().union(*held.values()).issuperset(_names(brief)):
+            covered = min(covered, _ENOUGH / 2)
         best = sorted(brief.evidence, key=lambda item: -item.score - 2 * item.relevance)
         return Verdict(
             sufficiency=covered / (2 * _ENOUGH) if covered < _ENOUGH else 1 - (1 - covered) / (2 - 2 * _ENOUGH),
             next_query=0 if candidates else None,
             order=tuple(item.id for item in best),
         )
+
+
+def _names(brief: Brief) -> tuple[str, ...]:
+    """Evidence that lacks one of these is about something else. German and titles have capitals on mere nouns."""
+    sample = " ".join([brief.question, *(item.text[:300] for item in brief.evidence[:3])])
+    plain = is_english(sample) and not brief.question.istitle()
+    return terms(" ".join(word for word in exact_words(brief.question) if not word[0].isdigit())) if plain else ()
 
 
 def _standing(item: Listed) -> float:

@@ -99,7 +99,8 @@ class DocsSource:
         if not (skipped := [item for item in report.skipped if item.reason != NO_TEXT or not report.documents]):
             return ""
         more = f", and {len(skipped) - 2:,} more that `research index` lists" if len(skipped) > 2 else ""
-        return f"Not searched in {root.name}: {'; '.join(map(str, skipped[:2]))}{more}."
+        within = "" if skipped[0].path == root.name else f" in {root.name}"
+        return f"Not searched{within}: {'; '.join(map(str, skipped[:2]))}{more}."
 
 
 async def _twice(work: Callable[[], Awaitable[T]]) -> T:

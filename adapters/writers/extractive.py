@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from orchestrator import candidates
-from orchestrator.excerpts import SURE, widen
+from orchestrator.excerpts import MAX_QUOTE, SURE, widen
 from orchestrator.names import exact_words, phrase
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
@@ -15,7 +15,6 @@ from orchestrator.values import Draft, DraftClaim, Evidence, Query, Quote, Span
 MAX_CLAIMS = 3
 _RELEVANT = 0.3
 """The share of the question that a passage must cover to be quoted, when no judge vouches for it."""
-_CONTEXT = 320
 _PASSAGES = 12
 
 
@@ -71,7 +70,7 @@ def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Place]:
         fits = [coverage(weights, stems(piece.text[start:end])) for start, end in parts]
         covers = coverage(weights, whole)
         if parts and (min(covers, 3 * piece.score) >= _RELEVANT or (vouched and position == 0)):
-            place = _Place(piece, *widen(piece.text, *parts[fits.index(max(fits))], _CONTEXT))
+            place = _Place(piece, *widen(piece.text, *parts[fits.index(max(fits))], MAX_QUOTE))
             offers.append(((max(fits) + covers) / 2 - position / 50, place))
     offers.sort(key=lambda offer: -offer[0])
     return (place for worth, place in offers if worth >= min(offers[0][0], offers[0][0] * 0.6))

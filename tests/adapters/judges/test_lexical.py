@@ -15,6 +15,12 @@ def test_a_passage_with_few_of_them_is_not_and_the_missing_name_is_told(tmp_path
     assert "Nothing that was read mentions Glacier, KMS." in result.gaps
 
 
+def test_most_of_the_terms_are_not_enough_without_the_name_that_was_asked_about(tmp_path):
+    assert (
+        ask("How many days are old backups kept by default in Glacier?", manual(tmp_path), "lexical").status == "thin"
+    )
+
+
 def test_an_identifier_in_a_heading_finds_its_section(tmp_path):
     result = ask("What is KILN_FULL?", manual(tmp_path), "lexical")
     assert "no room left" in result.claims[0].text

@@ -56,6 +56,11 @@ def test_what_has_no_bearing_is_not_quoted():
     assert write(["Gulls eat fish."]).claims == ()
 
 
+def test_a_quote_does_not_end_on_the_run_in_heading_of_the_next_paragraph():
+    (claim,) = write([f"The tower was built in 1874.\nGulls. They nest {'here and there ' * 40}."]).claims
+    assert claim.text == "The tower was built in 1874."
+
+
 def test_a_cut_sentence_says_so():
     (claim,) = write([f"{'long ' * 200}built in 1874 {'long ' * 200}."], ["1874"]).claims
     assert (claim.text[:2], claim.text[-2:]) == ("… ", " …")
