@@ -1,6 +1,7 @@
 """Run a batch's rows on this machine, a few at a time."""
 
 import asyncio
+import time
 
 from orchestrator import log
 from orchestrator.errors import BadInput, ResearchError, RunBusy
@@ -9,6 +10,7 @@ from research import runs
 from research.batch.breaker import Breaker, Watch
 from research.batch.purse import Purse, cap_reached, check_price
 from research.batch.rows import Row
+from research.batch.spacing import Spacing
 from research.batch.standing import Roster
 from research.batch.submission import Submission
 from research.wiring import Toolbox
@@ -21,11 +23,11 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
             "to collect them, with --stop to end the work there, or name a new --out."
         )
     await _check(tools, roster, max_usd)
-    store, breaker = roster.store, Breaker()
+    store, breaker, spacing = roster.store, Breaker(), Spacing(concurrency)
     purse = Purse(max_usd, store.usd, store.charge)
 
     async def answer(row: Row, run_id: str | None) -> None:
-        watch, before = Watch(), roster.status(row.key)
+        watch, before, began = Watch(), roster.status(row.key), time.monotonic()
         try:
             if run_id:
                 await runs.resume(tools, run_id, on_event=watch, wrap=purse.wrap)
@@ -38,6 +40,7 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
             raise  # a full disk, a folder that has gone: the next row would fare no better
         except Exception as error:
             log.warning("row_failed", row=row.place, run_id=run_id, error=mask_credentials(repr(error)))
+        spacing.took(time.monotonic() - began)
         roster.moved(row.key, before)
         await roster.set_aside(breaker.note(row.key, {} if purse.lacking else watch.health))
 
@@ -46,6 +49,7 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
         while True:
             while len(under_way) < concurrency and not (breaker.reason or purse.lacking) and (item := next(left, None)):
                 under_way.add(asyncio.create_task(answer(*item)))
+                await spacing.wait()
             if not under_way:
                 break
             ended, _ = await asyncio.wait(under_way, return_when=asyncio.FIRST_COMPLETED)
