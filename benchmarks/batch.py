@@ -19,7 +19,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,7 @@ def running(*command: object, **options: Any) -> Iterator["subprocess.Popen[str]
 
 class Batch:
     def __init__(self, folder: Path, world: str, questions: list[str], rows: int) -> None:
-        folder.mkdir()
+        folder.mkdir(parents=True)
         self.folder, self.world, self.rows, self.cost = folder, world, rows, Cost()
         self.env = os.environ | {"TYPESAFE_API_KEY": "stand-in", "TYPESAFE_BASE_URL": world}
         with (folder / "in.jsonl").open("w") as file:
@@ -90,6 +90,12 @@ class Batch:
         with closing(sqlite3.connect(f"{(self.folder / 'batch.db').as_uri()}?mode=ro", uri=True)) as db:
             return int(db.execute(sql).fetchone()[0])
 
+    def rates(self) -> list[float]:
+        """For each tenth of the rows, in the order in which they began."""
+        at = "select strftime('%s', started_at) from runs order by started_at limit 1 offset {}"
+        marks = [self.count(at.format((self.rows - 1) * tenth // 10)) for tenth in range(11)]
+        return [self.rows / 10 / max(1, end - start) for start, end in pairwise(marks)]
+
     def answers(self) -> Iterator[dict[str, Any]]:
         with (self.folder / "out.jsonl").open(encoding="utf-8") as file:
             yield from map(json.loads, file)
@@ -128,14 +134,17 @@ def throughput(folder: Path, world: str, questions: list[str], rows: int = 1000)
 
 
 def scale(folder: Path, world: str, questions: list[str], rows: int = 1000) -> None:
-    small = throughput(folder, world, questions, rows).cost
+    before = throughput(folder / "before", world, questions, rows).cost
     print(f"{10 * rows:,} rows, killed three times")
     batch = Batch(folder / "killed", world, questions, 10 * rows)
     for kill_at in (rows // 2, rows, 2 * rows, None):  # early, so that one process still sees most of the rows
         batch.run(kill_at=kill_at)
     batch.report()
     batch.report_repeats()
-    large = batch.cost
+    print(f"  rows a second, by tenths: {' '.join(f'{rate:.1f}' for rate in batch.rates())}")
+    # A shared host's speed drifts over a quarter of an hour, so the small batch runs on both sides of the large.
+    large, after = batch.cost, throughput(folder / "after", world, questions, rows).cost
+    small = Cost(wall=(before.wall + after.wall) / 2, mib=(before.mib + after.mib) / 2)
     print(f"  peak memory against {rows:,} rows: {large.mib / small.mib:.2f} times (target: 1.3 at most)")
     print(f"  time against {rows:,} rows: {large.wall / small.wall:.1f} times (target: 11 at most)")
 
