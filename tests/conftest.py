@@ -5,6 +5,7 @@ import os
 import pytest
 from hypothesis import settings
 
+import adapters  # noqa: F401 (it switches off the telemetry of libraries that tests import themselves)
 from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

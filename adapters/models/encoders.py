@@ -48,6 +48,8 @@ class _Encoder:
             import onnxruntime
             from tokenizers import Tokenizer
 
+            # The variable in `adapters` does nothing on Windows, or where the caller has imported it before us.
+            onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
             # Texts run side by side instead: threads inside one small graph mostly wait for each other.
             options.intra_op_num_threads = 1
