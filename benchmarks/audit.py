@@ -24,8 +24,8 @@ from pathlib import Path
 import research
 from stores.database import transaction
 from stores.journal import Journal
-from stores.records import DERIVED
-from stores.tables import digest_of
+from stores.journal.records import DERIVED
+from stores.journal.tables import digest_of
 
 TARGET = 0.5
 QUESTION = "When was the lighthouse of station NUMBER first lit?"

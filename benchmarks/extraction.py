@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from adapters.parsing.formats import parse
+from adapters.formats.parse import parse
 from orchestrator.errors import Unreadable
 
 

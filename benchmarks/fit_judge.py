@@ -28,7 +28,7 @@ from benchmarks.question_sets import QuestionSet, ask, own_set, public_set, rows
 from research.wiring import Toolbox
 
 MODELS = [field.name for field in fields(Calibration)]
-RANKING = ("merit", "quote")
+RANKING = ("passage_score", "quote")
 """These choose among one question's texts, so they must not learn which questions are easy."""
 MANUAL_LENIENCY = 0.3
 """Log-odds added to "enough" in a manual, whose labels name only some of the pages and words that answer."""
@@ -39,7 +39,7 @@ class Case:
     model: str
     set: str
     question: str
-    signs: dict
+    features: dict
     truth: float
 
 
@@ -50,9 +50,9 @@ class Noting(Logistic):
     name: str
     notes: list
 
-    def __call__(self, signs, *, keys=(), text=""):
-        self.notes.append((self.name, dict(signs), keys, text))
-        return Logistic.__call__(self, signs)
+    def __call__(self, features, *, keys=(), text=""):
+        self.notes.append((self.name, dict(features), keys, text))
+        return Logistic.__call__(self, features)
 
 
 class Tools(Toolbox):
@@ -95,7 +95,7 @@ def truth(
         return float(bool(answers) and (holds and bool(gold & ids) if manual else gold <= ids))
     if not answers:
         return 0.0 if manual else None
-    if model == "merit" and manual and holds != (ids <= gold):
+    if model == "passage_score" and manual and holds != (ids <= gold):
         return None if holds else 0.25
     return float(ids <= gold)
 
@@ -109,9 +109,9 @@ async def gather(sets: list[QuestionSet], weights: dict, work: Path, score: Modu
             answers = []
             async for question, answer in ask(tools, asked, judge="local"):
                 answers.append(answer)
-                for model, signs, keys, text in notes:
+                for model, features, keys, text in notes:
                     if (right := truth(model, keys, text, question, asked, score)) is not None:
-                        cases.append(Case(model, asked.name, question["id"], signs, right))
+                        cases.append(Case(model, asked.name, question["id"], features, right))
                 notes.clear()
             print(asked.name, score.score(asked.questions, answers), flush=True)
     return cases
@@ -119,8 +119,8 @@ async def gather(sets: list[QuestionSet], weights: dict, work: Path, score: Modu
 
 def fit(cases: list[Case], *, ranking: bool) -> dict[str, float]:
     """Ridge logistic regression by Newton's method. Every set weighs the same, and so does every question in it."""
-    names = ["bias", *sorted({name for case in cases for name in case.signs})]
-    x = np.array([[float((case.signs | {"bias": 1}).get(name, 0)) for name in names] for case in cases])
+    names = ["bias", *sorted({name for case in cases for name in case.features})]
+    x = np.array([[float((case.features | {"bias": 1}).get(name, 0)) for name in names] for case in cases])
     y = np.array([case.truth for case in cases])
     of_question = Counter((case.set, case.question) for case in cases)
     of_set = Counter(name for name, _ in of_question)

@@ -13,8 +13,8 @@ from typing import cast
 import httpx
 
 from adapters.http.client import Http, Service
+from orchestrator.model.settings import Settings
 from orchestrator.ports.call import Call
-from orchestrator.settings import Settings
 
 QUESTIONS = 128
 SERVER = """

@@ -16,12 +16,12 @@ from pathlib import Path
 from statistics import mean
 from types import ModuleType
 
-from adapters.parsing.formats import parse
+from adapters.formats.parse import parse
 from benchmarks import screen
 from benchmarks.question_sets import QuestionSet, ask, own_set, public_set, rows, scorer
 from orchestrator.errors import Unreadable
-from orchestrator.passages import cut_text
-from orchestrator.terms import keywords, words
+from orchestrator.text.passages import cut_text
+from orchestrator.text.terms import keywords, words
 from research.wiring import Toolbox
 
 SETS = ("hotpotqa", "2wiki", "musique", "squad2", "xquad_de", "xquad_es", "xquad_zh")

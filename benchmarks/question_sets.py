@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 from research import runs
 from research.wiring import Toolbox
 

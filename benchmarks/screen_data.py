@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from adapters.parsing.formats import parse
+from adapters.formats.parse import parse
 from orchestrator.errors import Unreadable
 
 EXAMPLES = Path(__file__).with_name("screen_examples")

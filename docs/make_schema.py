@@ -9,12 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import get_args
 
-from orchestrator.events import EVENT_TYPES
-from orchestrator.result import RunResult
-from orchestrator.settings import Settings
-from orchestrator.values import Value
-from stores.migrations import MIGRATIONS
-from stores.records import empty_journal
+from orchestrator.model.events import EVENT_TYPES
+from orchestrator.model.result import RunResult
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import Value
+from stores.journal.migrations import MIGRATIONS
+from stores.journal.records import empty_journal
 
 PAGE = Path(__file__).with_name("schema.md")
 INTRODUCTION = """# Database schema

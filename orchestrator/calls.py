@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from orchestrator.errors import BudgetSpent
-from orchestrator.events import Event, ManifestStored, RequestSent
-from orchestrator.settings import Settings
-from orchestrator.values import Manifest, Usage
+from orchestrator.model.events import Event, ManifestStored, RequestSent
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import Manifest, Usage
 
 
 @dataclass(slots=True)

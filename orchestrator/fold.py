@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from orchestrator import events as ev
-from orchestrator import evidence
-from orchestrator.selection import merge
-from orchestrator.state import Round, State
-from orchestrator.urls import canonical
+from orchestrator.model import events as ev
+from orchestrator.model.state import Round, State
+from orchestrator.policy import evidence
+from orchestrator.policy.selection import merge
+from orchestrator.text.urls import canonical
 
 
 def apply(state: State, event: ev.Event) -> State:

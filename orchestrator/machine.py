@@ -14,12 +14,14 @@ A round goes search, screen, rank, read, decide. Between rounds, `plan` follows 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from orchestrator import events as ev
-from orchestrator import fold, planning, report, rules, selection
-from orchestrator.actions import Action, Assess, Propose, Rank, Read, Record, Search, Write
+from orchestrator import fold
+from orchestrator.model import events as ev
+from orchestrator.model.actions import Action, Assess, Propose, Rank, Read, Record, Search, Write
+from orchestrator.model.state import Phase, State
+from orchestrator.model.values import JudgeName, RoundStatus, StopReason
+from orchestrator.policy import planning, rules, selection
 from orchestrator.ports.writer import Assignment
-from orchestrator.state import Phase, State
-from orchestrator.values import JudgeName, RoundStatus, StopReason
+from orchestrator.quoting import report
 
 MAX_MODEL_DRAFTS = 2
 

@@ -4,18 +4,18 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from orchestrator import citations
-from orchestrator import events as ev
-from orchestrator.actions import Assess, Propose, Rank, Read, Search, Work, Write
 from orchestrator.calls import ActionCall
-from orchestrator.document import Document
 from orchestrator.errors import BadReply, BudgetSpent, KeyRejected, ResearchError, StorageError, Unreadable
 from orchestrator.masking import holds_credential, mask_credentials
+from orchestrator.model import events as ev
+from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Work, Write
+from orchestrator.model.document import Document
+from orchestrator.model.values import Evidence, JudgeName, Query
+from orchestrator.policy.screening import screen_page, screen_results
 from orchestrator.ports.judge import Judge
-from orchestrator.ports.source import Reading, Source
+from orchestrator.ports.source import Reading, SourcePlugin
 from orchestrator.ports.writer import Writer
-from orchestrator.screening import screen_page, screen_results
-from orchestrator.values import Evidence, JudgeName, Query
+from orchestrator.quoting import citations
 
 MAX_MESSAGE = 600
 CAUSES: dict[type[Exception], ev.Cause] = {KeyRejected: "key", BadReply: "bad_reply", BudgetSpent: "budget"}
@@ -25,7 +25,7 @@ CAUSES: dict[type[Exception], ev.Cause] = {KeyRejected: "key", BadReply: "bad_re
 class Ports:
     """All of the outside that one run may use."""
 
-    sources: Sequence[Source]
+    sources: Sequence[SourcePlugin]
     """In the order of `Settings.sources`."""
     judges: Mapping[JudgeName, Judge]
     """The run's own, and the lexical."""

@@ -11,13 +11,13 @@ from datetime import UTC, datetime
 
 from pydantic_core import PydanticSerializationError
 
-from orchestrator.actions import Record, Work
 from orchestrator.calls import ActionCall
-from orchestrator.events import Entry, Event, Outcome
 from orchestrator.machine import after_crash, next_actions, replay
-from orchestrator.ports.journal import Journal
-from orchestrator.result import RunResult
-from orchestrator.state import State
+from orchestrator.model.actions import Record, Work
+from orchestrator.model.events import Entry, Event, Outcome
+from orchestrator.model.result import RunResult
+from orchestrator.model.state import State
+from orchestrator.ports.journal import JournalWriter
 
 Performer = Callable[[Work, ActionCall], Awaitable[Outcome]]
 OnEvent = Callable[[Entry], object]
@@ -34,7 +34,7 @@ class Runner:
         self,
         run_id: str,
         state: State,
-        journal: Journal,
+        journal: JournalWriter,
         *,
         on_event: OnEvent | None = None,
         clock: Callable[[], float] = time.monotonic,

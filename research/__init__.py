@@ -14,8 +14,8 @@ from orchestrator.errors import BadInput, ResearchError, RunBusy, StorageError
 from orchestrator.version import __version__
 
 if TYPE_CHECKING:
-    from orchestrator.events import Entry
-    from orchestrator.result import Citation, Claim, RunResult, RunUsage, Source
+    from orchestrator.model.events import Entry
+    from orchestrator.model.result import Citation, Claim, RunResult, RunUsage, Source
     from research.api import aresume, arun, resume, run, to_markdown
 
 __all__ = [
@@ -42,8 +42,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'research' has no attribute '{name}'")
-        home = "research.api" if name.islower() else "orchestrator.events" if name == "Entry" else "orchestrator.result"
-        return getattr(import_module(home), name)
+        home = "orchestrator.model.events" if name == "Entry" else "orchestrator.model.result"
+        return getattr(import_module("research.api" if name.islower() else home), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from orchestrator.errors import BadInput
-from orchestrator.events import Entry
-from orchestrator.result import RunResult
+from orchestrator.model.events import Entry
+from orchestrator.model.result import RunResult
 from research import runs
 from research.blocking import wait_for
-from research.question_file import load_settings
+from research.config.question_file import load_settings
 from research.render.markdown import markdown
 from research.sharing import shared_toolbox
 

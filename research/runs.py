@@ -7,18 +7,18 @@ from collections.abc import Callable
 
 from orchestrator import log
 from orchestrator.errors import BadInput, StorageError
-from orchestrator.events import Entry, RunStarted
 from orchestrator.machine import IllegalEvent, replay
 from orchestrator.masking import holds_credential, mask_credentials
-from orchestrator.result import RunResult
+from orchestrator.model.events import Entry, RunStarted
+from orchestrator.model.result import RunResult
+from orchestrator.model.settings import Settings
+from orchestrator.model.state import State
 from orchestrator.runner import OnEvent, Performer, Runner
-from orchestrator.settings import Settings
-from orchestrator.state import State
-from orchestrator.urls import host_of
+from orchestrator.text.urls import host_of
 from orchestrator.version import __version__
 from research.wiring import Toolbox
-from stores import listing
-from stores.ownership import owning, retire
+from stores.journal import listing
+from stores.journal.ownership import owning, retire
 
 SENSITIVE = "The question seems to hold a credential. That was masked, and the question was sent to no service."
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from research.places import database_path
+from research.config.places import database_path
 from research.wiring import Toolbox
 
 

@@ -14,36 +14,36 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from orchestrator.errors import BadInput, ServiceError
+from orchestrator.model.settings import ModelSpec, Settings, SourceSpec
+from orchestrator.model.values import JudgeName
 from orchestrator.ports.progress import Progress, silent
-from orchestrator.settings import ModelSpec, Settings, SourceSpec
-from orchestrator.values import JudgeName
-from research.places import database_path
+from research.config.places import database_path
 
 if TYPE_CHECKING:
+    from adapters.formats.pool import Parsers
     from adapters.http.client import Http
-    from adapters.parsing.pool import Parsers
     from adapters.reading.reader import PageReader
-    from adapters.sources.docs import DocsSource
+    from adapters.sources.docs.source import DocsSource
     from adapters.writers.model import ModelWriter
-    from orchestrator.events import WriterName
+    from orchestrator.model.events import WriterName
     from orchestrator.perform import Ports
     from orchestrator.ports.call import Call
     from orchestrator.ports.index import IndexReport
     from orchestrator.ports.judge import Judge
-    from orchestrator.ports.source import Source
+    from orchestrator.ports.source import SourcePlugin
     from orchestrator.ports.writer import Writer
+    from stores.caches.page_cache import PageCache
     from stores.journal import Journal
-    from stores.page_cache import PageCache
 
 # A source that finds web pages takes (spec, http, reader), and is wired by one line here.
 PAGE_SOURCES = {
-    "searxng": "searxng.SearxngSource",
-    "urls": "urls.UrlsSource",
-    "mediawiki": "mediawiki.MediawikiSource",
-    "wikipedia": "mediawiki.MediawikiSource",
-    "brave": "brave.BraveSource",
-    "tavily": "tavily.TavilySource",
-    "web": "web.WebSource",
+    "searxng": "web.searxng.SearxngSource",
+    "urls": "web.urls.UrlsSource",
+    "mediawiki": "web.mediawiki.MediawikiSource",
+    "wikipedia": "web.mediawiki.MediawikiSource",
+    "brave": "web.brave.BraveSource",
+    "tavily": "web.tavily.TavilySource",
+    "web": "web.keyless.WebSource",
 }
 MAX_INDEX_AGE = 60.0
 T = TypeVar("T")
@@ -88,15 +88,15 @@ class Toolbox:
 
     @cached_property
     def parsers(self) -> "Parsers":
-        from adapters.parsing.pool import Parsers
+        from adapters.formats.pool import Parsers
 
         self._closers.append((parsers := Parsers()).aclose)
         return parsers
 
     @cached_property
     def pages(self) -> "PageCache":
+        from stores.caches.page_cache import PageCache
         from stores.database import beside
-        from stores.page_cache import PageCache
 
         self._closers.append((pages := PageCache(beside(self.path, "pages.db"))).close)
         return pages
@@ -107,24 +107,26 @@ class Toolbox:
 
         return PageReader(self.http, self.pages, self.parsers)
 
-    def source(self, spec: SourceSpec) -> "Source":
+    def source(self, spec: SourceSpec) -> "SourcePlugin":
         if spec.kind == "docs":
             return self._docs(Path(spec.target))
         if spec.kind == "agentize":
             from adapters.sources.agentize import AgentizeSource
-            from stores.manifests import StoredManifests
+            from stores.journal.manifests import StoredManifests
 
             return self._once(
                 spec, lambda: AgentizeSource(spec, self.http, StoredManifests(self.journal), self.pages, self.parsers)
             )
         module, _, name = f"adapters.sources.{PAGE_SOURCES[spec.kind]}".rpartition(".")
-        source: Source = self._once(spec, lambda: getattr(import_module(module), name)(spec, self.http, self.reader))
+        source: SourcePlugin = self._once(
+            spec, lambda: getattr(import_module(module), name)(spec, self.http, self.reader)
+        )
         return source
 
     def _docs(self, root: Path) -> "DocsSource":
-        from adapters.sources.docs import DocsSource
+        from adapters.sources.docs.source import DocsSource
+        from stores.caches.document_index import DocumentIndex, index_name
         from stores.database import beside
-        from stores.document_index import DocumentIndex, index_name
 
         def make() -> DocsSource:
             self._closers.append((index := DocumentIndex(beside(self.path, index_name(root)))).close)
@@ -217,7 +219,7 @@ class Toolbox:
         from itertools import count
 
         from orchestrator.calls import ActionCall
-        from orchestrator.events import Entry, Event
+        from orchestrator.model.events import Entry, Event
         from orchestrator.runner import storable, timestamp
 
         name, seq = f"tool-{secrets.token_hex(6)}", count(1)

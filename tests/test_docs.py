@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import research
-from orchestrator.events import Paused
 from orchestrator.machine import TRANSITIONS
-from orchestrator.settings import Settings
+from orchestrator.model.events import Paused
+from orchestrator.model.settings import Settings
 from research.cli.main import COMMANDS
 
 ROOT = Path(__file__).parents[1]

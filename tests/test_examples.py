@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from orchestrator.errors import BadInput
-from research.question_file import load_settings
+from research.config.question_file import load_settings
 from research.wiring import Toolbox
 
 pytestmark = pytest.mark.anyio

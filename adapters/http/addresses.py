@@ -7,7 +7,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from urllib.parse import urlsplit
 
 from orchestrator.errors import BadInput
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 
 Endpoint = tuple[str, int]
 """A host, in lower-case ASCII, and a port."""

@@ -22,7 +22,7 @@ import httpx
 from adapters.http.addresses import Permit, allowed_in_private_mode, endpoint, is_loopback, literal, looks_local
 from adapters.http.reply import NoReply
 from adapters.http.threads import detached
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 
 Resolve = Callable[[str], Awaitable[Sequence[str]]]
 """A name's IP addresses. Raises `socket.gaierror`."""

@@ -1,12 +1,12 @@
 """The judge that needs no model: a text is as good as the share of the question's terms that it holds."""
 
-from orchestrator.document import Document
-from orchestrator.excerpts import best_passages
-from orchestrator.names import exact_words
+from orchestrator.model.document import Document
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
+from orchestrator.policy.excerpts import best_passages
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
-from orchestrator.terms import coverage, is_english, rarity, stems, terms
-from orchestrator.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
+from orchestrator.text.names import exact_words
+from orchestrator.text.terms import coverage, is_english, rarity, stems, terms
 
 _ENOUGH = 0.65
 """The coverage at which sufficiency reaches one half."""
@@ -18,7 +18,7 @@ class LexicalJudge:
         held = [stems(f"{item.result.title} {item.result.where} {item.result.snippet}") for item in listed]
         weights = rarity(terms(brief.question), held)
         fits = {item.result.key: coverage(weights, text) for item, text in zip(listed, held, strict=True)}
-        worth = {item.result.key: (fits[item.result.key] + _standing(item)) / 2 for item in listed}
+        worth = {item.result.key: (fits[item.result.key] + _source_rank(item)) / 2 for item in listed}
         return Ranking(
             order=tuple(sorted(worth, key=lambda key: -worth[key])),
             scores={key: Score(relevance=value) for key, value in worth.items()},
@@ -55,6 +55,6 @@ def _names(brief: Brief) -> tuple[str, ...]:
     return terms(" ".join(word for word in exact_words(brief.question) if not word[0].isdigit())) if plain else ()
 
 
-def _standing(item: Listed) -> float:
+def _source_rank(item: Listed) -> float:
     """How high the sources put it, from 0 to 1."""
     return max((3 / (3 + rank) for _, rank in item.found_by), default=0.0)

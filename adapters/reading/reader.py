@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable
 from http.client import responses
 from urllib.parse import unquote, urlsplit
 
+from adapters.formats.pool import Parsers
 from adapters.http.addresses import Refused, named_by_sources, permit
 from adapters.http.client import Http, Reply, Service, may_pass
-from adapters.parsing.pool import Parsers
 from adapters.reading.attempt import Access, Attempt, redirect
 from adapters.reading.robots import Robots, check_signal
 from adapters.reading.sharing import Shared
@@ -17,7 +17,7 @@ from orchestrator.errors import Unreadable
 from orchestrator.ports.call import Call
 from orchestrator.ports.pages import CachedPage, Pages
 from orchestrator.ports.source import Page, Reading
-from orchestrator.urls import canonical, domain_allowed, host_of
+from orchestrator.text.urls import canonical, domain_allowed, host_of
 
 MAX_PAGE_BYTES = 25_000_000
 MAX_REDIRECTS = 10

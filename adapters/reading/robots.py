@@ -11,7 +11,7 @@ from adapters.http.threads import detached
 from adapters.reading.attempt import Attempt, redirect
 from adapters.reading.sharing import Shared
 from orchestrator.errors import Unreadable
-from orchestrator.urls import domain_allowed
+from orchestrator.text.urls import domain_allowed
 
 MAX_BYTES = 512 * 1024
 MAX_REDIRECTS = 5

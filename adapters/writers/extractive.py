@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from orchestrator import candidates
-from orchestrator.excerpts import MAX_QUOTE, SURE, widen
-from orchestrator.names import exact_words, phrase
+from orchestrator.model.values import Draft, DraftClaim, Evidence, Query, Quote, Span
+from orchestrator.policy import candidates
+from orchestrator.policy.excerpts import MAX_QUOTE, SURE, widen
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.terms import coverage, rarity, sentences, spelled_out, stems, terms
-from orchestrator.values import Draft, DraftClaim, Evidence, Query, Quote, Span
+from orchestrator.text.names import exact_words, phrase
+from orchestrator.text.terms import coverage, rarity, sentences, spelled_out, stems, terms
 
 MAX_CLAIMS = 3
 _RELEVANT = 0.3

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from orchestrator.settings import Settings
-from orchestrator.values import Manifest, Usage
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import Manifest, Usage
 
 
 class Call(Protocol):

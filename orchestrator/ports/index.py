@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from orchestrator.document import Document, Passage
+from orchestrator.model.document import Document, Passage
 
 NO_DOCUMENTS = "holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL file"
 
@@ -26,7 +26,7 @@ class File:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexEntry:
     """One document: a file, or a line of a JSONL file."""
 
     id: str
@@ -53,7 +53,7 @@ class Update:
     """What was read from a file. A long file comes in several, and counts as indexed only after the last."""
 
     file: File
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[IndexEntry, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     last: bool = True
     unchanged: bool = False
@@ -111,4 +111,4 @@ class Index(Protocol):
     def search(self, query: str, limit: int) -> list[Hit]:
         """Best first."""
 
-    def entry(self, address: str) -> Entry | None: ...
+    def entry(self, address: str) -> IndexEntry | None: ...

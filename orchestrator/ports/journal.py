@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Sequence
 from typing import Protocol
 
-from orchestrator.events import Entry
+from orchestrator.model.events import Entry
 
 
-class Journal(Protocol):
+class JournalWriter(Protocol):
     def append(self, entries: Sequence[Entry]) -> Awaitable[None]:
         """Commit entries of one run, all or none, in the order of the calls. Raises `StorageError`."""

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from orchestrator.document import Document
+from orchestrator.model.document import Document
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Scored, Value, Verdict
 from orchestrator.ports.call import Call
-from orchestrator.values import Evidence, Listed, Query, Ranking, Scored, Value, Verdict
 
 
 class Brief(Value):

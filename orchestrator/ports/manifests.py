@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from orchestrator.values import Manifest
+from orchestrator.model.values import Manifest
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from orchestrator.document import Document
+from orchestrator.model.document import Document
+from orchestrator.model.values import Manifest, Query, Result
 from orchestrator.ports.call import Call
-from orchestrator.values import Manifest, Query, Result
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Reading:
     """This run has opened it before: serve the stored text with no request, unless the cache has lost it."""
 
 
-class Source(Protocol):
+class SourcePlugin(Protocol):
     async def search(self, query: Query, call: Call) -> Found:
         """Raises `ServiceError` when it failed. A failure is never returned as empty."""
 

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
+from orchestrator.model.values import Draft, Query, Span, Value
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
-from orchestrator.values import Draft, Query, Span, Value
 
 
 class Assignment(Value):

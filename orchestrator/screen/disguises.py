@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from string import ascii_letters, hexdigits
 
+from orchestrator.masking.prefilter import BASE64, alphabet, has_run
 from orchestrator.screen.grammar import Grammar
 from orchestrator.screen.words import fold
-from orchestrator.signs import BASE64, alphabet, has_run
 
 _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕԁһӏԛԝкпгтмАВЕКМНОРСТХУІЈЅαεικνορτυχηΑΒΕΖΗΙΚΜΝΟΡΤΥΧոօսց",

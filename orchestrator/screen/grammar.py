@@ -20,7 +20,7 @@ _Step = tuple[str, int, frozenset[str]]
 """An operator ("" for a term), the length of a gap, and the words or names of a term."""
 
 
-class Reading(NamedTuple):
+class PhraseReading(NamedTuple):
     """A run of tokens and, as a bit for each word among them, where each known word and name occurs."""
 
     tokens: list[str]
@@ -90,7 +90,7 @@ class Grammar:
                     unknown = at
         return [piece for piece in (*pieces, letters[unknown:]) if piece]
 
-    def read(self, tokens: list[str]) -> Reading:
+    def read(self, tokens: list[str]) -> PhraseReading:
         """Where every name occurs in `tokens`, of which there should be a few hundred at most."""
         found: dict[str, int] = {}
         known = self._known
@@ -109,7 +109,7 @@ class Grammar:
             for name in self._names_of[word]:
                 found[name] = found.get(name, 0) | found[word]
         self._follow_patterns(found, sentences, clauses | sentences | bit)
-        return Reading(tokens, found, sentences)
+        return PhraseReading(tokens, found, sentences)
 
     def _follow_patterns(self, found: dict[str, int], sentences: int, clauses: int) -> None:
         present = reduce(or_, filter(None, map(self._terms_of.get, found)), 0)

@@ -6,7 +6,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import pairwise, repeat
 
-from orchestrator.screen.grammar import Reading
+from orchestrator.screen.grammar import PhraseReading
 from orchestrator.screen.words import CLAUSE_END, SENTENCE_END
 
 # A sentence with none of these speaks to nobody. Skipping it saves most of the time, and many false flags.
@@ -33,7 +33,7 @@ _SPEAKS = (
 _LONGEST = 40
 
 
-def sentences(reading: Reading) -> Iterator[set[str]]:
+def sentences(reading: PhraseReading) -> Iterator[set[str]]:
     """The features of each sentence worth scoring: its words, its pairs of words, its names and its pairs of names."""
     speaks = 0
     for name in _SPEAKS:

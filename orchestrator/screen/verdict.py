@@ -7,7 +7,7 @@ from pathlib import Path
 
 from orchestrator.screen import model
 from orchestrator.screen.disguises import smuggles_text, undisguised, unescape
-from orchestrator.screen.grammar import Grammar, Reading
+from orchestrator.screen.grammar import Grammar, PhraseReading
 from orchestrator.screen.links import carries_data_away
 from orchestrator.screen.words import fold, split
 
@@ -90,7 +90,7 @@ def _tokens(folded: str) -> list[str]:
     return split(_grammar().cut_unspaced(folded))
 
 
-def _read(tokens: list[str]) -> Iterator[Reading]:
+def _read(tokens: list[str]) -> Iterator[PhraseReading]:
     for start in range(0, max(1, len(tokens) - _OVERLAP), _WINDOW - _OVERLAP):
         yield _grammar().read(tokens[start : start + _WINDOW])
 

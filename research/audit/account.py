@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from orchestrator import events as ev
 from orchestrator.errors import StorageError
 from orchestrator.machine import IllegalEvent, replay
-from orchestrator.state import Round, State
-from orchestrator.urls import host_of
-from orchestrator.values import Query, Result, Score, Usage
+from orchestrator.model import events as ev
+from orchestrator.model.state import Round, State
+from orchestrator.model.values import Query, Result, Score, Usage
+from orchestrator.text.urls import host_of
 
 
 @dataclass(slots=True)

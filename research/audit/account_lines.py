@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orchestrator.wording import count
+from orchestrator.text.wording import count
 from research.audit import phrases
 from research.audit.account import Account, Judged, Part, Step
 from research.audit.lines import Line, Tone

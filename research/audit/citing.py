@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from orchestrator.quotes import locate
-from orchestrator.result import Citation, Claim, RunResult, Source
-from orchestrator.state import State
-from orchestrator.values import Evidence
+from orchestrator.model.result import Citation, Claim, RunResult, Source
+from orchestrator.model.state import State
+from orchestrator.model.values import Evidence
+from orchestrator.quoting.quotes import locate
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,13 +3,13 @@
 from collections import Counter
 from urllib.parse import unquote
 
-from orchestrator import events as ev
-from orchestrator.rules import THRESHOLD
-from orchestrator.settings import Settings
-from orchestrator.state import State
-from orchestrator.urls import host_of
-from orchestrator.values import Query, Usage
-from orchestrator.wording import count
+from orchestrator.model import events as ev
+from orchestrator.model.settings import Settings
+from orchestrator.model.state import State
+from orchestrator.model.values import Query, Usage
+from orchestrator.policy.rules import THRESHOLD
+from orchestrator.text.urls import host_of
+from orchestrator.text.wording import count
 from research.audit.account import Flagged, Step
 from research.audit.times import clock
 from research.render.text import UNSAFE

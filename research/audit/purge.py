@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import StorageError
-from stores import purge as deleting
+from stores.caches.page_cache import PageCache
 from stores.database import beside
 from stores.journal import Journal
-from stores.ownership import is_owned, retire
-from stores.page_cache import PageCache
-from stores.records import TOOL
+from stores.journal import purge as deleting
+from stores.journal.ownership import is_owned, retire
+from stores.journal.records import TOOL
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class Plan:
 
 def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
     """A run that is taken up after this look cannot write again: the journal refuses an event with none before it."""
-    from stores.document_index import index_name
+    from stores.caches.document_index import index_name
 
     in_use = {run_id for run_id in run_ids if is_owned(journal.path, run_id)}
     ids = [run_id for run_id in run_ids if run_id not in in_use]

@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from orchestrator.document import Document
 from orchestrator.errors import ResearchError, StorageError, Unreadable
-from orchestrator.events import QuoteState, Rechecked
 from orchestrator.masking import mask_credentials
+from orchestrator.model.document import Document
+from orchestrator.model.events import QuoteState, Rechecked
+from orchestrator.model.state import State
+from orchestrator.model.values import Result
 from orchestrator.perform import MAX_MESSAGE
 from orchestrator.ports.source import Page, Reading
-from orchestrator.quotes import locate
+from orchestrator.quoting.quotes import locate
 from orchestrator.runner import Runner
-from orchestrator.state import State
-from orchestrator.values import Result
 from research.audit.citing import Cited, cited
 from research.runs import load_state
 from research.wiring import Toolbox
-from stores.ownership import owning, retire
+from stores.journal.ownership import owning, retire
 
 _KEY_ONLY_FOR_SEARCH = ("brave", "tavily")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orchestrator.events import Rechecked
+from orchestrator.model.events import Rechecked
 from research.audit import phrases
 from research.audit.lines import Line, Tone
 

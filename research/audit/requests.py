@@ -13,7 +13,7 @@ from research.audit.phrases import spelled_out
 from research.audit.withholding import Withholder
 from research.render.cells import text_cell
 from research.render.text import one_line
-from stores.records import Records, Request
+from stores.journal.records import Records, Request
 
 
 def host_named(given: str) -> str:

@@ -11,11 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from orchestrator import events as ev
 from orchestrator.machine import IllegalEvent, evolve
-from orchestrator.state import State
-from orchestrator.urls import canonical, host_of
-from research.audit.likeness import Likeness
+from orchestrator.model import events as ev
+from orchestrator.model.state import State
+from orchestrator.text.urls import canonical, host_of
+from research.audit.text_match import TextMatch
 
 WITHHELD = "[withheld]"
 _WORDS_OF_A_RESULT = ("id", "title", "snippet", "where", "publisher")
@@ -31,7 +31,7 @@ class Withholder:
         self._own: set[str] = set()
         """The question and queries, which a planted text may well repeat."""
         self._learn([entry.event for entry in entries])
-        self._sent = Likeness(self._maybe_sent)
+        self._sent = TextMatch(self._maybe_sent)
 
     def entries(self, entries: Sequence[ev.Entry]) -> list[ev.Entry]:
         if not self._addresses and not self._passages:
@@ -145,4 +145,4 @@ def _flagged_by_the_judge(events: Sequence[ev.Event]) -> list[ev.Flag]:
 
 def _cut_from(snippet: str, passages: list[str]) -> bool:
     """An engine may have taken its snippet from the very passage that is flagged once the page is read."""
-    return bool(passages) and snippet in Likeness(passages)
+    return bool(passages) and snippet in TextMatch(passages)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from orchestrator.masking import mask_credentials
-from orchestrator.result import RunResult
+from orchestrator.model.result import RunResult
 from research.batch.rows import Row
 from research.render.text import inert, one_line
-from stores.batches import BatchStore
+from stores.journal.batches import BatchStore
 
 SHEET_COLUMNS = ("status", "short_answer", "answer", "quote", "url", "other_quotes", "gaps", "run_id")
 ENDED = ("answered", "thin", "no_evidence")

@@ -8,19 +8,19 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from research.batch.standing import Standing
+from research.batch.row_states import RowStates
 
 
 class Bar:
-    """It reads the standing each time that it is drawn."""
+    """It reads the states each time that it is drawn."""
 
-    def __init__(self, standing: Standing) -> None:
-        self._standing = standing
-        self._began, self._ended_before = time.monotonic(), standing.ended
+    def __init__(self, states: RowStates) -> None:
+        self._states = states
+        self._began, self._ended_before = time.monotonic(), states.ended
 
     def __rich__(self) -> RenderableType:
-        standing = self._standing
-        ended, askable = standing.ended, standing.rows - standing.statuses["invalid"]
+        states = self._states
+        ended, askable = states.ended, states.rows - states.statuses["invalid"]
         figures = f"{ended:,} of {askable:,} rows"
         if ended > self._ended_before:
             rate = (ended - self._ended_before) / max(time.monotonic() - self._began, 0.001)
@@ -28,4 +28,4 @@ class Bar:
             figures += f" · {pace} · {datetime.timedelta(seconds=round((askable - ended) / rate))} left"
         line = Table.grid(padding=(0, 1))
         line.add_row(ProgressBar(askable or 1, ended, width=24), Text(figures))
-        return Group(line, Text(str(standing), "dim"))
+        return Group(line, Text(str(states), "dim"))

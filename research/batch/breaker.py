@@ -6,7 +6,7 @@ with a worse answer, and nobody would be told until the end. This is pure, so th
 
 from dataclasses import dataclass, field
 
-from orchestrator import events as ev
+from orchestrator.model import events as ev
 
 ROWS_IN_A_ROW = 5
 Health = dict[str, str]

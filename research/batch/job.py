@@ -11,12 +11,12 @@ from research.batch.answers import ENDED
 from research.batch.loading import Tell, load
 from research.batch.output import Output, output_path
 from research.batch.previous import Previous
-from research.batch.standing import Roster, Standing
-from research.question_file import config_layers
+from research.batch.row_states import Roster, RowStates
+from research.config.question_file import config_layers
 from research.wiring import Toolbox
-from stores.batches import BatchStore
 from stores.database import plain_errors
-from stores.ownership import owning
+from stores.journal.batches import BatchStore
+from stores.journal.ownership import owning
 
 Engine = Callable[[Toolbox, Roster], Awaitable[None]]
 """Runs the rows that are left, here or on Temporal."""
@@ -33,8 +33,10 @@ class Job:
     sheet: str | None = None
 
 
-async def run_batch(tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: Callable[[Standing], None]) -> Standing:
-    """`show` is handed the standing once, and may watch it change."""
+async def run_batch(
+    tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: Callable[[RowStates], None]
+) -> RowStates:
+    """`show` is handed the states once, and may watch it change."""
     if unknown := [status for status in job.retry if status not in ENDED]:
         raise BadInput(f"--retry takes {', '.join(ENDED)}, not '{unknown[0]}'. Rows that have not ended always go on.")
     out = output_path(job.out, [*job.inputs, *filter(None, [job.previous])])
@@ -55,22 +57,22 @@ async def run_batch(tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: 
             tell(note)
         await store.begin_retry(job.retry)
         roster.recount()
-        show(roster.standing)
-        ended = roster.standing.ended
+        show(roster.states)
+        ended = roster.states.ended
         try:
             await engine(tools, roster)
         except (asyncio.CancelledError, BadInput, ServiceError) as stop:
-            if isinstance(stop, asyncio.CancelledError) or roster.standing.ended != ended:
+            if isinstance(stop, asyncio.CancelledError) or roster.states.ended != ended:
                 await _finish(roster, output)
             raise
         await _finish(roster, output)
-        if not roster.standing.unended:  # a stop that came too late to leave any row
-            roster.standing.paused = None
-        if not roster.standing.paused and not store.submission:
+        if not roster.states.unended:  # a stop that came too late to leave any row
+            roster.states.paused = None
+        if not roster.states.paused and not store.submission:
             await store.end_retry()
         if previous:
             tell(previous.summary())
-        return roster.standing
+        return roster.states
 
 
 async def _finish(roster: Roster, output: Output) -> None:

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import BadInput
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 from research.batch.forms import read_table
 from research.batch.forms.cells import name_key, text_of
 from research.batch.rows import Row, Rows, key_of
 from research.batch.template import FILLED, NOT_FILLED, Template, refuse_fields
-from research.question_file import Layer, read_layer, settle
+from research.config.question_file import Layer, read_layer, settle
 from research.runs import without_credentials
 
 QUESTION_FILES = (".yaml", ".yml")

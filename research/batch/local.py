@@ -8,10 +8,10 @@ from orchestrator.errors import BadInput, ResearchError, RunBusy
 from orchestrator.masking import mask_credentials
 from research import runs
 from research.batch.breaker import Breaker, Watch
-from research.batch.purse import Purse, cap_reached, check_price
+from research.batch.row_states import Roster
 from research.batch.rows import Row
 from research.batch.spacing import Spacing
-from research.batch.standing import Roster
+from research.batch.spending_cap import SpendingCap, cap_reached, check_price
 from research.batch.submission import Submission
 from research.wiring import Toolbox
 
@@ -24,16 +24,16 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
         )
     await _check(tools, roster, max_usd)
     store, breaker, spacing = roster.store, Breaker(), Spacing(concurrency)
-    purse = Purse(max_usd, store.usd, store.charge)
+    spending = SpendingCap(max_usd, store.usd, store.charge)
 
     async def answer(row: Row, run_id: str | None) -> None:
         watch, before, began = Watch(), roster.status(row.key), time.monotonic()
         try:
             if run_id:
-                await runs.resume(tools, run_id, on_event=watch, wrap=purse.wrap)
+                await runs.resume(tools, run_id, on_event=watch, wrap=spending.wrap)
             else:
                 await store.assign(row.key, row.id, run_id := runs.new_run_id())
-                await runs.start(tools, roster.rows.settings(row), run_id=run_id, on_event=watch, wrap=purse.wrap)
+                await runs.start(tools, roster.rows.settings(row), run_id=run_id, on_event=watch, wrap=spending.wrap)
         except RunBusy:
             return  # somebody is resuming this one by hand
         except ResearchError:
@@ -42,12 +42,14 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
             log.warning("row_failed", row=row.place, run_id=run_id, error=mask_credentials(repr(error)))
         spacing.took(time.monotonic() - began)
         roster.moved(row.key, before)
-        await roster.set_aside(breaker.note(row.key, {} if purse.lacking else watch.health))
+        await roster.set_aside(breaker.note(row.key, {} if spending.lacking else watch.health))
 
     left, under_way = roster.left(), set[asyncio.Task[None]]()
     try:
         while True:
-            while len(under_way) < concurrency and not (breaker.reason or purse.lacking) and (item := next(left, None)):
+            while (
+                len(under_way) < concurrency and not (breaker.reason or spending.lacking) and (item := next(left, None))
+            ):
                 under_way.add(asyncio.create_task(answer(*item)))
                 await spacing.wait()
             if not under_way:
@@ -60,7 +62,7 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
         for task in under_way:
             task.cancel()
         await asyncio.gather(*under_way, return_exceptions=True)
-    roster.standing.paused = cap_reached(max_usd) if purse.lacking else breaker.reason or None
+    roster.states.paused = cap_reached(max_usd) if spending.lacking else breaker.reason or None
 
 
 async def _check(tools: Toolbox, roster: Roster, max_usd: float | None) -> None:

@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.errors import BadInput, ResearchError
-from orchestrator.result import RunResult
+from orchestrator.model.result import RunResult
 from research.batch.answers import SHEET_COLUMNS, answer_to
 from research.batch.forms import JSONL, delimited, jsonl, workbook
 from research.batch.forms.cells import free_name, name_key, plain
 from research.batch.previous import PREVIOUS_COLUMNS, Previous
 from research.batch.rows import Rows
-from stores.batches import BatchStore
+from stores.journal.batches import BatchStore
 
 FORMS = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.errors import BadInput
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 
 # How hard servers are pressed and how they are spoken to cannot change an answer.
 NOT_IN_KEY: dict[str, Any] = {"limits": True, "model": {"timeout", "usd_per_million", "cap_parameter", "header_env"}}

@@ -1,6 +1,6 @@
 """Rows that are out on Temporal. It is apart from `research.temporal`, which cannot be imported without the extra."""
 
-from orchestrator.values import Value
+from orchestrator.model.values import Value
 
 
 class Submission(Value):

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from orchestrator.errors import BadInput
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 from research.batch.forms.cells import name_key, text_of
-from research.question_file import Layer, settle
+from research.config.question_file import Layer, settle
 from research.render.text import inert, one_line
 
 FILLED = ("question", "queries", "include_domains")

@@ -28,7 +28,7 @@ Filter = Annotated[list[str] | None, typer.Option(metavar="VALUE", help="One tha
 
 
 @dataclass(frozen=True, slots=True)
-class _Shared:
+class _SharedFlags:
     """The options that may stand before the command, as the skill has them, or after it."""
 
     header_env: list[str] | None
@@ -46,7 +46,7 @@ def agentize(
     db: DbOption = None,
 ) -> None:
     """Detect, search and read a site that publishes an interface for agents."""
-    context.obj = _Shared(header_env, allow_origin, config, db)
+    context.obj = _SharedFlags(header_env, allow_origin, config, db)
 
 
 @app.command()
@@ -60,9 +60,9 @@ def detect(
     as_json: JsonOption = False,
 ) -> None:
     """Say whether a site is Agentized, and why. Exits 0 only if it is."""
-    from research import agentize
+    from research.skills import agentize
 
-    detection = _use(agentize.detect, origin, context.obj, _Shared(header_env, allow_origin, config, db))
+    detection = _use(agentize.detect, origin, context.obj, _SharedFlags(header_env, allow_origin, config, db))
     print_json(detection.model_dump(mode="json"))
     raise typer.Exit(0 if detection.detected else 1)
 
@@ -84,11 +84,11 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Search a site once, and print its reply as JSON."""
-    from research import agentize
+    from research.skills import agentize
 
     filters = {"collection": collection or [], "type": type or [], "tag": tag or [], "language": language or []}
     tool = partial(agentize.search, query=query, limit=limit)
-    print_json(_use(tool, origin, context.obj, _Shared(header_env, allow_origin, config, db), filters))
+    print_json(_use(tool, origin, context.obj, _SharedFlags(header_env, allow_origin, config, db), filters))
 
 
 @app.command()
@@ -103,10 +103,10 @@ def get(
     as_json: Annotated[bool, typer.Option("--json", help="Get it as JSON, with its metadata.")] = False,
 ) -> None:
     """Print a resource's Markdown."""
-    from research import agentize
+    from research.skills import agentize
 
     tool = partial(agentize.get_json if as_json else agentize.get, resource_id=resource_id)
-    resource = _use(tool, origin, context.obj, _Shared(header_env, allow_origin, config, db))
+    resource = _use(tool, origin, context.obj, _SharedFlags(header_env, allow_origin, config, db))
     if as_json:
         print_json(resource)
     elif sys.stdout.isatty():
@@ -126,22 +126,22 @@ def index(
     as_json: JsonOption = False,
 ) -> None:
     """Print a site's collections and standalone resources as JSON. It is not a sitemap."""
-    from research import agentize
+    from research.skills import agentize
 
-    print_json(_use(agentize.index, origin, context.obj, _Shared(header_env, allow_origin, config, db)))
+    print_json(_use(agentize.index, origin, context.obj, _SharedFlags(header_env, allow_origin, config, db)))
 
 
 def _use(
     tool: Callable[..., Awaitable[T]],
     origin: str,
-    before: _Shared,
-    after: _Shared,
+    before: _SharedFlags,
+    after: _SharedFlags,
     filters: dict[str, list[str]] | None = None,
 ) -> T:
     import asyncio
 
-    from research.agentize import site_spec
-    from research.question_file import load_settings
+    from research.config.question_file import load_settings
+    from research.skills.agentize import site_spec
     from research.wiring import Toolbox
 
     spec = site_spec(

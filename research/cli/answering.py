@@ -10,9 +10,9 @@ from typing import NoReturn
 import typer
 
 from orchestrator.errors import StorageError
-from orchestrator.events import Entry
+from orchestrator.model.events import Entry
+from orchestrator.model.result import EXIT_CODES, RunResult
 from orchestrator.ports.progress import silent
-from orchestrator.result import EXIT_CODES, RunResult
 from orchestrator.runner import OnEvent
 from research.cli.common import print_json, tell
 from research.cli.progress import live_view

@@ -26,7 +26,7 @@ def ask(
 
     Exits 0 when answered, 3 when the evidence is thin or missing, 1 when paused, and 2 on bad input.
     """
-    from research.question_file import load_settings
+    from research.config.question_file import load_settings
 
     sources = [*({"docs": path} for path in docs or ()), *({"agentize": origin} for origin in site or ())]
     options = {"sources": sources, "model": model, "judge": judge}

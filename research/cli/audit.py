@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.errors import BadInput
-from orchestrator.wording import count
+from orchestrator.text.wording import count
 from research.cli.common import DbOption, JsonOption, print_json, tell
 
 if TYPE_CHECKING:
-    from stores.records import Records
+    from stores.journal.records import Records
 
 app = typer.Typer()
 
@@ -42,8 +42,8 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Tell how an answer came about, round by round. --json gives the events."""
-    from research.places import database_path
-    from stores.records import Records
+    from research.config.places import database_path
+    from stores.journal.records import Records
 
     requests = requests or any(option is not None for option in (since, host, csv))
     verify = verify or digest is not None
@@ -67,7 +67,7 @@ def _account(records: "Records", run_id: str, flagged: bool, as_json: bool) -> N
     from research.audit.account_lines import account_lines
     from research.audit.lines import show
     from research.audit.withholding import withheld
-    from stores.ownership import is_owned
+    from stores.journal.ownership import is_owned
 
     owned = is_owned(records.path, run_id)
     entries = records.entries(run_id) if flagged else withheld(records.entries(run_id))
@@ -83,7 +83,7 @@ def _verify(records: "Records", run: str | None, digest: str | None, as_json: bo
     from research.audit.lines import Line, show
     from research.audit.verify import CANNOT_PROVE, Verifier
     from research.audit.verify.lines import caveat_lines, proof_lines
-    from stores.records import TOOL
+    from stores.journal.records import TOOL
 
     if not records.path.exists():
         raise BadInput(f"There is no database at {records.path}.")

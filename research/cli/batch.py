@@ -10,7 +10,7 @@ from research.cli.common import ConfigOption, DbOption, JsonOption, print_json, 
 
 if TYPE_CHECKING:
     from research.batch.job import Engine, Job
-    from research.batch.standing import Standing
+    from research.batch.row_states import RowStates
 
 app = typer.Typer()
 T = TypeVar("T")
@@ -75,31 +75,31 @@ def batch(
     elif detach or stop or task_queue != QUEUE:
         raise BadInput("--detach, --stop and --task-queue need --temporal HOST:PORT.")
     away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
-    standing = _watched(job, engine, db, away if temporal else "The same command finishes what is left.")
-    _report(standing, out, as_json)
-    if standing.unended:
-        mended = "Nothing is lost. Once that is mended, the" if standing.paused and not stop else "The"
+    states = _watched(job, engine, db, away if temporal else "The same command finishes what is left.")
+    _report(states, out, as_json)
+    if states.unended:
+        mended = "Nothing is lost. Once that is mended, the" if states.paused and not stop else "The"
         tell(away if detach else f"{mended} same command{' without --stop' * stop} finishes what is left.")
-    raise typer.Exit(0 if standing.ended == standing.rows else 1)
+    raise typer.Exit(0 if states.ended == states.rows else 1)
 
 
-def _watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> "Standing":
+def _watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> "RowStates":
     from orchestrator.ports.progress import silent
     from research.batch.job import run_batch
     from research.cli.progress import live_view
     from research.wiring import Toolbox
 
-    shown: list[Standing] = []
+    shown: list[RowStates] = []
 
-    async def work() -> "Standing":
+    async def work() -> "RowStates":
         with live_view() as view:
 
-            def show(standing: "Standing") -> None:
-                shown.append(standing)
+            def show(states: "RowStates") -> None:
+                shown.append(states)
                 if view:
                     from research.batch.bar import Bar
 
-                    view.show(Bar(standing))
+                    view.show(Bar(states))
 
             async with Toolbox(db, view.progress if view else silent) as tools:
                 return await run_batch(tools, job, engine, tell, show)
@@ -127,20 +127,20 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         raise KeyboardInterrupt from None
 
 
-def _report(standing: "Standing", out: Path, as_json: bool) -> None:
-    from orchestrator.wording import count
+def _report(states: "RowStates", out: Path, as_json: bool) -> None:
+    from orchestrator.text.wording import count
     from research.batch.answers import STATUSES
     from research.render.text import inert
 
     if as_json:
-        statuses = {status: standing.statuses[status] for status in STATUSES}
-        totals = {"rows": standing.rows, "statuses": statuses, "usd": round(standing.usd, 8), "paused": standing.paused}
+        statuses = {status: states.statuses[status] for status in STATUSES}
+        totals = {"rows": states.rows, "statuses": statuses, "usd": round(states.usd, 8), "paused": states.paused}
         print_json({"out": str(out), **totals})
     else:
-        print(inert(f"{out}: {count(standing.rows, 'row')}: {standing}"))
-    for problem in () if standing.paused else standing.problems:
+        print(inert(f"{out}: {count(states.rows, 'row')}: {states}"))
+    for problem in () if states.paused else states.problems:
         tell(problem)
-    if standing.paused:
-        tell(f"Paused: {standing.paused}")
-    if standing.statuses["invalid"]:
+    if states.paused:
+        tell(f"Paused: {states.paused}")
+    if states.statuses["invalid"]:
         tell("An invalid row has its reason under gaps. Mend it and run the same command.")

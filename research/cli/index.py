@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orchestrator.wording import count
+from orchestrator.text.wording import count
 from research.cli.common import DbOption, JsonOption, print_json, tell
-from research.places import user_path
+from research.config.places import user_path
 
 if TYPE_CHECKING:
     from orchestrator.ports.index import IndexReport

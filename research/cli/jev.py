@@ -9,8 +9,8 @@ import typer
 from research.cli.common import ConfigOption, DbOption, JsonOption, print_json
 
 if TYPE_CHECKING:
-    from orchestrator.values import JudgeName
-    from research.jev_format import JevRequest, JevRound
+    from orchestrator.model.values import JudgeName
+    from research.skills.jev_format import JevRequest, JevRound
 
 app = typer.Typer()
 
@@ -33,8 +33,8 @@ def search(
 ) -> None:
     """Read a question and its results as JSON on stdin; print what to read and what to do next, as JSON."""
     from orchestrator.errors import BadInput
-    from research.jev_format import MAX_BYTES, parse_request
-    from research.jev_search import has_key, screen_only
+    from research.skills.jev_format import MAX_BYTES, parse_request
+    from research.skills.jev_search import has_key, screen_only
 
     try:
         if sys.stdin.isatty():
@@ -56,8 +56,8 @@ def search(
 async def _judged(
     request: "JevRequest", judge: "JudgeName", timeout: float, config: Path | None, db: Path | None
 ) -> "JevRound":
-    from research.jev_search import jev_search
-    from research.question_file import load_settings
+    from research.config.question_file import load_settings
+    from research.skills.jev_search import jev_search
     from research.wiring import Toolbox
 
     settings = load_settings(config=config, given={"question": "jev search"})

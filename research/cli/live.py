@@ -9,11 +9,11 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemaining
 from rich.spinner import Spinner
 from rich.text import Text
 
-from orchestrator.wording import count
+from orchestrator.text.wording import count
 from research.render.text import one_line
 
 if TYPE_CHECKING:
-    from orchestrator.events import ActionStarted, Entry
+    from orchestrator.model.events import ActionStarted, Entry
 
 DOING = {
     "search": "searching {by}",
@@ -61,7 +61,7 @@ class LiveView:
         self._bars.update(self._tasks[task], completed=done, total=total, amount=amount, visible=done != total)
 
     def on_event(self, entry: "Entry") -> None:
-        from orchestrator import events as ev
+        from orchestrator.model import events as ev
 
         match event := entry.event:
             case ev.RoundStarted():

@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 from orchestrator.errors import BadInput, ResearchError
 from orchestrator.version import __version__
 from research.cli.common import tell
-from research.cli.lean import end_lean, start_lean
+from research.cli.startup import end_lean, start_lean
 
 # Each is the `app` of the module of that name, which is imported only when the command is used.
 COMMANDS = {

@@ -23,11 +23,11 @@ def mcp(
     """
     import asyncio
 
-    from research.question_file import load_settings
+    from research.config.question_file import load_settings
 
     base = load_settings(config=config, given={"question": "(each call's own)", "queries": (), "candidate_queries": ()})
 
-    from research.mcp_server.tools import serve
+    from research.mcp.tools import serve
     from research.wiring import Toolbox
 
     async def serving() -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.errors import BadInput, RunBusy
-from orchestrator.wording import count
+from orchestrator.text.wording import count
 from research.cli.common import DbOption, JsonOption, print_json, tell
 from research.render.text import one_line
 
@@ -35,10 +35,10 @@ def purge(
     """Delete runs, and the cached pages that only they used, from every file. It cannot be undone."""
     from research.audit import purge as purging
     from research.audit.times import moment
-    from research.places import database_path
+    from research.config.places import database_path
     from stores.journal import Journal
-    from stores.purge import older_than as begun_before
-    from stores.records import Records
+    from stores.journal.purge import older_than as begun_before
+    from stores.journal.records import Records
 
     if (run is None) == (older_than is None):
         raise BadInput("Name one run, or give --older-than, as in: research purge --older-than 90d")

@@ -12,7 +12,7 @@ def recheck(run: RunArgument, db: DbOption = None, as_json: JsonOption = False) 
     """Open the cited sources again, and tell whether each quote is still there. Exits 3 unless all are."""
     import asyncio
 
-    from orchestrator.events import Rechecked
+    from orchestrator.model.events import Rechecked
     from research.audit import recheck as rechecking
     from research.audit.lines import show
     from research.audit.recheck_lines import recheck_lines

@@ -23,7 +23,7 @@ def run(
     Exits 0 when answered, 3 when the evidence is thin or missing, 1 when paused, and 2 on bad input.
     """
     from orchestrator.errors import BadInput
-    from research.question_file import load_settings
+    from research.config.question_file import load_settings
 
     if " " in file.name and file.suffix.lower() not in (".yaml", ".yml") and not os.path.exists(file):  # noqa: PTH110
         raise BadInput('`research run` takes a question file. To ask with no file, use: research ask "…"')

@@ -12,7 +12,7 @@ from research.cli.common import DbOption, JsonOption, print_json, tell
 from research.render.text import one_line
 
 if TYPE_CHECKING:
-    from stores.listing import RunSummary
+    from stores.journal.listing import RunSummary
 
 app = typer.Typer()
 DEFAULT_LIMIT = 100
@@ -30,9 +30,9 @@ def runs(
 ) -> None:
     """List runs, newest first. One that is under way shows its step, the step's target and its age."""
     from orchestrator.errors import BadInput
-    from research.places import database_path
+    from research.config.places import database_path
     from stores.journal import Journal
-    from stores.listing import STATUSES, list_runs
+    from stores.journal.listing import STATUSES, list_runs
 
     if status and status.lower() not in STATUSES:
         raise BadInput(f"--status is one of: {', '.join(STATUSES)}.")

@@ -26,9 +26,9 @@ def serve(
     import uvicorn
 
     from orchestrator.errors import ResearchError
-    from research.places import database_path
+    from research.config.places import database_path
     from research.viewer.site import site
-    from stores.records import Records
+    from stores.journal.records import Records
 
     Records(path := database_path(db)).close()  # a file that cannot be used is told now, and in the terminal
     try:

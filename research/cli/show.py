@@ -35,9 +35,9 @@ def show(
 
 def _save(run: str, file: Path, flagged: bool, db: Path | None) -> None:
     from research.audit.files import replacing
-    from research.places import database_path
+    from research.config.places import database_path
     from research.viewer.pages import run_page
-    from stores.records import Records
+    from stores.journal.records import Records
 
     with closing(Records(database_path(db))) as records:
         page = run_page(records, records.find(run), flagged=flagged, alone=True)
@@ -51,9 +51,9 @@ def _save(run: str, file: Path, flagged: bool, db: Path | None) -> None:
 
 def _print(run: str, db: Path | None, as_json: bool) -> None:
     from research.cli.answering import print_result
-    from research.places import database_path
+    from research.config.places import database_path
     from stores.journal import Journal
-    from stores.listing import summary
+    from stores.journal.listing import summary
 
     with closing(Journal(database_path(db))) as journal:
         run_id = journal.find(run)

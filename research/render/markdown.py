@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from orchestrator.result import Claim, RunResult, Source
+from orchestrator.model.result import Claim, RunResult, Source
 from research.render.text import HEADLINES, footer, inert, is_bare_quote, is_link, one_line
 
 # An underscore inside a word means nothing to Markdown, so SQLITE_BUSY stays as it is.

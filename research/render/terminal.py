@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from orchestrator.result import Claim, RunResult, Source
+from orchestrator.model.result import Claim, RunResult, Source
 from research.render.text import HEADLINES, footer, inert, is_bare_quote, one_line
 
 # What is left is /usr/share, C:/Users or //server/share.

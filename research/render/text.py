@@ -3,10 +3,10 @@
 import re
 from typing import TYPE_CHECKING
 
-from orchestrator.wording import count
+from orchestrator.text.wording import count
 
 if TYPE_CHECKING:
-    from orchestrator.result import Claim, RunResult
+    from orchestrator.model.result import Claim, RunResult
 
 # Control characters drive a terminal; direction marks and tag characters make text read as what it is not.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")

@@ -4,8 +4,8 @@
                             |
                            row, row, …                         `row`: the same `Runner` as on one machine
                             |      \\
-                       activities   parcels --read by--> submitter
-                       (the same adapters)                     `parcels`: a run's events, in pieces that fit
+                       activities   payloads --read by--> submitter
+                       (the same adapters)                     `payloads`: a run's events, in pieces that fit
 
 Only this package imports `temporalio`, which is an extra.
 """

@@ -11,14 +11,14 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from orchestrator import log
 from orchestrator.calls import ActionCall
 from orchestrator.errors import KeyRejected, ResearchError
-from orchestrator.events import Event
 from orchestrator.masking import mask_credentials
+from orchestrator.model.events import Event
 from orchestrator.perform import failure
-from research.batch.purse import Purse, check_price
+from research.batch.spending_cap import SpendingCap, check_price
 from research.runs import first_event
 from research.temporal.connection import check_private
 from research.temporal.messages import MAX_PAYLOAD, Beginning, Order, Report, Task, written_event
-from research.temporal.parcels import freight_of
+from research.temporal.payloads import content_of
 from research.wiring import Toolbox
 
 HEARTBEAT_SECONDS = 1.5
@@ -44,26 +44,26 @@ class Activities:
         return Beginning(started=started).pack()
 
     @activity.defn(name="research.fetch")
-    async def fetch(self, parcel: str) -> bytes:
+    async def fetch(self, payload: str) -> bytes:
         async with _beating(bytes):
-            return await freight_of(activity.client(), parcel)
+            return await content_of(activity.client(), payload)
 
     @activity.defn(name="research.perform")
     async def perform(self, packed: bytes) -> bytes:
         task = Task.unpack(packed)
         work, events = task.read_work(), list[Event]()
-        purse = Purse(task.allowance, 0.0, lambda _: asyncio.sleep(0))
+        spending = SpendingCap(task.allowance, 0.0, lambda _: asyncio.sleep(0))
 
         def report(*last: Event, seconds: float = 0.0) -> bytes:
             written = tuple(map(written_event, (*events, *last)))
-            return Report(events=written, seconds=seconds, usd=purse.spent, lacking=purse.lacking).pack()
+            return Report(events=written, seconds=seconds, usd=spending.spent, lacking=spending.lacking).pack()
 
         def under_way() -> bytes:
-            return made if len(made := report()) <= MAX_PAYLOAD else Report(usd=purse.spent).pack()
+            return made if len(made := report()) <= MAX_PAYLOAD else Report(usd=spending.spent).pack()
 
         async def commit(event: Event) -> None:
             events.append(event)
-            if purse.spent:  # should this worker die now, the workflow still learns what the call may have cost
+            if spending.spent:  # should this worker die now, the workflow still learns what the call may have cost
                 activity.heartbeat(under_way())
 
         async with _beating(under_way):
@@ -74,7 +74,7 @@ class Activities:
                 return report(failure(work, KeyRejected(f"on the worker: {error}")))
             call = ActionCall(work.id, task.settings, task.today, commit, task.used, task.seconds_left)
             began = time.monotonic()
-            outcome = await purse.wrap(ports.perform)(work, call)
+            outcome = await spending.wrap(ports.perform)(work, call)
         if len(made := report(outcome, seconds=time.monotonic() - began)) > MAX_PAYLOAD:
             events.clear()
             too_large = failure(work, ResearchError("what came of it is too large for Temporal"))

@@ -12,7 +12,7 @@ from temporalio.service import RPCError
 from adapters.http.addresses import check_private_mode
 from orchestrator.errors import BadInput, ServiceError
 from orchestrator.masking import mask_credentials
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 
 CONNECT_SECONDS = 15
 

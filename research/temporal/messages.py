@@ -9,18 +9,18 @@ from typing import Any, Self, get_args
 
 from pydantic import Field, TypeAdapter
 
-from orchestrator.actions import Work
-from orchestrator.events import EVENT_TYPES, Event, RunStarted
+from orchestrator.model.actions import Work
+from orchestrator.model.events import EVENT_TYPES, Event, RunStarted
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import JudgeName, Usage, Value
 from orchestrator.runner import storable
-from orchestrator.settings import Settings
-from orchestrator.values import JudgeName, Usage, Value
 from research.batch.breaker import Breaker, Health
 
 MAX_PAYLOAD = 1_500_000
 """Temporal refuses one of 2 MiB."""
 
 Bundle = tuple[str, ...]
-"""The names of the parcels that together hold consecutive events of one run."""
+"""The names of the payloads that together hold consecutive events of one run."""
 
 
 class Message(Value):
@@ -63,7 +63,7 @@ class Receipt(Message):
     """Why the run could not begin."""
 
 
-class Part(Message):
+class BatchPart(Message):
     orders: tuple[Order, ...]
     concurrency: int
     max_usd: float | None

@@ -9,8 +9,8 @@ from collections import deque
 
 from temporalio import exceptions, workflow
 
-from research.batch.purse import cap_reached
-from research.temporal.messages import Baton, Order, Part, Receipt
+from research.batch.spending_cap import cap_reached
+from research.temporal.messages import BatchPart, Baton, Order, Receipt
 from research.temporal.row import RowWorkflow
 
 STOPPED = "it was stopped."
@@ -20,7 +20,7 @@ STOPPED = "it was stopped."
 class PartWorkflow:
     @workflow.init
     def __init__(self, packed: bytes) -> None:
-        self._part = Part.unpack(packed)
+        self._part = BatchPart.unpack(packed)
         self._waiting = deque(self._part.orders)
         self._under_way: dict[str, float] = {}
         """The allowance of each, by key."""

@@ -7,15 +7,15 @@ from datetime import timedelta
 from temporalio import exceptions, workflow
 from temporalio.common import RetryPolicy
 
-from orchestrator.actions import Work
 from orchestrator.calls import ActionCall
 from orchestrator.errors import ResearchError
-from orchestrator.events import Entry, Event, Outcome, RoundStarted
 from orchestrator.machine import after_crash, replay
+from orchestrator.model.actions import Work
+from orchestrator.model.events import Entry, Event, Outcome, RoundStarted
 from orchestrator.perform import failure
 from orchestrator.runner import Runner
 from research.batch.breaker import Watch
-from research.temporal import parcels
+from research.temporal import payloads
 from research.temporal.messages import MAX_PAYLOAD, Beginning, Order, Receipt, Report, Task, written_work
 
 SILENCE = timedelta(seconds=20)
@@ -47,7 +47,7 @@ class RowWorkflow:
     @workflow.run
     async def run(self, packed: bytes) -> bytes:
         order, first = self._order, list[Event]()
-        earlier = await parcels.receive((*order.earlier, *self._receipt.bundles), self._fetch)
+        earlier = await payloads.receive((*order.earlier, *self._receipt.bundles), self._fetch)
         if not earlier:
             beginning = Beginning.unpack(await self._harmless("research.begin", packed))
             if not beginning.started:
@@ -100,8 +100,8 @@ class RowWorkflow:
             last = error.cause.last_heartbeat_details if isinstance(error.cause, exceptions.TimeoutError) else ()
             return Report.unpack(last[0]) if last else Report()
 
-    async def _fetch(self, parcel: str) -> bytes:
-        return await self._harmless("research.fetch", parcel)
+    async def _fetch(self, payload: str) -> bytes:
+        return await self._harmless("research.fetch", payload)
 
     async def _harmless(self, name: str, argument: bytes | str) -> bytes:
         """For what costs nothing to do twice."""
@@ -120,11 +120,11 @@ class RowWorkflow:
         return made
 
     async def _hand_in(self) -> Receipt:
-        async def start(name: str, freight: bytes) -> None:
+        async def start(name: str, content: bytes) -> None:
             policy = workflow.ParentClosePolicy.ABANDON
-            await workflow.start_child_workflow(parcels.Parcel.run, freight, id=name, parent_close_policy=policy)
+            await workflow.start_child_workflow(payloads.Payload.run, content, id=name, parent_close_policy=policy)
 
-        bundle = await parcels.send(self._entries, workflow.info().workflow_id, start)
+        bundle = await payloads.send(self._entries, workflow.info().workflow_id, start)
         return self._receipt.model_copy(
             update={
                 "bundles": (*self._receipt.bundles, bundle),

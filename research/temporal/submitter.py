@@ -19,12 +19,12 @@ from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
 
 from orchestrator.errors import BadInput
-from research.batch.standing import Roster
+from research.batch.row_states import Roster
 from research.batch.submission import Submission
 from research.runs import new_run_id, without_credentials
-from research.temporal import parcels
+from research.temporal import payloads
 from research.temporal.connection import check_address, check_private, connect, plain_failures
-from research.temporal.messages import MAX_PAYLOAD, Baton, Order, Part, Receipt
+from research.temporal.messages import MAX_PAYLOAD, BatchPart, Baton, Order, Receipt
 from research.temporal.part import STOPPED, PartWorkflow
 from research.wiring import Toolbox
 
@@ -61,7 +61,7 @@ class _Sitting:
         self._lost = False
 
     async def run(self, digest: str) -> None:
-        fleet, standing = self._fleet, self._roster.standing
+        fleet, states = self._fleet, self._roster.states
         if noted := self._store.submission:
             self._out = Submission.model_validate_json(noted)
             same = self._out.digest == digest and not fleet.stop
@@ -74,7 +74,7 @@ class _Sitting:
                 await self._collect()
             if (same and not self._lost) or fleet.stop:
                 return
-        standing.paused = None
+        states.paused = None
         if not fleet.stop and await self._submit(digest):
             await self._follow()
 
@@ -94,7 +94,7 @@ class _Sitting:
                 run_id=run_id or new_run_id(),
                 settings=settings,
                 sensitive=sensitive,
-                earlier=(await parcels.send(entries, f"{name}-row-{number}", self._start_parcel),) if entries else (),
+                earlier=(await payloads.send(entries, f"{name}-row-{number}", self._start_payload),) if entries else (),
             )
             if (own := len(order.model_dump_json().encode())) > MAX_PAYLOAD:
                 raise BadInput(f"{self._roster.rows.name}, {row.place}: its settings are too large for Temporal.")
@@ -108,14 +108,16 @@ class _Sitting:
             await self._note(digest=digest)
         return bool(orders)
 
-    async def _start_parcel(self, name: str, freight: bytes) -> None:
-        await self._client.start_workflow(parcels.Parcel.run, freight, id=name, task_queue=self._fleet.queue)
+    async def _start_payload(self, name: str, content: bytes) -> None:
+        await self._client.start_workflow(payloads.Payload.run, content, id=name, task_queue=self._fleet.queue)
 
     async def _start_part(self, orders: list[Order], *, last: bool) -> None:
         fleet, number = self._fleet, self._out.parts
         await self._note(parts=number + 1)
         following = "" if last else self._out.part_name(number + 1)
-        part = Part(orders=tuple(orders), concurrency=fleet.concurrency, max_usd=fleet.max_usd, next_part=following)
+        part = BatchPart(
+            orders=tuple(orders), concurrency=fleet.concurrency, max_usd=fleet.max_usd, next_part=following
+        )
         await self._client.start_workflow(
             PartWorkflow.run, part.pack(), id=self._out.part_name(number), task_queue=fleet.queue
         )
@@ -157,11 +159,11 @@ class _Sitting:
                 self._tell_once(f"The workflow of a row failed: {failure.message[:300]}")
             case "workflow_execution_completed_event_attributes":
                 (packed,) = await decode(event.workflow_execution_completed_event_attributes.result.payloads)
-                baton, standing = Baton.unpack(packed), self._roster.standing
+                baton, states = Baton.unpack(packed), self._roster.states
                 await self._roster.set_aside(list(baton.set_aside))
-                standing.paused = standing.paused or baton.paused or None
+                states.paused = states.paused or baton.paused or None
             case str(kind) if kind.startswith(_BROKEN_OFF):
-                self._roster.standing.paused = STOPPED
+                self._roster.states.paused = STOPPED
                 await self._stop_parts()  # or they would wait for its baton for ever
 
     async def _land(self, receipt: Receipt, event: int) -> None:
@@ -169,7 +171,7 @@ class _Sitting:
             self._tell_once(f"A worker could not begin a row: {receipt.problem}")
         entries = []
         with _unless_gone(self._lose):
-            entries = await parcels.receive(receipt.bundles, partial(parcels.freight_of, self._client))
+            entries = await payloads.receive(receipt.bundles, partial(payloads.content_of, self._client))
         before, self._out = self._roster.status(receipt.key), self._out.model_copy(update={"event": event})
         await self._store.land(receipt.key, receipt.row_id, entries, receipt.usd, self._out.model_dump_json())
         self._roster.moved(receipt.key, before)

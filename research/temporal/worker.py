@@ -8,12 +8,12 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from research.temporal.activities import Activities
 from research.temporal.connection import check_address, connect
-from research.temporal.parcels import Parcel
 from research.temporal.part import PartWorkflow
+from research.temporal.payloads import Payload
 from research.temporal.row import RowWorkflow
 from research.wiring import Toolbox
 
-WORKFLOWS = (PartWorkflow, RowWorkflow, Parcel)
+WORKFLOWS = (PartWorkflow, RowWorkflow, Payload)
 GRACE = timedelta(seconds=30)
 
 

@@ -12,8 +12,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from orchestrator.text.wording import count
 from orchestrator.version import __version__
-from orchestrator.wording import count
 from research.audit import phrases
 from research.audit.account import account_of
 from research.audit.citing import cited
@@ -24,8 +24,8 @@ from research.audit.withholding import withheld
 from research.render.text import HEADLINES, inert, is_bare_quote
 from research.viewer.paths import without_paths
 from research.viewer.timeline import timeline
-from stores.ownership import is_owned
-from stores.records import Records
+from stores.journal.ownership import is_owned
+from stores.journal.records import Records
 
 
 @cache

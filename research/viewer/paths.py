@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from orchestrator.events import Entry, RunStarted
+from orchestrator.model.events import Entry, RunStarted
 from research.audit.withholding import rewritten
 
 _AS_WRITTEN = ("question", "text", "quote", "snippet", "short_answer", "title", "where", "body")

@@ -17,8 +17,8 @@ from starlette.routing import Route
 
 from orchestrator.errors import BadInput, ResearchError
 from research.viewer.pages import asset, render, run_page
-from stores.listing import STATUSES, list_runs
-from stores.records import Records
+from stores.journal.listing import STATUSES, list_runs
+from stores.journal.records import Records
 
 PAGE = 50
 MAX_SEARCH = 200

@@ -11,7 +11,7 @@ TICKS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Bar:
+class TimelineBar:
     step: Step
     label: str
     left: float
@@ -20,7 +20,7 @@ class Bar:
 
 @dataclass(frozen=True, slots=True)
 class Timeline:
-    groups: list[tuple[str, list[Bar]]]
+    groups: list[tuple[str, list[TimelineBar]]]
     ticks: list[tuple[float, str]]
     totals: list[tuple[str, float]]
     """Seconds by kind of step. Steps that ran side by side count once."""
@@ -34,14 +34,14 @@ def timeline(account: Account, now: float = 0.0) -> Timeline:
     def end(step: Step) -> float:
         return step.ended if step.outcome else whole
 
-    def bar(step: Step) -> Bar:
+    def bar(step: Step) -> TimelineBar:
         started, width = step.started, max(100 * (end(step) - step.began) / whole, MIN_WIDTH)
         subject = {
             "search": f"{started.by.partition(' ')[0]}: {started.target}",
             "read": titles.get(started.key) or phrases.place(started.target),
         }
         label = subject.get(started.step) or f"by {phrases.who(started.by)}"
-        return Bar(step, label, round(min(100 * step.began / whole, 100 - width), 2), round(width, 2))
+        return TimelineBar(step, label, round(min(100 * step.began / whole, 100 - width), 2), round(width, 2))
 
     parts = [(f"Round {part.index}", part) for part in account.rounds]
     parts += [("Answer", account.writing)] if account.writing else []

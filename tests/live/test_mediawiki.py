@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from adapters.sources.mediawiki import MediawikiSource
+from adapters.sources.web.mediawiki import MediawikiSource
 from orchestrator.errors import KeyRejected, ServiceError
 from orchestrator.ports.source import Reading
 from tests.support.calls import LoneCall

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from adapters.sources.searxng import SearxngSource
+from adapters.sources.web.searxng import SearxngSource
 from orchestrator.errors import ServiceError
 from orchestrator.ports.source import Reading
 from tests.support.server import Reply

@@ -2,10 +2,10 @@
 
 import pytest
 
-from orchestrator import events as ev
-from orchestrator.actions import Assess, Propose, Rank, Write
 from orchestrator.machine import IllegalEvent, evolve
-from orchestrator.values import Usage
+from orchestrator.model import events as ev
+from orchestrator.model.actions import Assess, Propose, Rank, Write
+from orchestrator.model.values import Usage
 from tests.support.conversation import ENGINE, Conversation, hit
 
 DOCS = {"docs": "/manuals"}

@@ -7,11 +7,11 @@ from functools import reduce
 
 import pytest
 
-from orchestrator import events as ev
-from orchestrator.actions import Assess, Propose, Rank, Read, Search, Write
 from orchestrator.machine import evolve
-from orchestrator.rules import query_key
-from orchestrator.state import State
+from orchestrator.model import events as ev
+from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Write
+from orchestrator.model.state import State
+from orchestrator.policy.rules import query_key
 from tests.support.conversation import ENGINE, Conversation, hit
 
 NAMES = "abcdefgh"

@@ -8,7 +8,7 @@ import pytest
 
 import research
 from research import runs
-from research.question_file import load_settings
+from research.config.question_file import load_settings
 from research.wiring import Toolbox
 from tests.support.agentize import DISCOVERY, RESOURCES, SEARCH, Site
 from tests.support.command import question_file

@@ -11,9 +11,9 @@ from contextlib import closing, contextmanager
 import pytest
 
 import research
-from orchestrator import events as ev
 from orchestrator.errors import BadInput
 from orchestrator.machine import replay
+from orchestrator.model import events as ev
 from research import runs
 from research.wiring import Toolbox
 from stores.journal import Journal

@@ -11,12 +11,12 @@ from types import SimpleNamespace
 import pytest
 
 import research
-from orchestrator.events import Entry
+from orchestrator.model.events import Entry
 from research.cli.main import main
 from stores.database import transaction
 from stores.journal import Journal
-from stores.records import DERIVED
-from stores.tables import digest_of, write_entries
+from stores.journal.records import DERIVED
+from stores.journal.tables import digest_of, write_entries
 from tests.support.jev import PLANTED
 from tests.support.lighthouse import FACT, PAGES, QUESTION, Lighthouse, page
 from tests.support.server import Server

@@ -76,7 +76,7 @@ class Desk:
         engine = engine or partial(run_here, concurrency=concurrency, max_usd=max_usd)
         job = Job(inputs or [self.input], self.out, self.config, **job)
         async with Toolbox(self.db) as tools:
-            return await run_batch(tools, job, engine, self.told.append, lambda standing: None)
+            return await run_batch(tools, job, engine, self.told.append, lambda states: None)
 
     def run(self, **options):
         return asyncio.run(self.arun(**options))

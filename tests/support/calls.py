@@ -1,8 +1,8 @@
 """A `Call` for trying an adapter with no run around it."""
 
 from orchestrator.errors import BudgetSpent
-from orchestrator.settings import Settings
-from orchestrator.values import Usage
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import Usage
 
 
 class LoneCall:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from orchestrator import events as ev
-from orchestrator.actions import Record
 from orchestrator.machine import after_crash, evolve, next_actions
-from orchestrator.settings import Settings
-from orchestrator.state import State
-from orchestrator.values import Draft, DraftClaim, Query, Quote, Ranking, Result, Score, Scored, Verdict
+from orchestrator.model import events as ev
+from orchestrator.model.actions import Record
+from orchestrator.model.settings import Settings
+from orchestrator.model.state import State
+from orchestrator.model.values import Draft, DraftClaim, Query, Quote, Ranking, Result, Score, Scored, Verdict
 
 ENGINE = {"searxng": "http://engine.example"}
 

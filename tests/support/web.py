@@ -4,13 +4,13 @@ import socket
 
 import pytest
 
+from adapters.formats.parse import parse
 from adapters.http.client import Http
-from adapters.parsing.formats import parse
 from adapters.reading.reader import PageReader
+from orchestrator.model.settings import SourceSpec
+from orchestrator.model.values import Query, Result
 from orchestrator.ports.source import Reading
-from orchestrator.settings import SourceSpec
-from orchestrator.values import Query, Result
-from stores.page_cache import PageCache
+from stores.caches.page_cache import PageCache
 from tests.support.calls import LoneCall
 
 FACT = "The lighthouse at Skerry Point was first lit in 1874, and its lamp can be seen from nineteen miles away."

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from orchestrator.masking import holds_credential, mask
+from orchestrator.model.values import Evidence, Query, Result
+from orchestrator.policy.rules import MAX_CANDIDATES
 from orchestrator.ports.judge import Brief
-from orchestrator.rules import MAX_CANDIDATES
-from orchestrator.terms import coverage, rarity, sentences, stems, terms
-from orchestrator.values import Evidence, Query, Result
+from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
 RESULT_CHARS = 900
 QUESTION_CHARS = 1500

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from adapters.http.client import Http
 from adapters.judges.jev import disclosure
 from adapters.judges.jev.disclosure import Shown
-from adapters.judges.jev.service import MAX_TOKENS, SystemOne, Tally, TooLarge, cost
-from adapters.judges.jev.wire import Answers, Request, tokens_in
-from orchestrator import rules
-from orchestrator.document import Document
+from adapters.judges.jev.service import MAX_TOKENS, SystemOne, Tally, TooManyTokens, cost
+from adapters.judges.jev.wire import Answers, JevRequest, tokens_in
 from orchestrator.errors import KeyRejected, ServiceError
-from orchestrator.excerpts import best_passages
+from orchestrator.model.document import Document
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
+from orchestrator.policy import rules
+from orchestrator.policy.excerpts import best_passages
+from orchestrator.policy.rules import MAX_RESULTS
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
-from orchestrator.rules import MAX_RESULTS
-from orchestrator.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
 
 BATCH = 60
 SIDE_BY_SIDE = 8
@@ -70,7 +70,7 @@ class JevJudge:
         answered: dict[int, Answers] = {}
         turns = asyncio.Semaphore(SIDE_BY_SIDE)
 
-        def request(batch: Sequence[int]) -> Request:
+        def request(batch: Sequence[int]) -> JevRequest:
             return _rank_request(state, {f"P{n}": shown[n].text for n in batch})
 
         async def judge(batch: list[int]) -> None:
@@ -80,7 +80,7 @@ class JevJudge:
                     try:
                         answered.update(dict.fromkeys(part, await self._service.ask(request(part), call)))
                         batch = batch[size:]
-                    except TooLarge:
+                    except TooManyTokens:
                         if not (size := len(part) // 2):
                             raise
 
@@ -105,7 +105,7 @@ class JevJudge:
         state, options = disclosure.state(brief, call.today), disclosure.options(candidates)
         if not brief.evidence and not options:
             return Verdict(sufficiency=0.0)
-        refused: list[Request] = []
+        refused: list[JevRequest] = []
         for shown in _ever_smaller(brief):
             request = _decide_request(state, shown, options)
             if request in refused or request.tokens() > MAX_TOKENS:
@@ -113,24 +113,24 @@ class JevJudge:
                 continue
             try:
                 answers = await self._service.ask(request, call)
-            except TooLarge:
+            except TooManyTokens:
                 refused.append(request)
                 continue
             if refused:
                 self._note("The passages were cut further, to fit the question of sufficiency into one request")
             return _verdict(answers, shown)
-        raise TooLarge("Jev found the request too large, even with one short passage")
+        raise TooManyTokens("Jev found the request too large, even with one short passage")
 
     def _note(self, text: str) -> None:
         if self._tally:
             self._tally.notes.append(text)
 
 
-def _rank_request(state: Mapping[str, object], passages: Mapping[str, str]) -> Request:
+def _rank_request(state: Mapping[str, object], passages: Mapping[str, str]) -> JevRequest:
     nouls = {"answerable": ANSWERABLE}
     for label in passages:
         nouls |= {f"relevant_{label}": RELEVANT.format(label), f"injection_{label}": INJECTION.format(label)}
-    return Request({**state, "passages": passages}, nouls)
+    return JevRequest({**state, "passages": passages}, nouls)
 
 
 def _batches(shown: Mapping[int, Shown], room: int) -> Iterator[list[int]]:
@@ -164,11 +164,11 @@ def _ever_smaller(brief: Brief) -> Iterator[dict[str, Shown]]:
         yield {f"P{n}": excerpt for n, excerpt in enumerate(shown)}
 
 
-def _decide_request(state: Mapping[str, object], shown: Mapping[str, Shown], options: Mapping[str, str]) -> Request:
+def _decide_request(state: Mapping[str, object], shown: Mapping[str, Shown], options: Mapping[str, str]) -> JevRequest:
     nouls = {"enough": ENOUGH} if shown else {}
     nouls |= {f"injection_{label}": INJECTION.format(label) for label, passage in shown.items() if passage.unvetted}
     choices = {"next_query": (NEXT_QUERY, {**options, "none": NO_QUERY})} if options else {}
-    return Request({**state, "passages": {label: passage.text for label, passage in shown.items()}}, nouls, choices)
+    return JevRequest({**state, "passages": {label: passage.text for label, passage in shown.items()}}, nouls, choices)
 
 
 def _verdict(answers: Answers, shown: Mapping[str, Shown]) -> Verdict:

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 from adapters.http.client import Http, Reply, Service, may_pass
 from adapters.http.credentials import secret_from_env
-from adapters.judges.jev.wire import Answers, Request, validated
+from adapters.judges.jev.wire import Answers, JevRequest, validated
 from orchestrator import log
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
+from orchestrator.model.values import Usage
 from orchestrator.ports.call import Call
-from orchestrator.values import Usage
 
 KEY_VARIABLE = "TYPESAFE_API_KEY"
 REQUEST_ID = "x-typesafe-request-id"
@@ -21,7 +21,7 @@ MAX_TOKENS = 30_000  # 64,000 are published, but one report found 32,000
 MAX_REPLY_BYTES = 1_000_000
 
 
-class TooLarge(ServiceError):
+class TooManyTokens(ServiceError):
     """The request holds too many tokens. A smaller one may pass."""
 
 
@@ -58,7 +58,7 @@ class SystemOne:
             should_retry=_may_pass,
         )
 
-    async def ask(self, request: Request, call: Call) -> Answers:
+    async def ask(self, request: JevRequest, call: Call) -> Answers:
         estimate = request.tokens()
         call.afford(cost(estimate))
         body = {"model": self._model, **request.body()}
@@ -126,7 +126,7 @@ def _refusal(reply: Reply) -> ServiceError:
     if reply.status in (401, 403):
         return KeyRejected(f"Jev rejected the key in {KEY_VARIABLE} ({said})")
     if _too_large(reply):
-        return TooLarge(f"Jev found the request too large{_trace(reply)}")
+        return TooManyTokens(f"Jev found the request too large{_trace(reply)}")
     if reply.status == 404 or 300 <= reply.status < 400:
         return ServiceError(f"Jev was not found ({said}); check TYPESAFE_BASE_URL and TYPESAFE_DEFAULT_MODEL")
     return ServiceError(f"Jev refused the request ({said})")

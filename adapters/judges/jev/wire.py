@@ -8,7 +8,7 @@ from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class JevRequest:
     """Typed questions about one piece of state. Jev never sees a question's name."""
 
     state: Mapping[str, object]
@@ -50,7 +50,7 @@ def tokens_in(text: str) -> int:
     return math.ceil(plain / 3.3 + (len(text.encode("utf-8", "replace")) - plain) / 2)
 
 
-def validated(request: Request, data: dict[str, Any]) -> Answers:
+def validated(request: JevRequest, data: dict[str, Any]) -> Answers:
     """Raises `ValueError` unless every question has an answer of its type and range."""
 
     def answer(name: str, kind: str) -> dict[str, Any]:

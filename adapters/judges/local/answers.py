@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from adapters.judges.local.calibration import Logistic, log_odds
-from adapters.judges.local.chain import Link, is_manual
-from adapters.judges.local.merit import is_about
+from adapters.judges.local.page_order import Link, is_manual
+from adapters.judges.local.passage_score import is_about
 from adapters.judges.local.questions import (
     compares,
     is_choice,
@@ -18,19 +18,19 @@ from adapters.judges.local.questions import (
     rest_of,
 )
 from adapters.models.encoders import Extract
-from orchestrator.names import phrase, subject
-from orchestrator.terms import coverage, stems, terms
-from orchestrator.values import Evidence, Span
+from orchestrator.model.values import Evidence, Span
+from orchestrator.text.names import phrase, subject
+from orchestrator.text.terms import coverage, stems, terms
 
 _PASSAGES = 4
 _OPENING = 200
 _WORTH_READING = 0.08
 _CLOSE = 3.0
-"""A passage is read if its merit is within this many log-odds of the best."""
+"""A passage is read if its passage_score is within this many log-odds of the best."""
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReaderInput:
     """One question to the reader, about one passage or two."""
 
     question: str
@@ -43,7 +43,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class AnswerSpan:
     """A span that the reader marked."""
 
     span: Span
@@ -59,21 +59,21 @@ def _opening(piece: Evidence) -> str:
     return f"{heading[:100]}: " if heading else ""
 
 
-def readings(question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]) -> list[Reading]:
+def readings(question: str, page_order: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]) -> list[ReaderInput]:
     """The best passages alone; the two best pages together; and a page that another led to, for what is left to ask."""
-    links = [link for link in chain[:5] if link is chain[0] or link.probability >= _WORTH_READING]
+    links = [link for link in page_order[:5] if link is page_order[0] or link.probability >= _WORTH_READING]
     direct = sorted(((piece, link) for link in links for piece in pieces[link.page.key]), key=lambda p: -p[0].score)
     floor = log_odds(direct[0][0].score) - _CLOSE
-    alone = [Reading(question, (part,)) for part in direct if log_odds(part[0].score) >= floor]
-    best = {link.page.key: (pieces[link.page.key][0], link) for link in chain}
+    alone = [ReaderInput(question, (part,)) for part in direct if log_odds(part[0].score) >= floor]
+    best = {link.page.key: (pieces[link.page.key][0], link) for link in page_order}
     likely = [link for link in links if not link.page.sectioned]
     bridges = sorted((link for link in links if link.parent), key=lambda link: -link.probability)[:2]
     pairs = [(link.parent.key, link.page.key) for link in bridges[:1] if link.parent]
     if len(likely) > 1 and not any(likely[1].page.key in pair and likely[0].page.key in pair for pair in pairs):
         pairs.append((likely[0].page.key, likely[1].page.key))
-    joined = [Reading(question, (best[first], best[second])) for first, second in pairs]
+    joined = [ReaderInput(question, (best[first], best[second])) for first, second in pairs]
     reworded = [
-        Reading(rest, tuple((piece, link) for piece in pieces[link.page.key][:2]), reworded=True)
+        ReaderInput(rest, tuple((piece, link) for piece in pieces[link.page.key][:2]), reworded=True)
         for link in bridges
         if link.parent and (rest := rest_of(question, link.parent.title, link.parent.text, subject(link.page.title)))
     ]
@@ -81,30 +81,32 @@ def readings(question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence
 
 
 def weigh(
-    question: str, found: Sequence[tuple[Reading, Extract]], chain: Sequence[Link], model: Logistic
-) -> list[Answer]:
+    question: str, found: Sequence[tuple[ReaderInput, Extract]], page_order: Sequence[Link], model: Logistic
+) -> list[AnswerSpan]:
     """The reader's spans, likeliest first."""
     placed = [(reading, extract, *at) for reading, extract in found if (at := place(reading, extract))]
     said = [phrase(piece.text[start:end]) for _, _, piece, _, start, end in placed]
     asked, wanted = stems(question), dict.fromkeys(terms(question), 1.0)
     best_margin = max((extract.margin for _, extract in found), default=0.0)
-    led_on = max((link.probability for link in chain if link.parent), default=0.0)
+    led_on = max((link.probability for link in page_order if link.parent), default=0.0)
     nested, choice, informal = bool(nesting(question)), is_choice(question), is_informal(question)
-    kind, manual = kind_asked(question), is_manual([link.page for link in chain])
+    kind, manual = kind_asked(question), is_manual([link.page for link in page_order])
     answers = []
     for (reading, extract, piece, link, start, end), own in zip(placed, said, strict=True):
         text = piece.text[start:end]
         alone = len(reading.parts) == 1 and not reading.reworded
         margin = max(-15.0, min(extract.margin, 15.0)) / 5
-        leads_on = max((o.probability for o in chain if o.parent and is_about(o.page.title, text) >= 0.5), default=0.0)
-        described = [stems(o.page.text[:_OPENING]) for o in chain if is_about(o.page.title, text) >= 0.5]
-        signs = {
+        leads_on = max(
+            (o.probability for o in page_order if o.parent and is_about(o.page.title, text) >= 0.5), default=0.0
+        )
+        described = [stems(o.page.text[:_OPENING]) for o in page_order if is_about(o.page.title, text) >= 0.5]
+        features = {
             "margin": margin,
             "informal_margin": informal * margin,
             "behind_best": min(best_margin - extract.margin, 15.0) / 5,
             "share": extract.share,
             "pages": min(part.probability for _, part in reading.parts),
-            "merit": alone * piece.score,
+            "passage_score": alone * piece.score,
             "covers": coverage(wanted, stems(reading.text)),
             "agreed": said.count(own) > 1,
             "joined": not alone and not reading.reworded,
@@ -127,13 +129,13 @@ def weigh(
             "manual": manual,
             "question_length": min(len(wanted), 16) / 8,
         }
-        confidence = 0.0 if is_closed(question) or compares(question) else model(signs, text=text)
+        confidence = 0.0 if is_closed(question) or compares(question) else model(features, text=text)
         span = Span(evidence=piece.id, start=start, end=end, confidence=confidence)
-        answers.append(Answer(span, text, link, extract.margin, reading.reworded))
+        answers.append(AnswerSpan(span, text, link, extract.margin, reading.reworded))
     return sorted(answers, key=lambda answer: -answer.span.confidence)
 
 
-def place(reading: Reading, extract: Extract) -> tuple[Evidence, Link, int, int] | None:
+def place(reading: ReaderInput, extract: Extract) -> tuple[Evidence, Link, int, int] | None:
     """Where the span stands in its passage. One in a heading counts if the passage says the same."""
     at = 0
     for piece, link in reading.parts:

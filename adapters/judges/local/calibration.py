@@ -1,4 +1,4 @@
-"""The five small logistic models that turn the judge's signs into probabilities."""
+"""The five small logistic models that turn the judge's features into probabilities."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -9,24 +9,24 @@ from pathlib import Path
 WEIGHTS = Path(__file__).with_name("weights.json")
 """Written by benchmarks/fit_judge.py."""
 
-Signs = Mapping[str, float]
+Features = Mapping[str, float]
 
 
 @dataclass(frozen=True, slots=True)
 class Logistic:
-    weights: Signs
+    weights: Features
 
-    def __call__(self, signs: Signs, *, keys: Sequence[str] = (), text: str = "") -> float:
-        """`keys` and `text` say what the signs describe. Only fitting looks at them, to tell what was right."""
-        odds = self.weights["bias"] + sum(self.weights.get(name, 0.0) * value for name, value in signs.items())
+    def __call__(self, features: Features, *, keys: Sequence[str] = (), text: str = "") -> float:
+        """`keys` and `text` say what the features describe. Only fitting looks at them, to tell what was right."""
+        odds = self.weights["bias"] + sum(self.weights.get(name, 0.0) * value for name, value in features.items())
         return 1 / (1 + exp(-max(-30.0, min(30.0, odds))))
 
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    merit: Logistic
+    passage_score: Logistic
     """That a passage's page is needed, going by the passage alone."""
-    chain: Logistic
+    page_order: Logistic
     """That a page is needed, given those already chosen."""
     answer: Logistic
     """That a span is the answer."""

@@ -7,14 +7,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from adapters.judges.local.answers import Reading, place
-from adapters.judges.local.chain import Link, Page
+from adapters.judges.local.answers import ReaderInput, place
+from adapters.judges.local.page_order import Candidate, Link
 from adapters.judges.local.questions import HIGHER, LOWER, compares
 from adapters.models.encoders import Extract
-from orchestrator.names import phrase, subject
-from orchestrator.numerals import whole_numbers
-from orchestrator.terms import sentences, stem, stems
-from orchestrator.values import Evidence, Span
+from orchestrator.model.values import Evidence, Span
+from orchestrator.text.names import phrase, subject
+from orchestrator.text.numerals import whole_numbers
+from orchestrator.text.terms import sentences, stem, stems
 
 _NEAR = 50
 _CONFIDENCE = 0.9
@@ -32,7 +32,7 @@ _SCALED = r"\b(?:dozen|hundred|thousand|[bm]illion)|\d ?(?:k|m|bn)\b"
 @dataclass(frozen=True, slots=True)
 class Side:
     name: str
-    reading: Reading
+    reading: ReaderInput
     """The question for its date or count."""
     tie: tuple[Span, ...]
     """Where it is someone else's date: the sentence that names them."""
@@ -44,9 +44,9 @@ class Contest:
     sides: tuple[Side, ...]
 
 
-def contest(question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]) -> Contest | None:
+def contest(question: str, page_order: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]) -> Contest | None:
     """None, unless the question asks for an order in time or number and the evidence has a page for each side."""
-    if not compares(question) or not (named := _named(phrase(question), chain)):
+    if not compares(question) or not (named := _named(phrase(question), page_order)):
         return None
     rest = phrase(question)
     for link in named:
@@ -54,19 +54,19 @@ def contest(question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[
     higher = bool(re.search(HIGHER, rest))
     if higher == bool(re.search(LOWER, rest)) or re.search(f" not |{_AGE_AT_THE_TIME}", rest):
         return None
-    if any(link.page.subject in rest and _is_offered(subject(link.page.title), question) for link in chain):
+    if any(link.page.subject in rest and _is_offered(subject(link.page.title), question) for link in page_order):
         return None  # a third, which may be the winner
     # "Whose founder", "the author who": it is not the things themselves that are compared.
     role = re.search(r" whose (\w+) | the (\w+) (?:who|that|born) ", rest)
     sides = []
     for link in named:
-        if not (measured := _in_role(link.page, role[1] or role[2], chain) if role else link):
+        if not (measured := _in_role(link.page, role[1] or role[2], page_order) if role else link):
             return None
         if not (asked := _ask(rest, subject(measured.page.title))):
             return None
         parts = tuple((piece, measured) for piece in pieces[measured.page.key][:2])
         tie = () if measured is link else _naming(measured.page, pieces[link.page.key])
-        sides.append(Side(subject(link.page.title), Reading(asked, parts), tie))
+        sides.append(Side(subject(link.page.title), ReaderInput(asked, parts), tie))
     return Contest(higher, tuple(sides))
 
 
@@ -84,9 +84,9 @@ def settle(asked: Contest, extracts: Sequence[Extract]) -> tuple[Span, ...]:
     return won.model_copy(update={"says": winner.name, "confidence": _CONFIDENCE}), *winner.tie, lost, *loser.tie
 
 
-def _named(said: str, chain: Sequence[Link]) -> tuple[Link, Link] | None:
+def _named(said: str, page_order: Sequence[Link]) -> tuple[Link, Link] | None:
     """The pages of the two names that an "or" parts. Of namesakes, the one whose whole title was given."""
-    named = [link for link in chain if link.page.subject.strip() and link.page.subject in said]
+    named = [link for link in page_order if link.page.subject.strip() and link.page.subject in said]
     named.sort(key=lambda link: (-len(link.page.subject), phrase(link.page.title) not in said))
     for first in named:
         for second in named:
@@ -100,16 +100,16 @@ def _is_offered(name: str, question: str) -> bool:
     return any(listed in question for listed in (f"{name}, ", f"{name} or ", f" or {name}"))
 
 
-def _in_role(page: Page, role: str, chain: Sequence[Link]) -> Link | None:
+def _in_role(page: Candidate, role: str, page_order: Sequence[Link]) -> Link | None:
     """The page of whoever is named soonest after that word."""
-    places = [(page.phrase.find(link.page.subject), link) for link in chain if link.page.subject != page.subject]
+    places = [(page.phrase.find(link.page.subject), link) for link in page_order if link.page.subject != page.subject]
     for at, link in sorted(places, key=lambda found: found[0]):
         if at > 0 and stem(role) in stems(page.phrase[max(0, at - _NEAR) : at]):
             return link
     return None
 
 
-def _naming(page: Page, pieces: Sequence[Evidence]) -> tuple[Span, ...]:
+def _naming(page: Candidate, pieces: Sequence[Evidence]) -> tuple[Span, ...]:
     return tuple(
         Span(evidence=piece.id, start=start, end=end, confidence=0.0)
         for piece in pieces

@@ -2,35 +2,37 @@
 
 from collections.abc import Sequence
 
-from adapters.judges.local.answers import Answer
-from adapters.judges.local.chain import Link, is_manual
-from adapters.judges.local.merit import is_about
+from adapters.judges.local.answers import AnswerSpan
+from adapters.judges.local.page_order import Link, is_manual
+from adapters.judges.local.passage_score import is_about
 from adapters.judges.local.questions import gist, is_choice, is_closed, is_informal, nesting
-from orchestrator.names import exact_words, leads
 from orchestrator.ports.judge import Brief
-from orchestrator.terms import coverage, rarity, terms
+from orchestrator.text.names import exact_words, leads
+from orchestrator.text.terms import coverage, rarity, terms
 
 
-def signs_of_enough(brief: Brief, chain: Sequence[Link], answers: Sequence[Answer], fit: float) -> dict[str, float]:
+def features_of_enough(
+    brief: Brief, page_order: Sequence[Link], answers: Sequence[AnswerSpan], fit: float
+) -> dict[str, float]:
     question = gist(brief.question)
-    pages = [link.page for link in chain]
+    pages = [link.page for link in page_order]
     weights = rarity(terms(question), [page.stems for page in pages])
     near = frozenset().union(*(page.stems for page in pages[:3]))
     alone = max(coverage(weights, page.stems) for page in pages[:3])
     special = terms(" ".join(exact_words(question)))
     margin = max(-10.0, min(15.0, max((answer.margin for answer in answers), default=-10.0))) / 5
     direct = max(-10.0, min(15.0, max((a.margin for a in answers if not a.reworded), default=-10.0))) / 5
-    chances = [*sorted((link.probability for link in chain), reverse=True), 0.0, 0.0]
+    chances = [*sorted((link.probability for link in page_order), reverse=True), 0.0, 0.0]
     answer = answers[0].span.confidence if answers else 0.0
     spanless = is_choice(question) or is_closed(question)
-    led_on = max((link.probability for link in chain[:5] if link.parent), default=0.0)
+    led_on = max((link.probability for link in page_order[:5] if link.parent), default=0.0)
     unread = [
         worth * link.probability
-        for link in chain[:3]
+        for link in page_order[:3]
         for worth, name in leads(question, link.page.title, link.page.text)[:3]
         if not any(is_about(page.title, name) >= 0.5 for page in pages)
     ]
-    signs = {
+    features = {
         "fit": fit / 5,
         "best_page": chances[0],
         "margin": margin,
@@ -38,8 +40,10 @@ def signs_of_enough(brief: Brief, chain: Sequence[Link], answers: Sequence[Answe
         "name_missing": any(term not in near for term in special),
     }
     if is_manual(pages):  # The reader learnt from encyclopedia paragraphs, and is a poorer guide in a manual.
-        return {"section": 1.0, "section_answer": answer} | {f"section_{name}": value for name, value in signs.items()}
-    return signs | {
+        return {"section": 1.0, "section_answer": answer} | {
+            f"section_{name}": value for name, value in features.items()
+        }
+    return features | {
         "second_page": chances[1],
         "led_on": led_on,
         "answer": answer,

@@ -7,22 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from adapters.judges.lexical import LexicalJudge
-from adapters.judges.local.answers import Answer, Reading, readings, weigh
+from adapters.judges.local.answers import AnswerSpan, ReaderInput, readings, weigh
 from adapters.judges.local.calibration import Calibration
-from adapters.judges.local.chain import Link, Page, arrange
 from adapters.judges.local.comparing import contest, settle
-from adapters.judges.local.enough import signs_of_enough
-from adapters.judges.local.merit import as_shown, is_sectioned, merit, promise
+from adapters.judges.local.enough import features_of_enough
+from adapters.judges.local.page_order import Candidate, Link, arrange
+from adapters.judges.local.passage_score import as_shown, is_sectioned, passage_score, promise
 from adapters.judges.local.questions import gist
 from adapters.judges.local.quoting import Stretch, stretches, support, to_quote
 from adapters.models.encoders import Extract
 from adapters.models.store import Models
-from orchestrator.document import Document, Passage
-from orchestrator.excerpts import SURE, best_passages
+from orchestrator.model.document import Document, Passage
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Span, Verdict
+from orchestrator.policy.excerpts import SURE, best_passages
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
-from orchestrator.terms import is_english
-from orchestrator.values import Evidence, Listed, Query, Ranking, Score, Scored, Span, Verdict
+from orchestrator.text.terms import is_english
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -52,16 +52,16 @@ class LocalJudge:
         count = max(call.settings.top_k, _how_many(brief))
         promising = sorted(listed, key=promise)
         items = {item.result.key: item for item in promising[:count]}
-        scored = await self._merits(brief, [(item, _snippet(item)) for item in items.values()])
+        scored = await self._passage_scores(brief, [(item, _snippet(item)) for item in items.values()])
         deepened = sorted(scored, key=lambda key: -scored[key][0].score)[: _RESULTS_DEEPENED * (brief.round == 1)]
         more = [(items[key], passage) for key in deepened for passage in items[key].result.passages[:2]]
-        for key, passages in (await self._merits(brief, more)).items():
+        for key, passages in (await self._passage_scores(brief, more)).items():
             scored[key] += passages
         read = _by_page(brief.evidence)
         pages = [_page(key, pieces[0].title, pieces) for key, pieces in read.items()]
         pages += [_page(key, items[key].result.title, found) for key, found in scored.items() if key not in read]
-        chain = arrange(gist(brief.question), pages, self._calibration.chain)
-        chances = {link.page.key: link.probability for link in chain if link.page.key in items}
+        page_order = arrange(gist(brief.question), pages, self._calibration.page_order)
+        chances = {link.page.key: link.probability for link in page_order if link.page.key in items}
         unjudged = tuple(item.result.key for item in promising[count:])
         return Ranking(
             order=tuple(chances),
@@ -73,7 +73,7 @@ class LocalJudge:
         if not _in_english(brief.question, (passage.text for passage in document.passages)):
             return await self._lexical.take(brief, listed, document)
         likely = best_passages(brief, listed, document, count=_PASSAGES_SCORED if brief.round == 1 else 2)
-        scored = await self._merits(brief, [(listed, Passage(found.text, found.where)) for found in likely])
+        scored = await self._passage_scores(brief, [(listed, Passage(found.text, found.where)) for found in likely])
         return tuple(sorted(scored.get(listed.result.key, ()), key=lambda found: -found.score)[:_PASSAGES_TAKEN])
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
@@ -81,57 +81,61 @@ class LocalJudge:
         if not brief.evidence or not _in_english(question, (piece.text for piece in brief.evidence)):
             return await self._lexical.assess(brief, candidates, call)
         pieces = _by_page(brief.evidence)
-        chain = arrange(question, [_page(key, of[0].title, of) for key, of in pieces.items()], self._calibration.chain)
-        asked = readings(question, chain, pieces)
+        page_order = arrange(
+            question, [_page(key, of[0].title, of) for key, of in pieces.items()], self._calibration.page_order
+        )
+        asked = readings(question, page_order, pieces)
         extracts = await self._read(asked)
-        answers = weigh(question, list(zip(asked, extracts, strict=True)), chain, self._calibration.answer)
-        best = [pieces[link.page.key][0] for link in chain[:3]]
+        answers = weigh(question, list(zip(asked, extracts, strict=True)), page_order, self._calibration.answer)
+        best = [pieces[link.page.key][0] for link in page_order[:3]]
         fits = await self._each(lambda p: self._models.ranker.score(question, as_shown(p.title, p.where, p.text)), best)
-        signs = signs_of_enough(brief, chain, answers, max(fits))
-        top = [link.page for link in chain[:5]]
+        features = features_of_enough(brief, page_order, answers, max(fits))
+        top = [link.page for link in page_order[:5]]
         text = " ".join(page.text for page in top[:3])
-        sufficiency = self._calibration.enough(signs, keys=[page.key for page in top], text=text)
+        sufficiency = self._calibration.enough(features, keys=[page.key for page in top], text=text)
         return Verdict(
             sufficiency=sufficiency,
             next_query=0 if candidates else None,
-            order=tuple(piece.id for link in chain for piece in pieces[link.page.key]),
-            spans=await self._spans(question, chain, pieces, answers, sufficiency),
+            order=tuple(piece.id for link in page_order for piece in pieces[link.page.key]),
+            spans=await self._spans(question, page_order, pieces, answers, sufficiency),
         )
 
     async def _spans(
         self,
         question: str,
-        chain: Sequence[Link],
+        page_order: Sequence[Link],
         pieces: dict[str, list[Evidence]],
-        answers: Sequence[Answer],
+        answers: Sequence[AnswerSpan],
         sufficiency: float,
     ) -> tuple[Span, ...]:
         """The short answer, if both the reader and the evidence bear it out, then what else is worth quoting."""
-        asked = contest(question, chain, pieces)
+        asked = contest(question, page_order, pieces)
         if asked and (settled := settle(asked, await self._read(side.reading for side in asked.sides))):
             return settled
         confidence = answers[0].span.confidence if answers and sufficiency >= _ANSWERABLE else 0.0
         if confidence >= _CERTAIN:
-            return tuple(support(question, answers[0], chain, pieces))
+            return tuple(support(question, answers[0], page_order, pieces))
 
         def fit(stretch: Stretch) -> float:
             shown = as_shown(stretch.evidence.title, stretch.evidence.where, stretch.text)
             return self._models.ranker.score(question, shown)
 
-        found = stretches(question, chain, pieces, answers)
+        found = stretches(question, page_order, pieces, answers)
         quoted = to_quote(question, found, await self._each(fit, found), answers, self._calibration.quote)
         return (answers[0].span, *quoted) if confidence >= SURE else tuple(quoted)
 
-    async def _merits(self, brief: Brief, passages: Sequence[tuple[Listed, Passage]]) -> dict[str, list[Scored]]:
+    async def _passage_scores(
+        self, brief: Brief, passages: Sequence[tuple[Listed, Passage]]
+    ) -> dict[str, list[Scored]]:
         """By the key of their result."""
-        ranker, model = self._models.ranker, self._calibration.merit
-        scores = await self._each(lambda pair: merit(gist(brief.question), *pair, ranker, model), passages)
+        ranker, model = self._models.ranker, self._calibration.passage_score
+        scores = await self._each(lambda pair: passage_score(gist(brief.question), *pair, ranker, model), passages)
         found: dict[str, list[Scored]] = {}
         for (item, passage), score in zip(passages, scores, strict=True):
             found.setdefault(item.result.key, []).append(Scored(text=passage.text, where=passage.where, score=score))
         return found
 
-    async def _read(self, asked: Iterable[Reading]) -> list[Extract]:
+    async def _read(self, asked: Iterable[ReaderInput]) -> list[Extract]:
         return await self._each(lambda reading: self._models.reader.read(reading.question, reading.text), asked)
 
     async def _each(self, work: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
@@ -163,9 +167,9 @@ def _by_page(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
     return pages
 
 
-def _page(key: str, title: str, passages: Sequence[Scored | Evidence]) -> Page:
+def _page(key: str, title: str, passages: Sequence[Scored | Evidence]) -> Candidate:
     best = sorted(passages, key=lambda passage: -passage.score)[:2]
-    return Page(
+    return Candidate(
         key,
         title,
         "\n".join(passage.text for passage in best),

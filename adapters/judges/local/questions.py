@@ -3,8 +3,8 @@
 import re
 from itertools import takewhile
 
-from orchestrator.names import subject
-from orchestrator.terms import ENGLISH_STOP_WORDS, keywords, sentences, spelled_out, stem, stems, terms, words
+from orchestrator.text.names import subject
+from orchestrator.text.terms import ENGLISH_STOP_WORDS, keywords, sentences, spelled_out, stem, stems, terms, words
 
 _ASKING = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
 _HELPING = frozenset(["is", "are", "was", "were", "do", "does", "did", "can", "could", "has", "have", "should", "will"])

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import log
 
-from adapters.judges.local.answers import Answer
+from adapters.judges.local.answers import AnswerSpan
 from adapters.judges.local.calibration import Logistic, log_odds
-from adapters.judges.local.chain import Link
+from adapters.judges.local.page_order import Link
 from adapters.judges.local.questions import asking_part
-from orchestrator.excerpts import MAX_QUOTE, widen
-from orchestrator.names import phrase
-from orchestrator.terms import coverage, rarity, sentences, stems, terms
-from orchestrator.values import Evidence, Span
+from orchestrator.model.values import Evidence, Span
+from orchestrator.policy.excerpts import MAX_QUOTE, widen
+from orchestrator.text.names import phrase
+from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
 _PASSAGES = 9
 _NEEDED = 0.7
@@ -25,7 +25,7 @@ class Stretch:
 
     evidence: Evidence
     place: int
-    """Of its page in the chain."""
+    """Of its page in the page_order."""
     start: int
     end: int
 
@@ -38,12 +38,12 @@ class Stretch:
 
 
 def stretches(
-    question: str, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]], answers: Sequence[Answer]
+    question: str, page_order: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]], answers: Sequence[AnswerSpan]
 ) -> list[Stretch]:
     """Of each good passage: around the reader's span, around its best sentence, and whatever those leave out."""
-    offered = [(piece, place) for place, link in enumerate(chain[:5]) for piece in pieces[link.page.key]]
+    offered = [(piece, place) for place, link in enumerate(page_order[:5]) for piece in pieces[link.page.key]]
     offered.sort(key=lambda offer: -offer[0].score)
-    weights = rarity(terms(question), [link.page.stems for link in chain])
+    weights = rarity(terms(question), [link.page.stems for link in page_order])
     found: list[Stretch] = []
     for piece, place in offered[:_PASSAGES]:
         parts = sorted(sentences(piece.text), key=lambda part: -coverage(weights, stems(piece.text[slice(*part)])))
@@ -57,7 +57,7 @@ def stretches(
 
 
 def to_quote(
-    question: str, found: Sequence[Stretch], fits: Sequence[float], answers: Sequence[Answer], model: Logistic
+    question: str, found: Sequence[Stretch], fits: Sequence[float], answers: Sequence[AnswerSpan], model: Logistic
 ) -> list[Span]:
     """The stretches that may hold the answer, likeliest first. None, if neither model sees a bearing in any."""
     if all(fit < _UNRELATED for fit in fits) and all(answer.margin < 0 for answer in answers):
@@ -66,16 +66,16 @@ def to_quote(
     chances = []
     for stretch, fit, own in zip(found, fits, held, strict=True):
         inside = [answer.span.confidence for answer in answers if stretch.holds(answer.span)]
-        signs = {
+        features = {
             "fit": fit / 5,
             "length": log(20 + len(stretch.text)) - 6,
-            "merit": log_odds(stretch.evidence.score) / 2,
+            "passage_score": log_odds(stretch.evidence.score) / 2,
             "place": log(1 + stretch.place),
             "covers": coverage(weights, own),
             "read": bool(inside),
             "answer": max(inside, default=0.0),
         }
-        chances.append((model(signs, text=stretch.text), stretch))
+        chances.append((model(features, text=stretch.text), stretch))
     # No claim is made that these very words are the answer.
     return [Span(evidence=s.evidence.id, start=s.start, end=s.end, confidence=0.0) for s in _without_repeats(chances)]
 
@@ -101,12 +101,12 @@ def _less(stretch: Stretch, quoted: str) -> Stretch | None:
 
 
 def support(
-    question: str, answer: Answer, chain: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]
+    question: str, answer: AnswerSpan, page_order: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]
 ) -> list[Span]:
     """A sure answer, then the sentence of each other page that it rests on."""
     spans = [answer.span]
     own = answer.link
-    for link in chain[:4]:
+    for link in page_order[:4]:
         if link is not own and (link.page is own.parent or link.probability >= _NEEDED):
             wanted = dict.fromkeys(terms(question), 1.0)
             wanted |= dict.fromkeys(own.page.subject_terms, 3.0) if link.page is own.parent else {}

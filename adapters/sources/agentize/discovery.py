@@ -14,10 +14,10 @@ from adapters.http.credentials import fingerprint, headers_from_env
 from adapters.sources.agentize.manifest import DISCOVERY_PATH, Interface, Invalid, origin_of, validate
 from adapters.sources.agentize.wire import JSON, is_html, json_of, quoted
 from orchestrator.errors import BadInput, KeyRejected, ServiceError
+from orchestrator.model.settings import SourceSpec
+from orchestrator.model.values import Value
 from orchestrator.ports.call import Call
 from orchestrator.ports.manifests import Manifests
-from orchestrator.settings import SourceSpec
-from orchestrator.values import Value
 
 REUSE_SECONDS = 3600.0
 FAILURE_SECONDS = 10.0

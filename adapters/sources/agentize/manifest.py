@@ -7,8 +7,8 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from adapters.http.addresses import endpoint, same_origin
 from adapters.sources.agentize.wire import quoted
+from orchestrator.model.values import Manifest
 from orchestrator.screen import screen
-from orchestrator.values import Manifest
 
 VERSIONS = ("0.1", "0.2")
 MODES = ("public", "protected")

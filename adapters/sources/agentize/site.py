@@ -13,12 +13,12 @@ from adapters.sources.agentize import wire
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import Interface, origin_of
 from adapters.sources.agentize.wire import JSON, MARKDOWN
-from orchestrator.document import Document, Passage
 from orchestrator.errors import BadReply, KeyRejected, ServiceError, Unreadable
+from orchestrator.model.document import Document, Passage
+from orchestrator.model.settings import Filters
 from orchestrator.ports.call import Call
 from orchestrator.ports.pages import CachedPage, Pages
 from orchestrator.ports.source import Page
-from orchestrator.settings import Filters
 
 _SEARCH = Service("agentize", timeout=15.0, deadline=60.0, max_bytes=1_000_000)
 _INDEX = Service("agentize", timeout=15.0, deadline=60.0, max_bytes=5_000_000)
@@ -26,11 +26,11 @@ _RESOURCE = Service("agentize", max_bytes=5_000_000)
 
 
 @dataclass(frozen=True, slots=True)
-class Searched:
+class SiteSearch:
     interface: Interface
     reply: dict[str, Any]
     """As the site sent it."""
-    hits: list[wire.Hit]
+    hits: list[wire.SiteHit]
 
 
 def is_address(text: str) -> bool:
@@ -42,7 +42,7 @@ class Site:
     def __init__(self, discovery: Discovery, http: Http, cache: Pages) -> None:
         self.discovery, self._http, self._cache = discovery, http, cache
 
-    async def search(self, query: str, limit: int, filters: Filters, call: Call) -> Searched:
+    async def search(self, query: str, limit: int, filters: Filters, call: Call) -> SiteSearch:
         body, origin = wire.search_body(query, limit, filters), self.discovery.origin
 
         async def send(interface: Interface) -> Reply:
@@ -58,7 +58,7 @@ class Site:
         for hit in hits[:limit]:
             if is_address(hit.resource_id):  # an empty entry in the cache, for `takes_id`
                 await self._cache.put(origin, self._scope("id", hit.resource_id), _entry("", origin))
-        return Searched(interface, data, hits)
+        return SiteSearch(interface, data, hits)
 
     async def takes_id(self, text: str) -> bool:
         """An id is opaque, so it may look like a URL. Only the site's own search can tell it from a page's address."""

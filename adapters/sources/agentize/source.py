@@ -9,18 +9,18 @@ from adapters.http.client import Http
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import Interface, resolve
 from adapters.sources.agentize.site import Site, is_address
-from adapters.sources.agentize.wire import MARKDOWN, Hit
-from orchestrator.document import Passage
+from adapters.sources.agentize.wire import MARKDOWN, SiteHit
+from orchestrator.model.document import Passage
+from orchestrator.model.settings import SourceSpec
+from orchestrator.model.values import Query, Result
 from orchestrator.ports.call import Call
 from orchestrator.ports.manifests import Manifests
 from orchestrator.ports.pages import Pages
 from orchestrator.ports.source import Found, Page, Reading
-from orchestrator.settings import SourceSpec
-from orchestrator.urls import canonical
-from orchestrator.values import Query, Result
+from orchestrator.text.urls import canonical
 
 if TYPE_CHECKING:
-    from adapters.parsing.pool import Parsers
+    from adapters.formats.pool import Parsers
 
 LIMIT = 5
 MAX_PASSAGES = 5
@@ -50,7 +50,7 @@ class AgentizeSource:
         return Page(document, result.url, hashlib.sha256(data).hexdigest())
 
 
-def _results(hits: Sequence[Hit], interface: Interface) -> Iterator[Result]:
+def _results(hits: Sequence[SiteHit], interface: Interface) -> Iterator[Result]:
     owners: dict[str, str] = {}
     for hit in hits:
         # A resource with no canonical page is known by a name that says whose it is, and that is not a link.

@@ -10,8 +10,8 @@ from typing import Any
 
 from adapters.http.client import Reply
 from orchestrator.errors import BadReply
-from orchestrator.nesting import nested_past
-from orchestrator.settings import Filters
+from orchestrator.model.settings import Filters
+from orchestrator.text.nesting import nested_past
 
 FILTERS = {"collection": "collections", "type": "types", "tag": "tags", "language": "languages"}
 RESULTS = "results"
@@ -27,7 +27,7 @@ MAX_FIELD = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class SiteHit:
     """A result as the site gave it, less its score, which means nothing outside that one reply."""
 
     resource_id: str
@@ -42,7 +42,7 @@ def search_body(query: str, limit: int, filters: Filters) -> dict[str, object]:
     return {"query": query, "limit": limit, **({"filters": given} if given else {})}
 
 
-def hits(reply: Any) -> list[Hit]:
+def hits(reply: Any) -> list[SiteHit]:
     """The results in the site's order. One with no id cannot be read, and is passed over unless all are so."""
     items = reply.get(RESULTS) if isinstance(reply, dict) else None
     if not isinstance(items, list):
@@ -72,7 +72,7 @@ def markdown_of(reply: Reply) -> str:
     # A plain file server knows no type for Markdown.
     if not kind.startswith("text/") and "markdown" not in kind and kind not in ("", "application/octet-stream"):
         raise BadReply(f"the site sent {'JSON' if 'json' in kind else quoted(kind)} in place of Markdown")
-    from adapters.parsing.decoding import decode
+    from adapters.formats.decoding import decode
 
     return decode(reply.body, reply.headers.get("content-type", "")).removeprefix("\ufeff")
 
@@ -96,10 +96,10 @@ def _identifier(item: dict[str, Any]) -> str:
     return str(value) if type(value) in (str, int) and len(str(value)) <= MAX_FIELD else ""
 
 
-def _hit(item: dict[str, Any]) -> Hit:
+def _hit(item: dict[str, Any]) -> SiteHit:
     matched: list[Any] = next((item[key] for key in PASSAGES if isinstance(item.get(key), list) and item[key]), [])
     passages = (_text(match.get(PASSAGE_TEXT) if isinstance(match, dict) else match) for match in matched)
-    return Hit(
+    return SiteHit(
         resource_id=_identifier(item),
         url=_text(item.get("url")),
         title=_text(item.get("title")),

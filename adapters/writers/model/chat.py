@@ -15,9 +15,9 @@ from adapters.http.credentials import headers_from_env, secret_from_env
 from adapters.writers.model.completions import Completion, Failure, completion_in, failure_in
 from adapters.writers.model.prompts import Prompt
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
+from orchestrator.model.settings import ModelSpec
 from orchestrator.ports.call import Call
-from orchestrator.settings import ModelSpec
-from orchestrator.urls import host_of
+from orchestrator.text.urls import host_of
 
 KEY = "OPENAI_API_KEY"
 OPENAI = "https://api.openai.com/v1"

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from orchestrator.settings import ModelSpec
+from orchestrator.model.settings import ModelSpec
 
 
 def price(spec: ModelSpec, url: str, sent: int, written: int, cached: int = 0) -> float | None:

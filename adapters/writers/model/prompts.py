@@ -8,10 +8,10 @@ from typing import Any
 from adapters.writers.model.schemas import QUERIES_SCHEMA, answer_schema
 from orchestrator.errors import BadReply
 from orchestrator.masking import mask_credentials
+from orchestrator.model.values import Evidence, Query
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.prose import clean
-from orchestrator.values import Evidence, Query
+from orchestrator.quoting.model_text import clean
 
 MAX_QUERIES = 5
 _FRAMING_TOKENS = 30  # what a chat template puts around the messages

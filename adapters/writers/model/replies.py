@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from orchestrator.errors import BadReply
-from orchestrator.quotes import locate, says_something
-from orchestrator.values import Draft, DraftClaim, Evidence, Quote, Value
+from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote, Value
+from orchestrator.quoting.quotes import locate, says_something
 
 MAX_CHARACTERS = 200_000
 MAX_ITEMS = 50

@@ -12,13 +12,13 @@ from adapters.writers.model.prices import price
 from adapters.writers.model.prompts import MAX_QUERIES, Prompt, Room, answer_prompt, estimate_tokens, queries_prompt
 from adapters.writers.model.replies import read_answer, read_queries
 from orchestrator.errors import BadInput, BadReply, BudgetSpent
+from orchestrator.model.settings import Budget, ModelSpec
+from orchestrator.model.values import Draft, Query, Usage
+from orchestrator.policy.rules import query_key
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.prose import clean
-from orchestrator.rules import query_key
-from orchestrator.settings import Budget, ModelSpec
-from orchestrator.values import Draft, Query, Usage
+from orchestrator.quoting.model_text import clean
 
 LOCAL_CONTEXT = 4096
 """Ollama's own default, past which it cuts a prompt without a word."""

@@ -13,12 +13,12 @@ release would have searched for or chosen to read: a later one may choose otherw
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from orchestrator import events as ev
 from orchestrator.machine import IllegalEvent, replay
-from orchestrator.state import State
+from orchestrator.model import events as ev
+from orchestrator.model.state import State
 from research.audit.verify import decisions, limits, quotes, record, tables
 from research.audit.verify.problem import Check, Problem
-from stores.records import TOOL, Records
+from stores.journal.records import TOOL, Records
 
 CANNOT_PROVE = (
     "That a source is right, that a claim follows from its quotes, or that the judge scored well.",

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from orchestrator import events as ev
-from orchestrator import rules
-from orchestrator.result import RunResult
-from orchestrator.state import State
+from orchestrator.model import events as ev
+from orchestrator.model.result import RunResult
+from orchestrator.model.state import State
+from orchestrator.policy import rules
 from research.audit.verify.problem import shown
 
 

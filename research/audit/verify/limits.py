@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from orchestrator import events as ev
 from orchestrator.errors import BadInput
-from orchestrator.rules import query_key
-from orchestrator.selection import MAX_PAGE_ATTEMPTS, MAX_STARTS
-from orchestrator.state import State
-from orchestrator.urls import canonical, domain_allowed, host_of
+from orchestrator.model import events as ev
+from orchestrator.model.state import State
+from orchestrator.policy.rules import query_key
+from orchestrator.policy.selection import MAX_PAGE_ATTEMPTS, MAX_STARTS
+from orchestrator.text.urls import canonical, domain_allowed, host_of
 from research.audit.verify.problem import shown
 
 _PAID = ("jev", "model")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orchestrator.wording import count
+from orchestrator.text.wording import count
 from research.audit.lines import Line
 from research.audit.verify import CANNOT_PROVE, Proof
 from research.audit.verify.problem import Check

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from orchestrator import events as ev
-from orchestrator.result import RunResult
-from orchestrator.state import State
-from orchestrator.values import Draft
+from orchestrator.model import events as ev
+from orchestrator.model.result import RunResult
+from orchestrator.model.state import State
+from orchestrator.model.values import Draft
 from research.audit.citing import cited, span
 from research.audit.verify.problem import shown
 

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterator, Sequence
 
 from pydantic import ValidationError
 
-from orchestrator import events as ev
-from orchestrator.state import State
+from orchestrator.model import events as ev
+from orchestrator.model.state import State
 from research.audit.verify.problem import Problem, shown
-from stores.records import Row
-from stores.tables import digest_of
+from stores.journal.records import Row
+from stores.journal.tables import digest_of
 
 _COLUMNS = {"run_id": str, "seq": int, "at": str, "seconds": float, "type": str, "data": str}
 

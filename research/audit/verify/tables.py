@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from orchestrator.events import Entry
+from orchestrator.model.events import Entry
 from research.audit.verify.problem import Problem, shown
-from stores.records import DERIVED, Row, derived_rows, empty_journal
-from stores.tables import write_entries
+from stores.journal.records import DERIVED, Row, derived_rows, empty_journal
+from stores.journal.tables import write_entries
 
 # A later release may write an event with more fields, and so to another digest. The chain is checked as it is stored.
 _NOT_REBUILT = ("digest",)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from orchestrator.errors import BadInput
 from research.batch.forms.cells import fitted, text_of
-from research.batch.forms.table import HEADER_WITHIN, MAX_LINE, Line, Record, Table, trimmed
+from research.batch.forms.table import HEADER_WITHIN, MAX_LINE, InputRow, Line, Table, trimmed
 from research.batch.forms.text import lines_of
 from research.render.cells import text_cell
 
@@ -16,7 +16,7 @@ DELIMITERS = ",;\t|"
 _FIGURE = re.compile(r"[+-][\d ().,/%-]*")
 
 
-def read(table: Table, encoding: str | None) -> Iterator[Record]:
+def read(table: Table, encoding: str | None) -> Iterator[InputRow]:
     csv.field_size_limit(MAX_LINE)
     lines = lines_of(table, encoding)
     head = list(islice(lines, 2 * HEADER_WITHIN))
@@ -34,7 +34,7 @@ def read(table: Table, encoding: str | None) -> Iterator[Record]:
             if number + reader.line_num > first or "expected after" not in str(error):
                 # Where the cell was meant to end, and so which rows it has swallowed, cannot be known.
                 raise BadInput(f"{table.path}:{first}: a quotation mark opens a cell that never ends.") from None
-            yield Record(f"line {first}", {}, "text follows a cell's closing quotation mark; double the marks inside")
+            yield InputRow(f"line {first}", {}, "text follows a cell's closing quotation mark; double the marks inside")
             continue
         if width == 1:  # a list of questions, typed with no thought of commas
             cells = [table.delimiter.join(cells).strip(table.delimiter)]

@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic_core import from_json
 
 from orchestrator.errors import BadInput
-from research.batch.forms.table import Record, Table
+from research.batch.forms.table import InputRow, Table
 from research.batch.forms.text import lines_of
 
 
-def read(table: Table, encoding: str | None) -> Iterator[Record]:
+def read(table: Table, encoding: str | None) -> Iterator[InputRow]:
     lines = 0
     for number, line in enumerate(lines_of(table, encoding), 1):
         if not line.strip():
@@ -22,12 +22,12 @@ def read(table: Table, encoding: str | None) -> Iterator[Record]:
         except ValueError as error:
             cells, problem = None, f"it is not JSON: {str(error).replace('line 1 ', '')}"
         if not isinstance(cells, dict):
-            yield Record(f"line {number}", {}, problem)
+            yield InputRow(f"line {number}", {}, problem)
             continue
         for key in cells:
             if key not in table.columns:
                 table.add_column(key, key)
-        yield Record(f"line {number}", cells)
+        yield InputRow(f"line {number}", cells)
     if lines and not table.columns:
         raise BadInput(f'{table.path} is not JSON Lines, which has one whole object a line: {{"question": "…"}}')
     if not table.is_header(table.columns):

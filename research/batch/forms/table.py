@@ -23,7 +23,7 @@ Line = tuple[int, Sequence[object]]
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class InputRow:
     place: str
     """For messages: `line 5`."""
     cells: dict[str, object]
@@ -37,7 +37,7 @@ class Table:
 
     path: Path
     wanted: Wanted
-    records: Iterator[Record] = field(default_factory=lambda: iter(()))
+    records: Iterator[InputRow] = field(default_factory=lambda: iter(()))
     columns: dict[str, str] = field(default_factory=dict)
     """From a key of its own to the heading as the user wrote it, which may be empty or repeated."""
     delimiter: str = ","
@@ -72,14 +72,14 @@ class Table:
                 key = f"{key or 'column'} {len(self.columns) + 1}"
         self.columns[key] = heading
 
-    def record(self, place: str, cells: Sequence[object], problem: str = "") -> Record | None:
+    def record(self, place: str, cells: Sequence[object], problem: str = "") -> InputRow | None:
         """None for an empty row, and for the header again where files were joined."""
         texts = [text_of(cell).strip() for cell in cells]
         if not any(texts) or texts == [heading.strip() for heading in self.columns.values()]:
             return None
         while len(self.columns) < len(cells):
             self.add_column("")
-        return Record(place, dict(zip(self.columns, cells, strict=False)), problem)
+        return InputRow(place, dict(zip(self.columns, cells, strict=False)), problem)
 
     def missing_column(self, passed: Sequence[Sequence[str]]) -> BadInput:
         """`passed` holds the rows that might have been the header."""

@@ -9,7 +9,7 @@ from research.batch.forms.table import MAX_LINE, Table
 
 
 def lines_of(table: Table, encoding: str | None) -> Iterator[str]:
-    from adapters.parsing.decoding import as_text
+    from adapters.formats.decoding import as_text
 
     path = table.path
     try:

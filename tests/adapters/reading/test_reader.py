@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from adapters.parsing.pool import Parsers
+from adapters.formats.pool import Parsers
 from adapters.reading.attempt import Access
 from adapters.reading.reader import PageReader
 from orchestrator.errors import Unreadable

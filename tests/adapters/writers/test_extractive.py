@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.writers.extractive import ExtractiveWriter
-from orchestrator.excerpts import MAX_QUOTE
+from orchestrator.model.values import Evidence, Span
+from orchestrator.policy.excerpts import MAX_QUOTE
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.values import Evidence, Span
 from tests.support.calls import LoneCall
 
 

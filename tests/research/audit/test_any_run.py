@@ -2,14 +2,14 @@
 
 from contextlib import closing
 
-from orchestrator import events as ev
+from orchestrator.model import events as ev
 from research.audit.account import account_of
 from research.audit.account_lines import account_lines
 from research.audit.verify import Verifier
 from research.audit.withholding import withheld
 from research.viewer.pages import run_page
-from stores.records import Records
-from stores.tables import write_entries
+from stores.journal.records import Records
+from stores.journal.tables import write_entries
 from tests.orchestrator.test_machine_properties import play
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from stores import database
 from stores.journal import Journal
-from stores.ownership import owning
+from stores.journal.ownership import owning
 from tests.support.agentize import Site
 from tests.support.audited import ask, events_of, forge, sql
 from tests.support.lighthouse import page

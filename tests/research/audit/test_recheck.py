@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from orchestrator.document import Document, Passage
+from orchestrator.model.document import Document, Passage
 from research.audit.recheck import _holds
-from stores.ownership import owning
+from stores.journal.ownership import owning
 from tests.support.agentize import RESOURCES, Site
 from tests.support.audited import ask, events_of, forge
 from tests.support.lighthouse import page

@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from orchestrator.events import Entry, RequestSent
+from orchestrator.model.events import Entry, RequestSent
 from research.render.cells import text_cell
 from stores.database import transaction
 from stores.journal import Journal
-from stores.tables import write_entries
+from stores.journal.tables import write_entries
 from tests.support.jev import KEY
 
 

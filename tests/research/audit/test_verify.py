@@ -5,7 +5,7 @@ import json
 import pytest
 
 import research
-from orchestrator import candidates, planning, selection
+from orchestrator.policy import candidates, planning, selection
 from tests.support.audited import ask, chain_again, events_of, first, forge, sql
 from tests.support.jev import KEY
 from tests.support.lighthouse import FACT, Lighthouse

@@ -4,20 +4,20 @@ import json
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from orchestrator import report
 from orchestrator.errors import BadInput
-from orchestrator.result import RunResult
+from orchestrator.model.result import RunResult
+from orchestrator.quoting import report
 from research.batch.local import run_here
 from tests.support.batches import question
 
 
 def test_a_jsonl_row_is_the_result_with_the_rows_id_and_columns(desk):
     desk.rows({"id": 7, "question": question(1), "owner": {"team": "Zoë"}}, {"id": "007", "question": "Who knows?"})
-    standing = desk.run()
+    states = desk.run()
     first, second = desk.answers()
     assert list(first) == ["id", *RunResult.model_fields, "owner"]
     assert (first["id"], first["status"], first["owner"]) == (7, "answered", {"team": "Zoë"})
-    assert (second["id"], second["status"], standing.ended) == ("007", "no_evidence", 2)
+    assert (second["id"], second["status"], states.ended) == ("007", "no_evidence", 2)
 
 
 def test_a_sheet_keeps_its_columns_and_gains_the_answer_with_its_source(desk, vendors):
@@ -102,10 +102,10 @@ def test_a_missing_key_is_refused_before_anything_runs(desk, vendors):
 def test_one_bad_row_stops_no_other(desk):
     secret = "Is AKIAIOSFODNN7EXAMPLE with password=hunter2hunter2 valid?"
     desk.rows({"question": ""}, {"question": "x" * 20_000}, {"question": secret}, {"question": question(1)})
-    standing = desk.run()
+    states = desk.run()
     assert desk.column("status") == ["invalid", "invalid", "invalid", "answered"]
     assert desk.column("gaps")[0] == ["in.jsonl, line 1: 'question' is empty."]
-    assert (standing.ended, standing.rows) == (1, 4)
+    assert (states.ended, states.rows) == (1, 4)
 
 
 def test_question_files_are_rows_with_settings_of_their_own(desk):
@@ -210,7 +210,7 @@ def test_a_config_that_names_columns_is_refused_for_question_files(desk):
 def test_a_stop_that_leaves_no_row_is_no_pause_and_does_not_swallow_the_next_retry(desk, vendors):
     async def stopped_late(tools, roster):
         await run_here(tools, roster, 1, None)
-        roster.standing.paused = "it was stopped."
+        roster.states.paused = "it was stopped."
 
     desk.vendors(1)
     assert desk.run(engine=stopped_late, retry=["answered"]).paused is None

@@ -21,8 +21,8 @@ def test_a_bad_key_pauses_the_batch_and_a_good_one_finishes_it(desk, serve, vend
     model.otherwise = error(401, "bad key")
     desk.configure(model=model.spec)
     desk.vendors(20)
-    standing = desk.run(concurrency=2)
-    assert "model failed for 5 rows in a row" in standing.paused
+    states = desk.run(concurrency=2)
+    assert "model failed for 5 rows in a row" in states.paused
     assert len(model.requests) <= ROWS_IN_A_ROW + 1
     assert set(desk.column("status")) == {"paused", "pending"}
     cause, advice = desk.column("gaps")[0]
@@ -37,8 +37,8 @@ def test_one_blocked_engine_of_two_pauses_the_batch_and_its_rows_are_run_again(d
     other.trouble = lambda query: Reply("blocked", 403)
     desk.configure(sources=[vendors.source, other.source])
     desk.vendors(9)
-    standing = desk.run(concurrency=1)
-    assert (standing.ended, len(other.asked)) == (0, ROWS_IN_A_ROW)
+    states = desk.run(concurrency=1)
+    assert (states.ended, len(other.asked)) == (0, ROWS_IN_A_ROW)
     other.trouble = lambda query: None
     assert desk.run().ended == 9
     assert not any("Could not search" in gap for gaps in desk.column("gaps") for gap in gaps)
@@ -71,11 +71,11 @@ def test_the_cost_cap_holds_under_concurrency_and_across_starts_and_spoils_no_ro
     model = StandInModel(serve())
     desk.configure(model=model.spec | PRICES)
     desk.vendors(16)
-    standing = desk.run(concurrency=8, max_usd=0.5)
+    states = desk.run(concurrency=8, max_usd=0.5)
     (spent,), calls = desk.sql("select sum(usd) from runs")[0], len(model.requests)
-    assert 0.3 < spent <= 0.5 and standing.usd == pytest.approx(spent)
-    assert "--max-usd 0.5" in standing.paused
-    assert standing.statuses["answered"] == standing.ended == calls
+    assert 0.3 < spent <= 0.5 and states.usd == pytest.approx(spent)
+    assert "--max-usd 0.5" in states.paused
+    assert states.statuses["answered"] == states.ended == calls
     for _ in range(4):  # more often than the machine bears an interruption
         desk.run(concurrency=8, max_usd=0.5)
     assert len(model.requests) == calls
@@ -115,9 +115,9 @@ def test_a_batch_that_is_stopped_repeats_only_what_was_under_way(desk, serve, ve
     if how != "SIGKILL":
         assert (process.returncode, told[:34]) == (130, "Interrupted: 2 answered, 2 pending")
         assert desk.column("status") == ["answered", "answered", "pending", "pending"]
-    standing = desk.run()
-    assert (standing.ended, len(model.requests), set(vendors.asked.values())) == (4, 5, {1})
-    assert standing.usd > 1.2 * desk.sql("select sum(usd) from runs")[0][0]  # the call that was cut off still counts
+    states = desk.run()
+    assert (states.ended, len(model.requests), set(vendors.asked.values())) == (4, 5, {1})
+    assert states.usd > 1.2 * desk.sql("select sum(usd) from runs")[0][0]  # the call that was cut off still counts
 
 
 def test_the_command_exits_0_once_every_row_has_ended_else_1(desk):

@@ -1,10 +1,10 @@
 import pytest
 
 from orchestrator.errors import BadInput
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 from research.batch.rows import key_of
 from research.batch.template import Template
-from research.question_file import Layer, read_layer
+from research.config.question_file import Layer, read_layer
 
 
 def template(**config):

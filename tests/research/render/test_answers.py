@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from orchestrator.result import Citation, Claim, RunResult, RunUsage, Source
+from orchestrator.model.result import Citation, Claim, RunResult, RunUsage, Source
 from research.render.markdown import escape, markdown
 from research.render.terminal import terminal
 from research.render.text import one_line

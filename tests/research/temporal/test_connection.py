@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from orchestrator.errors import BadInput, ServiceError
-from orchestrator.settings import Settings
+from orchestrator.model.settings import Settings
 from research import temporal
 from research.temporal.connection import check_address, check_private, connect
 

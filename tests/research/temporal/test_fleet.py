@@ -10,7 +10,7 @@ import pytest
 from temporalio.client import Client
 
 from orchestrator.errors import BadInput
-from research.temporal import parcels, submitter
+from research.temporal import payloads, submitter
 from tests.support.batches import question, until
 from tests.support.command import research
 from tests.support.jev import KEY, Jev
@@ -32,14 +32,14 @@ async def histories(address, desk):
     return [await client.get_workflow_handle(run.id, run_id=run.run_id).fetch_history() for run in listed]
 
 
-def payloads(message):
+def payloads_in(message):
     """Every payload in a part of a history, unpacked."""
     for field, value in message.ListFields():
         if field.name == "data" and value.startswith(b"x"):
             yield zlib.decompressobj().decompress(value)
         elif field.message_type and not field.message_type.GetOptions().map_entry:
             for inner in [value] if hasattr(value, "ListFields") else value:
-                yield from payloads(inner)
+                yield from payloads_in(inner)
 
 
 async def test_with_one_of_two_workers_killed_every_row_ends_with_the_answers_of_the_local_runner(
@@ -58,13 +58,13 @@ async def test_with_one_of_two_workers_killed_every_row_ends_with_the_answers_of
             doomed.kill()
             doomed.wait()
             killed.set()
-            standing = await submit(max_usd=50)
+            states = await submit(max_usd=50)
     remote = desk.answers()
-    assert standing.ended == 6 and {answer["judge"] for answer in remote} == {"jev"}
+    assert states.ended == 6 and {answer["judge"] for answer in remote} == {"jev"}
     # The call that the dead worker was making is on record, and counts against the cap.
     (run_id,), *_ = desk.sql("select run_id from events where type = 'interrupted' and action like '%model%'")
     assert desk.sql("select count(*) from requests where service = 'model'") == [(len(model.requests),)]
-    assert standing.usd > desk.sql("select sum(usd) from runs")[0][0]
+    assert states.usd > desk.sql("select sum(usd) from runs")[0][0]
     verified = research("audit", run_id, "--verify")
     assert verified.returncode == 0, verified.stdout
 
@@ -87,11 +87,11 @@ async def test_with_one_of_two_workers_killed_every_row_ends_with_the_answers_of
     assert substance(remote) == substance(desk.answers())
 
 
-async def test_a_long_run_continues_as_new_and_comes_back_whole_in_many_parcels(
+async def test_a_long_run_continues_as_new_and_comes_back_whole_in_many_payloads(
     desk, serve, address, submit, working, monkeypatch
 ):
     Jev(serve(), enough=0.1).install(monkeypatch)
-    monkeypatch.setattr(parcels, "PARCEL_BYTES", 1500)
+    monkeypatch.setattr(payloads, "PARCEL_BYTES", 1500)
     desk.configure(judge="jev", max_rounds=4, candidate_queries=["vendor7", "vendor8", "vendor9"])
     desk.vendors(1)
     async with working():
@@ -111,10 +111,10 @@ async def test_the_cost_cap_holds_across_rows_and_parts_and_a_higher_one_goes_on
     desk.configure(model=model.spec | PRICES)
     desk.vendors(9)
     async with working():
-        standing = await submit(max_usd=0.25)
-        assert "--max-usd 0.25" in standing.paused
-        assert 0.15 < standing.usd <= 0.25
-        assert standing.usd == pytest.approx(desk.sql("select sum(usd) from runs")[0][0])
+        states = await submit(max_usd=0.25)
+        assert "--max-usd 0.25" in states.paused
+        assert 0.15 < states.usd <= 0.25
+        assert states.usd == pytest.approx(desk.sql("select sum(usd) from runs")[0][0])
         assert (await submit(max_usd=9)).statuses["answered"] == len(model.requests) == 9
     assert set(vendors.asked.values()) == {1}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from research.audit.account import account_of
 from research.viewer.timeline import timeline
-from stores.records import Records
+from stores.journal.records import Records
 from tests.support.audited import ask
 from tests.support.lighthouse import FACT, page
 

@@ -2,9 +2,9 @@ import pytest
 
 from adapters.http.client import Http, no_wait
 from adapters.writers.model import ModelWriter
+from orchestrator.model.values import Evidence
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
-from orchestrator.values import Evidence
 from tests.support.calls import LoneCall
 from tests.support.model import StandInModel
 

@@ -9,8 +9,8 @@ from adapters.http.addresses import check_private_mode
 from adapters.http.client import Reply as Received
 from adapters.writers.model import ModelWriter
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
+from orchestrator.model.settings import ModelSpec, Settings
 from orchestrator.ports.writer import Assignment
-from orchestrator.settings import ModelSpec, Settings
 from tests.support.model import PATH, completion, error, honest
 from tests.support.server import Reply
 

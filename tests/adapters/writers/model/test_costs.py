@@ -6,8 +6,8 @@ import pytest
 
 from adapters.writers.model.prices import price
 from orchestrator.errors import BadInput, BadReply, BudgetSpent
-from orchestrator.settings import ModelSpec
-from orchestrator.values import Usage
+from orchestrator.model.settings import ModelSpec
+from orchestrator.model.values import Usage
 from tests.support.model import answer, completion
 
 pytestmark = pytest.mark.anyio

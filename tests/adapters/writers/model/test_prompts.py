@@ -6,10 +6,10 @@ import jsonschema
 import pytest
 
 from adapters.writers.model.prompts import estimate_tokens
-from orchestrator.citations import check
 from orchestrator.errors import BadReply
+from orchestrator.model.values import Query
 from orchestrator.ports.writer import Assignment
-from orchestrator.values import Query
+from orchestrator.quoting.citations import check
 from tests.support.model import answer, claim, completion, error, honest, task_of
 
 pytestmark = pytest.mark.anyio

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from adapters.http.client import Reply as Received
 from adapters.writers.model.completions import completion_in, failure_in
 from adapters.writers.model.replies import read_answer, read_queries
-from orchestrator.citations import check
 from orchestrator.errors import BadReply
-from orchestrator.values import Evidence
+from orchestrator.model.values import Evidence
+from orchestrator.quoting.citations import check
 from tests.support.model import answer, claim, completion
 from tests.support.server import Reply
 

@@ -1,0 +1,48 @@
+"""HTML to blocks. resiliparse builds the tree as a browser does, unclosed tags and all.
+
+Its lists of elements are always taken with `values()`: iterating over one builds it again at every step.
+"""
+
+from collections.abc import Sequence
+
+from resiliparse.parse.html import HTMLTree
+
+from adapters.formats.html.blocks import Element, HtmlBlock, Walk
+from adapters.formats.html.hiding import comments, hidden_names
+from adapters.formats.html.main_content import Pruner, densest, without_link_lists
+from orchestrator.text.passages import Block
+
+_THIN = 500
+"""A web page left with fewer characters may have had its content taken for furniture, as a forum's comments are."""
+
+
+def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
+    tree = HTMLTree.parse(text)
+    body: Element = tree.body
+    title = " ".join((tree.title or "").split())
+    if body is None:  # a frameset
+        return title, []
+    document: Element = tree.document
+    hidden = hidden_names(sheet.text for sheet in document.get_elements_by_tag_name("style").values())
+    for tag in ("script", "style"):
+        for element in body.get_elements_by_tag_name(tag).values():
+            element.remove()
+
+    def content(*, furniture: bool) -> tuple[list[HtmlBlock], list[Block]]:
+        walk = Walk(Pruner(body, furniture=furniture), hidden)
+        walk.read(body)
+        return without_link_lists(densest(walk.blocks, walk.containers) if web else walk.blocks), walk.hidden
+
+    shown, unseen = content(furniture=web)
+    if web and _size(shown) < _THIN:
+        fuller, its_unseen = content(furniture=False)
+        if _size(fuller) > 2 * _size(shown):
+            shown, unseen = fuller, its_unseen
+    for block in shown[:3] if len(shown) > 3 else ():
+        if block.text == title:  # a heading in all but its tag
+            block.kind, block.level = "heading", block.level or 1
+    return title, [*shown, *unseen, *comments(text)]
+
+
+def _size(blocks: Sequence[Block]) -> int:
+    return sum(len(block.text) for block in blocks if block.kind != "heading")

@@ -1,0 +1,235 @@
+"""One walk over an HTML tree, giving its blocks in reading order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from adapters.formats.html.hiding import hidden_block, is_hidden, opens_on_click
+from adapters.formats.tables import Cell, TableRows
+from orchestrator.text.passages import Block
+
+Element = Any
+"""A node of resiliparse's tree. Its stubs make every step optional, which a walk that has checked the tag is not."""
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset(
+    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure "
+    "footer form header hgroup hr legend li main menu nav ol p pre section summary table tbody td tfoot th thead tr "
+    "ul h1 h2 h3 h4 h5 h6".split()
+)
+_CONTAINERS = ("div", "article", "main", "section", "td")
+_TEXTLESS = frozenset(
+    "img input link meta source wbr svg select textarea canvas video audio iframe object rt rp".split()
+)
+_MARGINALIA = frozenset("headerlink linenos lineno mw-editsection".split())
+_NOTICES = frozenset("note tip warning caution important admonition callout".split())
+"""The heading of such a box does not head what follows the box."""
+_PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"))
+
+
+@dataclass(slots=True)
+class HtmlBlock(Block):
+    linked: int = 0
+    """How many of its characters are in links."""
+
+
+class Walk:
+    """`leave_out` is asked about each element, given its tag, its classes and its id."""
+
+    def __init__(self, leave_out: Callable[[Element, str, str, str], bool], hidden_names: set[str]) -> None:
+        self.blocks: list[HtmlBlock] = []
+        self.hidden: list[Block] = []
+        self.containers: list[tuple[int, int]] = []
+        """Where in `blocks` each element that holds several starts and ends."""
+        self._leave_out = leave_out
+        self._hidden_names = hidden_names
+        self._hidden_classes = {name[1:] for name in hidden_names if name.startswith(".")}
+        self._words: list[str] = []
+        self._linked = 0
+        self._stressed = 0
+        """How many of `_words`, from the first, are in bold or italics that began with bold."""
+        self._kind: Literal["text", "heading", "term", "code"] = "text"
+        self._level = 0
+        self._in_link = False
+        self._in_table = False
+
+    def read(self, root: Element) -> None:
+        self._children(root)
+        self._end_block()
+
+    def _children(self, parent: Element) -> None:
+        if not parent.child_element_count:  # each node that is touched costs an object, and most elements are leaves
+            self._add(parent.text)
+            return
+        node = parent.first_child
+        while node is not None:
+            tag = node.tag
+            if tag == "#text":
+                self._add(node.text)
+            elif tag == "br":
+                self._words.append("\n")
+            elif tag not in _TEXTLESS and tag[0] != "#" and self._is_content(node, tag):
+                if tag in _BLOCKS:
+                    self._block(node, tag)
+                else:
+                    self._inline(node, tag)
+            node = node.next
+
+    def _add(self, text: str) -> None:
+        if self._kind == "code":
+            self._words.append(text)
+        elif self._words or not text.isspace():
+            self._words.append(text.replace("\n", " "))
+            if self._in_link:
+                self._linked += len(text.strip())
+
+    def _is_content(self, element: Element, tag: str) -> bool:
+        names = element.attrs
+        classes = element.getattr("class") if "class" in names else ""
+        name = element.getattr("id") if "id" in names else ""
+        hidden = ("style" in names or "hidden" in names) and is_hidden(element, names)
+        if (name and f"#{name}" in self._hidden_names) or not self._hidden_classes.isdisjoint(classes.split()):
+            hidden = not opens_on_click(element)
+        if hidden or tag in ("noscript", "template"):
+            self.hidden += hidden_block(element.html if tag == "template" else element.text)
+            return False
+        # Inside code, a table or a sentence, a class such as "comment" or "author" says what a word is, not where.
+        within = (
+            self._kind != "text" or self._in_table or (tag not in _BLOCKS and self._words and self._words[-1].strip())
+        )
+        if within and tag != "button":
+            return _MARGINALIA.isdisjoint(classes.split())
+        return not self._leave_out(element, tag, classes, name)
+
+    def _inline(self, element: Element, tag: str) -> None:
+        if tag == "a" and not self._in_link and element.hasattr("href"):
+            start = len(self._words)
+            self._in_link = True
+            self._children(element)
+            self._in_link = False
+            if len(self._words) == start + 1 and self._words[-1].strip() in _PERMALINKS and self._kind != "code":
+                self._linked -= len(self._words.pop().strip())
+        elif tag == "sup" and "reference" in (element.getattr("class") or ""):
+            return  # a wiki's footnote mark, which would stand in the middle of a quote
+        elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text.lstrip("-−").isdigit():
+            self._words.append(f"^{element.text}")  # or 2 to the 31st would read as 231
+        elif tag in ("del", "s", "strike") and self._kind != "code":
+            start = len(self._words)
+            self._children(element)
+            if struck := "".join(self._words[start:]).strip():  # or an old price would read as the price
+                self._words[start:] = ["".join(self._words[start:]).replace(struck, f"~~{struck}~~")]
+        elif tag == "math":
+            self._words.append(element.getattr("alttext") or element.text.replace("\n", " "))
+        elif tag in ("b", "strong") or (self._stressed and tag in ("i", "em")):
+            leads = len(self._words) < 20 and not "".join(self._words[self._stressed :]).strip()
+            self._children(element)
+            if leads:
+                self._stressed = len(self._words)
+        else:
+            self._children(element)
+
+    def _block(self, element: Element, tag: str) -> None:
+        if self._kind == "code":
+            self._children(element)
+            if self._words and not self._words[-1].endswith("\n"):
+                self._words.append("\n")
+            return
+        if self._words:
+            self._end_block()
+        outer, start = (self._kind, self._level), len(self.blocks)
+        if tag in _HEADINGS and _NOTICES.isdisjoint((element.parent.getattr("class") or "").split()):
+            self._kind, self._level = "heading", _HEADINGS[tag]
+        elif tag == "pre":
+            self._kind = "code"
+        elif tag == "hr" and outer == ("text", 0):
+            self.blocks.append(HtmlBlock("", "rule"))
+        elif tag == "dt":
+            self._kind, self._level = "term", self._level + 1
+        elif tag == "dd":
+            self._kind, self._level = "text", self._level + 1
+        if tag == "table" and _holds_data(element):
+            nested, self._in_table = self._in_table, True
+            self._table(element)
+            self._in_table = nested
+        else:
+            self._children(element)
+        if self._words:
+            self._end_block(may_label=tag == "p")
+        self._kind, self._level = outer
+        if tag in _CONTAINERS and len(self.blocks) > start + 1:
+            self.containers.append((start, len(self.blocks)))
+
+    def _end_block(self, *, may_label: bool = False) -> None:
+        text = "".join(self._words)
+        if self._kind == "code":
+            text = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
+        elif "\n" in text:
+            text = "\n".join(" ".join(words) for line in text.split("\n") if (words := line.split()))
+        else:
+            text = " ".join(text.split())
+        if text:
+            block = HtmlBlock(text, self._kind, self._level, self._linked)
+            if may_label and self._stressed and self._is_label(block):
+                block.kind = "label"
+            self.blocks.append(block)
+        self._words, self._linked, self._stressed = [], 0, 0
+
+    def _is_label(self, block: HtmlBlock) -> bool:
+        plain = "".join(self._words[self._stressed :]).strip()
+        alone = block.kind == "text" and not block.level and not block.linked
+        return alone and not plain and len(block.text) < 200 and not block.text.endswith((":", ".", "!", ","))
+
+    def _table(self, table: Element) -> None:
+        rows, first = TableRows(), True
+        captioned = self.blocks and self.blocks[-1].kind == "label" and self.blocks[-1].text.startswith("Tab")
+        for part in table.children.values():
+            if not self._is_content(part, part.tag):
+                continue
+            if part.tag == "caption":
+                self._block(part, "caption")
+                continue
+            for row in part.children.values():
+                if row.tag == "tr" and self._is_content(row, "tr"):
+                    self._row(row, rows, heads=part.tag == "thead" or (first and _is_bold(row)))
+                    first = False
+        if rest := rows.rest():
+            self.blocks.append(HtmlBlock(rest, "row", self._level))
+        if captioned:  # "Table 3" does not name the text after the table
+            self.blocks.append(HtmlBlock("", "rule"))
+
+    def _row(self, row: Element, rows: TableRows, *, heads: bool) -> None:
+        cells, linked = [], 0
+        for element in row.children.values():
+            start, containers = len(self.blocks), len(self.containers)
+            if self._is_content(element, element.tag):
+                self._block(element, "td")
+            del self.containers[containers:]
+            inner, self.blocks[start:] = self.blocks[start:], []
+            text = " ".join(block.text if block.kind == "code" else block.text.replace("\n", " ") for block in inner)
+            linked += sum(block.linked for block in inner)
+            cells.append(Cell(text, heads or element.tag == "th", _span(element, "colspan"), _span(element, "rowspan")))
+        if line := rows.line(cells):
+            # Under column headers even a row of links says something.
+            self.blocks.append(HtmlBlock(line, "row", self._level, 0 if rows.headed else linked))
+
+
+def _holds_data(table: Element) -> bool:
+    """Older pages use tables for layout; those have sections or other tables in their cells."""
+    if table.getattr("role") == "presentation":
+        return False
+    if table.query_selector("th") and not table.query_selector("h1, h2"):
+        return not any(inner.query_selector("th ~ th") for inner in table.query_selector_all("table").values()[:3])
+    return bool(table.query_selector("td + td")) and not table.query_selector(
+        "table, h1, h2, h3, h4, pre, p ~ p ~ p, li li"
+    )
+
+
+def _is_bold(row: Element) -> bool:
+    """A header row made without <th>."""
+    bold = "".join(element.text for element in row.query_selector_all("b, strong").values())
+    return bool(bold) and "".join(bold.split()) == "".join(row.text.split())
+
+
+def _span(cell: Element, name: str) -> int:
+    value = cell.getattr(name) or ""
+    return max(1, int(value)) if value.isdecimal() and len(value) < 5 else 1

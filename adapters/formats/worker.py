@@ -1,0 +1,79 @@
+"""The parsing process: one request in, one reply out, until its input closes. It imports as little as it can."""
+
+import faulthandler
+import marshal
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import IO, Any
+
+from adapters.formats.limits import MAX_MEMORY_BYTES
+from orchestrator.errors import Unreadable
+
+
+def send(pipe: IO[bytes], message: Any) -> None:
+    body = marshal.dumps(message)
+    pipe.write(len(body).to_bytes(8))
+    pipe.write(body)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """Raises EOFError when the other process has gone."""
+    return marshal.loads(pipe.read(int.from_bytes(pipe.read(8))))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not pass for a reply
+    requests: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    _cap_memory()
+    sys.setrecursionlimit(6000)  # tags that are never closed nest deeply
+
+    send(replies, "ready")
+    while True:
+        seconds, *request = requests.get()
+        # This timer needs no interpreter lock, so it ends even native code that hangs after the parent has died.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        reply = _answer(*request)
+        faulthandler.cancel_dump_traceback_later()
+        send(replies, reply)
+
+
+def _listen(requests: "SimpleQueue[Any]") -> None:
+    """The input closes however the parent dies, and this thread sees that even during a parse."""
+    try:
+        while True:
+            requests.put(receive(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _cap_memory() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):  # a lower cap is set already
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+
+
+def _answer(data: bytes, content_type: str, name: str, web: bool) -> Any:
+    """The title and the passages, or the reason why there are none."""
+    from adapters.formats.parse import parse
+
+    try:
+        document = parse(data, content_type=content_type, name=name, web=web)
+    except Unreadable as error:
+        return str(error)
+    except RecursionError:
+        return "it is nested too deeply"
+    except MemoryError:
+        return "reading it takes too much memory"
+    except Exception as error:  # a library's own failure on a damaged file, whose message may quote that file
+        return f"it could not be parsed ({type(error).__name__})"
+    return document.title, [(passage.text, passage.where, passage.hidden) for passage in document.passages]

@@ -1,0 +1,47 @@
+"""The Tavily search API."""
+
+from adapters.http.client import Http, Service
+from adapters.http.credentials import required_secret
+from adapters.reading.reader import PageReader
+from adapters.sources.web.page_source import PageSource, search_url
+from adapters.sources.web.queries import fit
+from adapters.sources.web.replies import answer, listed, results
+from orchestrator.errors import KeyRejected
+from orchestrator.model.settings import SourceSpec
+from orchestrator.model.values import Query, Usage
+from orchestrator.ports.call import Call
+from orchestrator.ports.source import Found
+
+ADDRESS = "https://api.tavily.com"
+KEY = "TAVILY_API_KEY"
+SERVICE = Service("tavily", per_minute=100, timeout=30, deadline=120)
+MAX_QUERY = 400
+MAX_DOMAINS = 150
+PRICE = Usage(usd=0.008)
+"""The list price of one credit."""
+
+
+class TavilySource(PageSource):
+    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
+        self._headers = {"Authorization": "Bearer " + required_secret(KEY, "the source 'tavily'")}
+        self._url = search_url(spec.target or ADDRESS)
+        super().__init__(spec, http, reader, self._url)
+
+    async def search(self, query: Query, call: Call) -> Found:
+        self._reader.warm()
+        lists = {"include_domains": call.settings.include_domains, "exclude_domains": call.settings.exclude_domains}
+        body = {
+            "query": fit(query.text, MAX_QUERY),
+            "max_results": 10,
+            "search_depth": "basic",  # one credit a search
+            **{name: domains for name, domains in lists.items() if 0 < len(domains) <= MAX_DOMAINS},
+        }
+        call.afford(PRICE)
+        reply = await self._http.send(call, SERVICE, "POST", self._url, headers=self._headers, json=body)
+        if reply.status in (432, 433):
+            raise KeyRejected(f"Tavily says that the plan of {KEY} is used up. {reply.summary}")
+        if reply.status in (401, 403):
+            raise KeyRejected(f"Tavily rejected the key in {KEY}. {reply.summary}")
+        data = answer(reply, "Tavily")
+        call.spend(PRICE)
+        return Found(results(listed(data, "results", who="Tavily"), url="url", snippet="content"))

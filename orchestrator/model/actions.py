@@ -1,0 +1,95 @@
+"""What the machine may ask for. Each action carries all that performing it needs, besides the settings."""
+
+from dataclasses import dataclass
+
+from orchestrator.model.events import ActionStarted, Event, WriterName
+from orchestrator.model.values import JudgeName, Listed, Query
+from orchestrator.ports.judge import Brief
+from orchestrator.ports.writer import Assignment
+from orchestrator.text.wording import count
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """Commit a conclusion that needs no outside: a merge, a decision, a pause, the end."""
+
+    event: Event
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    id: str
+    by: str
+    source: int
+    query: Query
+
+    def started(self) -> ActionStarted:
+        return ActionStarted(action=self.id, step="search", by=self.by, target=self.query.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Rank:
+    id: str
+    by: JudgeName
+    brief: Brief
+    listed: tuple[Listed, ...]
+
+    def started(self) -> ActionStarted:
+        return ActionStarted(action=self.id, step="rank", by=self.by, target=count(len(self.listed), "result"))
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    id: str
+    by: str
+    judge: JudgeName
+    """Who takes passages from the page."""
+    brief: Brief
+    listed: Listed
+    attempt: int
+    banned: tuple[str, ...]
+
+    def started(self) -> ActionStarted:
+        result = self.listed.result
+        return ActionStarted(action=self.id, step="read", by=self.by, target=result.url, key=result.key)
+
+
+@dataclass(frozen=True, slots=True)
+class Assess:
+    id: str
+    by: JudgeName
+    brief: Brief
+    candidates: tuple[Query, ...]
+
+    def started(self) -> ActionStarted:
+        target = count(len(self.brief.evidence), "passage")
+        return ActionStarted(action=self.id, step="decide", by=self.by, target=target, candidates=self.candidates)
+
+
+@dataclass(frozen=True, slots=True)
+class Propose:
+    id: str
+    by: WriterName
+    brief: Brief
+    retired: tuple[Query, ...]
+
+    def started(self) -> ActionStarted:
+        return ActionStarted(action=self.id, step="propose", by=self.by)
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    id: str
+    by: WriterName
+    brief: Brief
+    assignment: Assignment
+
+    def started(self) -> ActionStarted:
+        return ActionStarted(
+            action=self.id, step="write", by=self.by, target=count(len(self.brief.evidence), "passage")
+        )
+
+
+Work = Search | Rank | Read | Assess | Propose | Write
+"""An action that is performed through a port."""
+Action = Record | Work

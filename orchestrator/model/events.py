@@ -1,0 +1,344 @@
+"""The facts that a run records. They are the truth: state, tables and answers are all derived from them.
+
+They are stored, so a type or field is never renamed or removed, and a new field needs a default.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import Field
+
+from orchestrator.model.result import RunResult
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import (
+    Decision,
+    Draft,
+    JudgeName,
+    Manifest,
+    Query,
+    Ranking,
+    Result,
+    RoundStatus,
+    Scored,
+    Screening,
+    StopReason,
+    Usage,
+    Value,
+    Verdict,
+)
+
+Step = Literal["search", "rank", "read", "decide", "propose", "write"]
+WriterName = Literal["model", "extractive"]
+Cause = Literal["service", "key", "bad_reply", "budget", "time", "interrupted"]
+EVENT_TYPES: dict[str, type["Event"]] = {}
+
+
+class Event(Value):
+    """Something that happened."""
+
+    type: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "type" in vars(cls):
+            EVENT_TYPES[cls.type] = cls
+
+
+class Outcome(Event):
+    """How an action ended."""
+
+    action: str
+    usage: Usage = Field(default_factory=Usage)
+
+
+class RunStarted(Event):
+    """Freezes all that the run depends on."""
+
+    type = "run_started"
+    run_id: str
+    settings: Settings
+    judge: JudgeName
+    today: str
+    version: str = ""
+    """The release that began it."""
+    sensitive: bool = False
+    """The question seemed to hold a credential, now masked, and goes to no service."""
+    model_host: str = ""
+    """The model server's host, if `OPENAI_BASE_URL` named it. Resuming then needs that variable."""
+    notes: tuple[str, ...] = ()
+
+
+class PlannedSearch(Value):
+    """One query for one source."""
+
+    action: str
+    source: int
+    query: Query
+
+
+class RoundStarted(Event):
+    """The round's own queries, and each search to make: a `docs` source also gets the other candidates."""
+
+    type = "round_started"
+    round: int
+    queries: tuple[Query, ...]
+    searches: tuple[PlannedSearch, ...]
+
+
+class ActionStarted(Event):
+    """Committed before the action is performed."""
+
+    type = "action_started"
+    action: str
+    step: Step
+    by: str
+    """The source, judge or writer that performs it."""
+    target: str = ""
+    """The query, or the address."""
+    key: str = ""
+    """For a read: the result's key."""
+    candidates: tuple[Query, ...] = ()
+    """For a decision: the queries on offer."""
+
+
+class Interrupted(Outcome):
+    """The process ended while the action was under way."""
+
+    type = "interrupted"
+
+
+class Failed(Outcome):
+    """A search, a judge or a writer failed."""
+
+    type = "failed"
+    by: str
+    cause: Cause
+    message: str
+
+
+class Searched(Outcome):
+    """A source answered, perhaps with nothing. Each result has been through the local screen."""
+
+    type = "searched"
+    results: tuple[Result, ...]
+    note: str = ""
+    manifest: Manifest | None = None
+
+
+class SearchEnded(Event):
+    """The round now counts as used."""
+
+    type = "search_ended"
+    round: int
+    queries: tuple[Query, ...]
+    tried: tuple[Query, ...]
+    """Queries that are not to be offered again."""
+
+
+class Flag(Value):
+    """Something that was withheld because it seems written to steer a reader."""
+
+    key: str
+    url: str
+    reason: str
+    by: Literal["local", "jev"] = "local"
+    where: str = ""
+    text: str = ""
+    """For a passage: the flagged text. Show it only when asked, and inert."""
+
+
+class Screened(Event):
+    """The round's results, merged."""
+
+    type = "screened"
+    round: int
+    keys: tuple[str, ...]
+    """What is left to rank, in merged order."""
+    flagged: tuple[Flag, ...] = ()
+    """Banned for the rest of the run."""
+
+
+class Ranked(Outcome):
+    type = "ranked"
+    by: JudgeName
+    ranking: Ranking
+
+
+class Selected(Event):
+    """What the round will read."""
+
+    type = "selected"
+    round: int
+    keys: tuple[str, ...]
+    new: int
+    """How many of them no earlier round had found."""
+    flagged: tuple[Flag, ...] = ()
+    """Banned for the rest of the run, on the judge's word."""
+    missed: tuple[str, ...] = ()
+    """The searches from which nothing was selected."""
+
+
+class PageRead(Outcome):
+    """A result opened. Only the passages taken are kept, with the hash of the whole."""
+
+    type = "page_read"
+    key: str
+    url: str
+    """After redirects."""
+    title: str
+    digest: str
+    passages: tuple[Scored, ...]
+    flagged: tuple[Flag, ...] = ()
+
+
+class ReadFailed(Outcome):
+    """One attempt at a page."""
+
+    type = "read_failed"
+    key: str
+    url: str
+    attempt: int
+    reason: str
+    may_pass: bool = False
+    keep_snippet: bool = True
+
+
+class ReadingEnded(Event):
+    """The passages taken in this round join the evidence."""
+
+    type = "reading_ended"
+    round: int
+    failed: bool
+    """Results were selected and none opened."""
+    snippets: tuple[str, ...] = ()
+    """The keys of unopened results whose snippets join the evidence, marked unread."""
+
+
+class Assessed(Outcome):
+    type = "assessed"
+    by: JudgeName
+    verdict: Verdict
+
+
+class Decided(Event):
+    """The decision table's answer for a round."""
+
+    type = "decided"
+    round: int
+    status: RoundStatus
+    decision: Decision
+    """`unknown` when the run's judge did not answer."""
+    decided_by: JudgeName
+    followed: Decision
+    """What the run does: `decision`, or in place of `unknown` the lexical judge's verdict under the same table."""
+    sufficiency: float
+    next_query: Query | None
+    reading_failed: bool
+    screening: Screening
+
+
+class Proposed(Outcome):
+    type = "proposed"
+    by: WriterName
+    queries: tuple[Query, ...]
+
+
+class OutOfBudget(Event):
+    """A budget was found spent before a call. From here on, the run uses only what is free."""
+
+    type = "out_of_budget"
+    budget: Literal["seconds", "tokens", "usd"]
+
+
+class Stopped(Event):
+    """There will be no more rounds."""
+
+    type = "stopped"
+    reason: StopReason
+
+
+class Written(Outcome):
+    """A writer's draft, after the quote check."""
+
+    type = "written"
+    by: WriterName
+    draft: Draft
+
+
+class Paused(Event):
+    type = "paused"
+    result: RunResult
+
+
+class Resumed(Event):
+    """Forgets the failure that paused the run, so that it is tried again."""
+
+    type = "resumed"
+
+
+class Finished(Event):
+    """Holds the answer as it was given, so that every later release shows the same."""
+
+    type = "finished"
+    result: RunResult
+
+
+class RequestSent(Event):
+    """Committed before the request leaves. It holds no credential."""
+
+    type = "request_sent"
+    action: str
+    service: str
+    method: str
+    url: str
+    body: str = ""
+
+
+class ManifestStored(Event):
+    type = "manifest_stored"
+    action: str
+    manifest: Manifest
+
+
+class QuoteState(Value):
+    """What became of one cited quote."""
+
+    source: int
+    url: str
+    quote: str
+    state: Literal["there", "gone", "unreachable", "snippet"]
+    reason: str = ""
+
+
+class Rechecked(Event):
+    """The cited sources were opened again, after the run. The answer stays as it was."""
+
+    type = "rechecked"
+    quotes: tuple[QuoteState, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An event with its place in the journal."""
+
+    run_id: str
+    seq: int
+    """From 1, with no holes."""
+    at: str
+    """UTC, in ISO form."""
+    seconds: float
+    """The run's working time so far."""
+    event: Event
+
+    @property
+    def type(self) -> str:
+        return self.event.type
+
+    def as_dict(self) -> dict[str, Any]:
+        head = {"run_id": self.run_id, "seq": self.seq, "at": self.at, "seconds": self.seconds, "type": self.type}
+        return head | {"data": self.event.model_dump(mode="json")}
+
+    @classmethod
+    def from_dict(cls, row: dict[str, Any]) -> Self:
+        event = EVENT_TYPES[row["type"]].model_validate(row["data"])
+        return cls(row["run_id"], row["seq"], row["at"], row["seconds"], event)

@@ -1,0 +1,67 @@
+"""What a run gives back. These names and fields are public: they are what `--json` prints."""
+
+from typing import Literal
+
+from orchestrator.model.values import JudgeName, Screening, Status, StopReason, Value
+
+EXIT_CODES: dict[Status, int] = {"answered": 0, "thin": 3, "no_evidence": 3, "paused": 1}
+
+
+class Citation(Value):
+    """A quote that was found, word for word, in what the run read."""
+
+    source: int
+    """The `n` of its source."""
+    quote: str
+    where: str
+    """Its heading or page."""
+    screening: Screening
+
+
+class Claim(Value):
+    """One statement of the answer. `stated` is in the quotes; `inferred` is the writer's reading of them."""
+
+    text: str
+    kind: Literal["stated", "inferred"]
+    citations: list[Citation]
+
+
+class Source(Value):
+    """A page or document that gave evidence."""
+
+    n: int
+    id: str
+    """The source's own: a relative path, a JSONL id, a resourceId, else the URL."""
+    url: str
+    title: str
+    publisher: str
+    read: bool
+    """False when it did not open, and only its search snippet is evidence."""
+
+
+class RunUsage(Value):
+    """Working time, and what paid services charged."""
+
+    seconds: float
+    tokens: int
+    usd: float
+
+
+class RunResult(Value):
+    """The answer to one question."""
+
+    run_id: str
+    question: str
+    status: Status
+    stop_reason: StopReason
+    rounds: int
+    judge: JudgeName
+    """Who made the last decision."""
+    screening: Screening
+    short_answer: str | None
+    claims: list[Claim]
+    sources: list[Source]
+    """All the evidence, best first."""
+    gaps: list[str]
+    """What is unsupported, could not be opened or could not be searched. For a paused run, the cause comes first."""
+    usage: RunUsage

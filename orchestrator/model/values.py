@@ -1,0 +1,199 @@
+"""The typed values that pass between the loop, its sources, judges and writers.
+
+Most are stored inside events, so a field is never renamed or removed, and a new one needs a default.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from orchestrator.model.document import Passage
+
+JudgeName = Literal["jev", "local", "lexical"]
+Screening = Literal["jev+local", "local-only", "none"]
+RoundStatus = Literal["ok", "partial", "fail_open"]
+Decision = Literal["answer", "search_more", "propose_queries", "answer_from_what_we_have", "unknown"]
+Status = Literal["answered", "thin", "no_evidence", "paused"]
+StopReason = Literal["sufficient", "max_rounds", "reading_failed", "no_progress", "budget", "service_failed"]
+
+
+class Value(BaseModel):
+    """Immutable, and built on first use so that importing it is cheap."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Usage(Value):
+    """What paid services charged."""
+
+    tokens: int = 0
+    usd: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(tokens=self.tokens + other.tokens, usd=self.usd + other.usd)
+
+
+class Query(Value):
+    """Something to search for, and where it came from."""
+
+    text: str
+    origin: Literal["question", "user", "evidence", "model"]
+    confidential: bool = False
+    """Made from confidential evidence, so it goes to no public source."""
+    name: str = ""
+    """For a query made from the evidence: the name that it follows up."""
+    parent: str = ""
+    """For a query made from the evidence: the id of the evidence that brought the name up."""
+
+
+class Result(Value):
+    """One hit of a search. A source fills the first group of fields, and the loop the second."""
+
+    id: str
+    """The source's own: a relative path, a JSONL id, a resourceId, else the URL."""
+    url: str
+    title: str = ""
+    snippet: str = ""
+    where: str = ""
+    """Where in its document the snippet stands, if the source knows."""
+    publisher: str = ""
+    passages: tuple[Passage, ...] = ()
+    """Further passages that the source matched, best first."""
+    key: str = ""
+    """What duplicates merge by. Left empty, it becomes the URL less its fragment and tracking parameters."""
+
+    source: int = 0
+    """The position in `Settings.sources` of the source that will open it."""
+    confidential: bool = False
+    flag: str | None = None
+    """Why the local screen flagged it."""
+
+
+class Listed(Value):
+    """A result as a judge is asked to rank it: merged with its duplicates, and screened."""
+
+    result: Result
+    found_by: tuple[tuple[Query, int], ...] = ()
+    """Each query of this round that found it, with its rank (from 0) in that search."""
+    opened: bool = False
+    """An earlier round has read it. Selecting it again takes new passages and fetches nothing."""
+
+
+class Score(Value):
+    """A judge's view of one result, from 0 to 1."""
+
+    relevance: float
+    injection: float | None = None
+    """Only Jev gives this."""
+
+
+class Ranking(Value):
+    """The answer to "what is worth reading?". Results are named by key."""
+
+    order: tuple[str, ...]
+    """Worth reading, best first. The loop cuts it to `top_k`."""
+    scores: dict[str, Score] = {}
+    unjudged: tuple[str, ...] = ()
+    clipped: tuple[str, ...] = ()
+    answerable: float | None = None
+    model: str = ""
+    """The version that answered."""
+
+
+class Scored(Value):
+    """A passage that a judge took from a page."""
+
+    text: str
+    where: str = ""
+    score: float
+    """From 0 to 1, comparable between the pages of one run."""
+
+
+class Evidence(Value):
+    """A passage that the run may quote."""
+
+    id: str
+    key: str
+    """The key of its result."""
+    url: str
+    title: str
+    text: str
+    where: str = ""
+    score: float = 0.0
+    relevance: float = 0.0
+    """What the judge gave its result when ranking."""
+    round: int = 1
+    query: Query | None = None
+    """The query that found its result."""
+    read: bool = True
+    """False for the snippet of a page that did not open."""
+    confidential: bool = False
+    vetted: bool = False
+    """Jev has assessed this very text for injection."""
+
+
+class Span(Value):
+    """Where a judge found the answer in a piece of evidence."""
+
+    evidence: str
+    start: int
+    end: int
+    confidence: float
+    says: str = ""
+    """The short answer, where it follows from these words and is not the words themselves."""
+
+
+class Verdict(Value):
+    """The answer to "is it enough, and if not, what next?". Evidence is named by id."""
+
+    sufficiency: float | None
+    """From 0 to 1. None only when `flagged` is not empty: the question is then asked again without those."""
+    next_query: int | None = None
+    """The position of the picked candidate."""
+    next_query_probabilities: dict[str, float] = {}
+    flagged: dict[str, float] = {}
+    """Evidence that carries instructions, with the injection score."""
+    vetted: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    """The evidence, best first, where the judge knows better than the scores do."""
+    spans: tuple[Span, ...] = ()
+    """Best first. For the extractive writer."""
+    model: str = ""
+
+
+class Quote(Value):
+    """Words that a writer says stand in a piece of evidence."""
+
+    evidence: str
+    text: str
+
+
+class DraftClaim(Value):
+    """One statement of an answer, and the quotes that it rests on."""
+
+    text: str
+    kind: Literal["stated", "inferred"] = "stated"
+    quotes: tuple[Quote, ...] = ()
+
+
+class Draft(Value):
+    """What a writer hands in. The quote check turns it into another `Draft` that holds only what is true."""
+
+    short_answer: str | None = None
+    claims: tuple[DraftClaim, ...] = ()
+    gaps: tuple[str, ...] = ()
+    rejected_quotes: int = 0
+    """Set by the quote check: how many quotes it threw out."""
+    model: str = ""
+
+
+class Manifest(Value):
+    """An Agentized site's validated answer to discovery."""
+
+    fingerprint: str
+    """Stands for the origin, credentials and allowances that it may be reused with. It reveals no secret."""
+    origin: str
+    name: str
+    version: str
+    body: str
+    """The JSON as the site sent it."""

@@ -1,0 +1,80 @@
+"""Which queries are on offer, and which sources each may go to."""
+
+from collections.abc import Iterable
+
+from orchestrator.model.events import PlannedSearch, RoundStarted, SearchEnded
+from orchestrator.model.state import State
+from orchestrator.model.values import Query
+from orchestrator.policy import candidates as made
+from orchestrator.policy.rules import MAX_CANDIDATES, query_key
+
+AGENTIZE_MISSES = 2
+
+
+def sources_for(state: State, query: Query) -> list[int]:
+    """The sources that may be asked this and have not been."""
+    key = query_key(query.text)
+    if not key or any(query_key(tried.text) == key for tried in state.tried):
+        return []
+    searches = [(search, past) for past in state.rounds for search in past.searches]
+    asked = [s.source for s, past in searches if s.action in past.found and query_key(s.query.text) == key]
+    misses = [s.source for s, past in searches if past.selected and s.action in past.selected.missed]
+    return [
+        position
+        for position, spec in enumerate(state.settings.sources)
+        if position not in asked
+        and not (spec.kind == "agentize" and misses.count(position) >= AGENTIZE_MISSES)
+        and not (spec.sends_queries and state.frozen.sensitive)
+        and not (spec.sends_queries and query.confidential and not spec.confidential)
+    ]
+
+
+def runnable(state: State, queries: Iterable[Query], *, less: Iterable[Query] = ()) -> tuple[Query, ...]:
+    """Each once, and only those that some source can still be asked."""
+    seen, kept = {query_key(query.text) for query in less}, []
+    for query in queries:
+        if (key := query_key(query.text)) not in seen and sources_for(state, query):
+            seen.add(key)
+            kept.append(query)
+    return tuple(kept)
+
+
+def first_queries(state: State) -> tuple[Query, ...]:
+    settings = state.settings
+    given = [Query(text=text, origin="user") for text in settings.queries]
+    return runnable(state, given or [Query(text=settings.question, origin="question")])
+
+
+def retired(state: State) -> tuple[Query, ...]:
+    """The candidates that a judge turned down."""
+    turned_down = (past for past in state.rounds if past.decided and past.decided.followed == "propose_queries")
+    return tuple(query for past in turned_down for query in past.offered)
+
+
+def candidates(state: State) -> tuple[Query, ...]:
+    """The user's, then what is left of the writer's, then those made from the evidence."""
+    given = (Query(text=text, origin="user") for text in state.settings.candidate_queries)
+    proposed = (query for past in reversed(state.rounds) if past.proposed for query in past.proposed.queries)
+    derived = made.from_evidence(state.brief()) if state.rounds else ()
+    return runnable(state, (*given, *proposed, *derived), less=retired(state))[:MAX_CANDIDATES]
+
+
+def round_started(state: State, queries: tuple[Query, ...], others: Iterable[Query]) -> RoundStarted:
+    """A `docs` index costs nothing to ask, so it gets the other candidates too."""
+    index, sources = len(state.rounds) + 1, state.settings.sources
+    pairs = [(source, query) for query in queries for source in sources_for(state, query)]
+    for query in runnable(state, others, less=queries)[:MAX_CANDIDATES]:
+        pairs += [(source, query) for source in sources_for(state, query) if sources[source].kind == "docs"]
+    searches = tuple(
+        PlannedSearch(action=f"r{index}.search.{number}", source=source, query=query)
+        for number, (source, query) in enumerate(pairs, 1)
+    )
+    return RoundStarted(round=index, queries=queries, searches=searches)
+
+
+def search_ended(state: State) -> SearchEnded:
+    """A candidate that only `docs` has answered stays on offer while another source could be asked it."""
+    this = state.round
+    answered = {query_key(s.query.text): s.query for s in this.searches if s.action in this.found}.values()
+    tried = tuple(query for query in answered if query in this.queries or not sources_for(state, query))
+    return SearchEnded(round=this.index, queries=this.queries, tried=tried)

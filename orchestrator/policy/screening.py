@@ -1,0 +1,61 @@
+"""Where the local screen is applied: to every result of a search, and to every passage of a page."""
+
+import asyncio
+from collections.abc import Iterable
+
+from orchestrator.model.document import Document
+from orchestrator.model.events import Flag
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import Result
+from orchestrator.ports.source import Page
+from orchestrator.screen import screen
+from orchestrator.text.urls import canonical, domain_allowed
+
+MAX_HITS = 60
+"""Of one search."""
+MAX_FLAGS_KEPT = 20
+REMEMBERED_PAGES = 4096
+
+_flags_by_page: dict[tuple[str, int], dict[int, str]] = {}
+"""Runs of a batch read the same pages. Only positions and reasons are kept, no text."""
+
+
+def screen_results(results: Iterable[Result], source: int, settings: Settings) -> tuple[Result, ...]:
+    """Name, mark and screen what a source gave. The domain lists hold here, whatever the engine made of them."""
+    spec = settings.sources[source]
+    if spec.sends_queries:
+        results = [result for result in results if domain_allowed(result.url, settings)][:MAX_HITS]
+    screened = []
+    for result in results:
+        clean = tuple(p for p in result.passages if not p.hidden and not screen(p.text))
+        flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
+        if flag and spec.kind == "docs" and clean:
+            # A document's snippet is just one of its passages, and a flagged passage does not condemn its page.
+            result, clean = result.model_copy(update={"snippet": clean[0].text, "where": clean[0].where}), clean[1:]
+            flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
+        marks = {"key": result.key or canonical(result.url), "source": source, "confidential": spec.confidential}
+        screened.append(result.model_copy(update=marks | {"flag": flag, "passages": clean}))
+    return tuple(screened)
+
+
+async def screen_page(page: Page, result: Result) -> tuple[Document, tuple[Flag, ...]]:
+    """The page less its flagged and hidden passages, and a report of the flagged."""
+    document, name = page.document, (page.digest, hash(page.document))
+    if (reasons := _flags_by_page.get(name)) is None:
+        reasons = _flags_by_page[name] = await asyncio.to_thread(_reasons, document)
+        if len(_flags_by_page) > REMEMBERED_PAGES:
+            _flags_by_page.pop(next(iter(_flags_by_page)), None)
+    flags = tuple(
+        Flag(key=result.key, url=result.url, reason=reasons[n], where=passage.where, text=passage.text)
+        for n, passage in enumerate(document.passages)
+        if n in reasons
+    )
+    kept = tuple(passage for n, passage in enumerate(document.passages) if n not in reasons and not passage.hidden)
+    return Document("" if screen(document.title) else document.title, kept), flags[:MAX_FLAGS_KEPT]
+
+
+def _reasons(document: Document) -> dict[int, str]:
+    # A heading is shown with its passages, so it is screened too, once.
+    headings = {where: screen(where) for where in dict.fromkeys(passage.where for passage in document.passages)}
+    verdicts = (screen(passage.text, hidden=passage.hidden) or headings[passage.where] for passage in document.passages)
+    return {n: reason for n, reason in enumerate(verdicts) if reason}

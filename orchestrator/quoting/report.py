@@ -1,0 +1,142 @@
+"""From the state to the result. Titles and links come from what was stored, never from a writer."""
+
+from collections.abc import Iterable, Iterator
+
+from orchestrator.model.events import Failed, Written
+from orchestrator.model.result import Citation, Claim, RunResult, RunUsage, Source
+from orchestrator.model.state import State
+from orchestrator.model.values import Draft, Result, Screening, Status, StopReason
+from orchestrator.policy.selection import MAX_STARTS
+from orchestrator.text.urls import host_of
+
+WHY_STOPPED: dict[StopReason, str] = {
+    "max_rounds": "The evidence was not judged enough when the last round ended.",
+    "reading_failed": "The evidence was not judged enough, and the search stopped because pages would not open.",
+    "no_progress": "The evidence was not judged enough, and more searching found nothing new.",
+}
+
+
+def finished(state: State) -> RunResult:
+    last = state.drafts[-1] if state.drafts else None
+    draft = last.draft if isinstance(last, Written) else Draft()
+    assert state.stop_reason
+    reason = "budget" if state.spent else state.stop_reason
+    status: Status = "no_evidence" if not draft.claims else "answered" if reason == "sufficient" else "thin"
+    gaps = list(draft.gaps)
+    if state.spent:
+        gaps.append(f"The run stopped early: {state.spent}.")
+    if not draft.claims:
+        gaps.append("Nothing that was read answers the question." if state.evidence else "No evidence was found.")
+    elif reason in WHY_STOPPED:
+        gaps.append(WHY_STOPPED[reason])
+    if last and last.by == "extractive" and len(state.drafts) > 1 and not state.spent:
+        why = problem_with(state.drafts[-2])
+        gaps.append(f"The model's answer could not be used ({why}), so the extractive answer stands in.")
+        if isinstance(refused := state.drafts[-2], Written) and not refused.draft.rejected_quotes:
+            gaps += refused.draft.gaps  # it may have found, rightly, that the evidence does not answer
+    return _result(state, status, reason, draft, [*gaps, *_failed_searches(state), *_other_gaps(state)])
+
+
+def paused(state: State, failures: Iterable[Failed]) -> RunResult:
+    causes = "; ".join(dict.fromkeys(_cause(failure) for failure in failures))
+    message = f"Paused: {causes}. Continue with: research resume {state.frozen.run_id}"
+    return _result(state, "paused", "service_failed", Draft(), [message, *_other_gaps(state)])
+
+
+def problem_with(draft: Written | Failed) -> str:
+    if isinstance(draft, Failed):
+        return draft.message
+    if draft.draft.rejected_quotes:
+        return "no claim had a quote that stands in the passage it names"
+    return "it made no claim that it backed with a quote"
+
+
+def _cause(failure: Failed) -> str:
+    message = failure.message.rstrip(".")
+    return message if message.lower().startswith(failure.by.split()[0]) else f"{failure.by}: {message}"
+
+
+def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps: list[str]) -> RunResult:
+    sources: dict[str, Source] = {}
+    for piece in state.evidence:
+        if piece.key not in sources:
+            result = state.results[piece.key]
+            sources[piece.key] = Source(
+                n=len(sources) + 1,
+                id=result.id,
+                url=result.url,
+                title=piece.title,
+                publisher=result.publisher or host_of(result.url),
+                read=bool(state.page(piece.key).opened_at),
+            )
+    pieces = {piece.id: piece for piece in state.evidence}
+    claims = [
+        Claim(
+            text=claim.text,
+            kind=claim.kind,
+            citations=[
+                Citation(
+                    source=sources[pieces[quote.evidence].key].n,
+                    quote=quote.text,
+                    where=pieces[quote.evidence].where,
+                    screening="jev+local" if pieces[quote.evidence].vetted else "local-only",
+                )
+                for quote in claim.quotes
+            ],
+        )
+        for claim in draft.claims
+    ]
+    decisions = [past.decided for past in state.rounds if past.decided]
+    return RunResult(
+        run_id=state.frozen.run_id,
+        question=state.settings.question,
+        status=status,
+        stop_reason=reason,
+        rounds=state.rounds_used,
+        judge=decisions[-1].decided_by if decisions else state.frozen.judge,
+        screening=_weakest([decision.screening for decision in decisions]),
+        short_answer=draft.short_answer if claims else None,
+        claims=claims,
+        sources=list(sources.values()),
+        gaps=list(dict.fromkeys(gaps)),
+        usage=RunUsage(seconds=round(state.seconds, 2), tokens=state.usage.tokens, usd=round(state.usage.usd, 8)),
+    )
+
+
+def _weakest(screenings: list[Screening]) -> Screening:
+    return "local-only" if "local-only" in screenings else "jev+local" if "jev+local" in screenings else "none"
+
+
+def _failed_searches(state: State) -> Iterator[str]:
+    for past in state.rounds:
+        for search in past.searches:
+            if failure := past.search_failures.get(search.action):
+                yield f"Could not search {_cause(failure)}."
+
+
+def _other_gaps(state: State) -> Iterator[str]:
+    yield from state.frozen.notes
+    for past in state.rounds:
+        yield from (
+            past.found[s.action].note for s in past.searches if s.action in past.found and past.found[s.action].note
+        )
+        if past.decided and past.judge_failures and not state.spent:
+            yield (
+                f"In round {past.index} the judge did not answer ({_cause(past.judge_failures[0])}). "
+                "The lexical judge decided, and only the local screen ran."
+            )
+    for key, result in sorted(state.results.items()):
+        page = state.page(key)
+        if not page.opened_at and (page.failures or page.interruptions >= MAX_STARTS):
+            reason = page.failures[-1].reason.rstrip(".") if page.failures else "interrupted three times"
+            kept = " Only its search snippet was used." if any(piece.key == key for piece in state.evidence) else ""
+            yield f"Could not open {_name(result)}: {reason}.{kept}"
+    for flag in state.banned.values():
+        # The address of a flagged result may itself be the attack, so only its host is shown.
+        yield f"Withheld a result from {host_of(flag.url) or flag.url.rpartition('/')[2]}: {flag.reason}."
+    for flag in state.dropped:
+        yield f"Withheld a passage of {_name(state.results[flag.key])}: {flag.reason}."
+
+
+def _name(result: Result) -> str:
+    return result.url if host_of(result.url) else result.id

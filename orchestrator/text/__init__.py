@@ -1,0 +1,1 @@
+"""Passages, words, names, numbers and addresses. Nothing here knows of a run."""

@@ -1,0 +1,1 @@
+"""Question files and configs. Start at `question_file.py`."""

@@ -1,0 +1,67 @@
+"""The JSON Schema of a question file, for editors. It is made from the settings, so the two cannot drift apart."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from orchestrator.model.settings import NEEDS_TARGET, SOURCE_KINDS, SOURCE_OPTIONS, Settings
+
+DESCRIPTIONS = {
+    "question": "What to find out. Required, except in a config file.",
+    "sources": "Where to search. Default: web and wikipedia.",
+    "include_domains": "Keep only results from these domains and their subdomains.",
+    "exclude_domains": "Drop results from these domains and their subdomains.",
+    "queries": "The first round's queries. Default: the question.",
+    "candidate_queries": "Queries that the judge may pick for a later round.",
+    "max_rounds": "The most rounds of searching, over all resumptions.",
+    "top_k": "The most results read in one round.",
+    "judge": "Who picks what to read and says when it is enough. auto: jev with a key, else local, else lexical.",
+    "model": "A model on an OpenAI-compatible server, to write the answer. Without one, the answer is extractive.",
+    "choices": "With a model: the short answer is one of these, or null.",
+    "budget": "What the run may spend, in working seconds, tokens and dollars. null means no limit.",
+    "read_timeout": "Seconds for one whole attempt at a page.",
+    "limits": "Pages open at once on one host, and requests a minute by service.",
+    "allow_hosts": "Private hosts (host or host:port) that search results may lead to.",
+    "private": "Talk only to loopback and allow_hosts.",
+}
+
+
+def question_schema() -> dict[str, Any]:
+    schema: dict[str, Any] = _as_typed(TypeAdapter(Settings).json_schema())
+    definitions, keys = schema["$defs"], schema["properties"]
+    definitions["SourceSpec"] = _source(definitions["SourceSpec"]["properties"])
+    keys["model"]["anyOf"].insert(0, {"type": "string"})
+    keys["sources"]["default"] = ["web", "wikipedia"]
+    for name, key in keys.items():
+        key["description"] = DESCRIPTIONS[name]
+    del schema["required"]  # a config file has no question
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "research-loop question file"} | schema
+
+
+def _as_typed(node: Any) -> Any:
+    """Wherever a list is expected, one item alone may be written."""
+    if isinstance(node, list):
+        return [_as_typed(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    node = {key: _as_typed(value) for key, value in node.items() if key != "title"}
+    return {"anyOf": [node, node["items"]]} if node.get("type") == "array" else node
+
+
+def _source(fields: dict[str, Any]) -> dict[str, Any]:
+    """A source is written under its kind's name, which is not how it is held."""
+    mappings = [
+        {
+            "type": "object",
+            "required": [kind],
+            "additionalProperties": False,
+            "properties": {
+                kind: fields["urls"]
+                if kind == "urls"
+                else {"type": "string" if kind in NEEDS_TARGET else ["string", "null"]},
+                **{option: fields[option] for option in SOURCE_OPTIONS.get(kind, ())},
+            },
+        }
+        for kind in SOURCE_KINDS
+    ]
+    return {"anyOf": [{"enum": [kind for kind in SOURCE_KINDS if kind not in NEEDS_TARGET]}, *mappings]}

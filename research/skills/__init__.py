@@ -1,0 +1,1 @@
+"""The tools of the Jev and Agentize skills, which work outside a run."""

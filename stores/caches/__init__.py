@@ -1,0 +1,1 @@
+"""What is kept beside the journal to save work. Deleting it loses no run."""

@@ -1,0 +1,243 @@
+"""The passages of one folder, in a SQLite file of their own. It is a cache: damaged or outdated, it starts afresh."""
+
+import hashlib
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
+
+from orchestrator.errors import StorageError
+from orchestrator.model.document import Document, Passage
+from orchestrator.ports.index import File, Hit, IndexEntry, IndexLost, IndexReport, Skipped, Update
+from orchestrator.version import __version__
+from stores.caches import passage_search
+from stores.database import open_database, plain_errors, transaction
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+# Any release may parse or cut differently, so none trusts another's passages.
+FORMAT = f"{__version__}/6/{passage_search.VERSION}"
+
+_SCHEMA = {
+    "files": "(path text primary key, stamp text not null, digest text not null) without rowid",
+    "skipped": "(path text not null, line integer, reason text not null)",
+    # `version` is the digest of the file in which the document was last seen.
+    "documents": "(id integer primary key, path text not null, version text not null, address text not null unique, "
+    "name text not null, digest text not null, title text not null, size integer not null)",
+    "passages": "(id integer primary key, document integer not null, text text not null, place text not null, "
+    "hidden integer not null)",
+}
+_INDEXES = {"skipped": "path", "documents": "path", "passages": "document"}
+_CHANGED = "from seen left join files using (path) where (files.stamp is not seen.stamp or seen.stamp = '')"
+
+
+def index_name(root: Path) -> str:
+    """A file name for the index of a folder. Each has its own, so that one's word counts do not rank another's."""
+    return f"docs-{hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.db"
+
+
+class DocumentIndex:
+    """The `Index` port. The file is opened on first use."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._db: Database | None = None
+        self._lock = threading.Lock()
+        self._claim: BaseFileLock | None = None
+
+    def close(self) -> None:
+        with self._lock:
+            self._disconnect()
+
+    def compare(self, files: Iterable[File]) -> int:
+        with self._open() as db, db.conn:
+            db.execute("begin")  # only the temporary table is written, which takes no lock on the file
+            db.execute("delete from seen")
+            db.conn.executemany("insert or ignore into seen values (?, ?)", ((f.path, f.stamp) for f in files))
+            return int(db.execute(f"select count(*) {_CHANGED}").fetchone()[0])
+
+    def changed(self, after: str, limit: int) -> list[File]:
+        with self._open() as db:
+            sql = f"select path, seen.stamp, coalesce(digest, '') {_CHANGED} and path > ? order by path limit ?"
+            return [File(*row) for row in db.execute(sql, (after, limit))]
+
+    def remove_missing(self) -> int:
+        removed, after = 0, ""
+        while True:  # in batches, so that other processes get their turn
+            with self._open() as db:
+                sql = (
+                    "select path from files where path > ? and path not in (select path from seen) order by 1 limit 200"
+                )
+                if not (gone := [path for (path,) in db.execute(sql, (after,))]):
+                    return removed
+                with transaction(db):
+                    for path in gone:
+                        _forget_others(db, File(path, "", "gone"))
+                        db.execute("delete from files where path = ?", (path,))
+            removed, after = removed + len(gone), gone[-1]
+
+    def claim(self) -> bool:
+        from filelock import FileLock, Timeout
+
+        self._claim = self._claim or FileLock(f"{self.file}.lock", blocking=False, thread_local=False)
+        with plain_errors(self.file):
+            try:
+                self._claim.acquire()
+            except Timeout:
+                return False
+        return True
+
+    def release(self) -> None:
+        if self._claim:
+            self._claim.release()
+
+    def store(self, updates: Sequence[Update]) -> None:
+        with self._open() as db, transaction(db):
+            for update in updates:
+                file = update.file
+                for entry in update.entries:
+                    _put(db, file, entry)
+                if update.last and not update.unchanged:
+                    _forget_others(db, file)
+                    rows = ((file.path, skipped.line, skipped.reason) for skipped in update.skipped)
+                    db.conn.executemany("insert into skipped values (?, ?, ?)", rows)
+                state = (file.stamp, file.digest) if update.last else ("", "")
+                db.execute("insert or replace into files values (?, ?, ?)", (file.path, *state))
+
+    def report(self, *, parsed: int, removed: int) -> IndexReport:
+        with self._open() as db:
+            files, documents, passages = db.execute(
+                "select (select count(*) from files), count(*), coalesce(sum(size), 0) from documents"
+            ).fetchone()
+            skipped = tuple(Skipped(*row) for row in db.execute("select path, reason, line from skipped order by 1, 3"))
+        return IndexReport(files, documents, passages, parsed, removed, skipped)
+
+    def search(self, query: str, limit: int) -> list[Hit]:
+        with self._open() as db:
+            return passage_search.search(db.conn, query, limit)
+
+    def entry(self, address: str) -> IndexEntry | None:
+        with self._open() as db:
+            rows = db.execute(  # one statement, so that another process's update is seen whole or not at all
+                "select name, digest, title, text, place, hidden from documents d "
+                "join passages p on p.document = d.id where address = ? order by p.id",
+                (address,),
+            ).fetchall()
+        if not rows:
+            return None
+        name, digest, title = rows[0][:3]
+        return IndexEntry(name, address, digest, Document(title, tuple(Passage(r[3], r[4], bool(r[5])) for r in rows)))
+
+    @contextmanager
+    def _open(self) -> Iterator[Database]:
+        with self._lock:
+            try:
+                with plain_errors(self.file):
+                    self._db = self._db or self._connect()
+                    if not _is_current(self._db):  # another release has taken the file over
+                        self._disconnect()
+                        raise IndexLost
+                    yield self._db
+            except StorageError as error:
+                if not _is_damage(error):
+                    raise
+                self._discard()
+                raise IndexLost from error
+
+    def _connect(self) -> Database:
+        try:
+            db = open_database(self.file, [_create], durable=False)
+        except StorageError as error:
+            if not _is_damage(error):
+                raise
+            self._discard()
+            db = open_database(self.file, [_create], durable=False)
+        self._db = db
+        if not _is_current(db):
+            with transaction(db):
+                if not _is_current(db):  # again: another process may have won
+                    _create(db)
+        db.execute("create temp table seen (path text primary key, stamp text not null) without rowid")
+        return db
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _discard(self) -> None:
+        self._disconnect()
+        with plain_errors(self.file):
+            for suffix in ("-wal", "-shm", ""):
+                Path(f"{self.file}{suffix}").unlink(missing_ok=True)
+
+
+def _is_damage(error: StorageError) -> bool:
+    """As against a full disk or a lock. With no cause, the file was refused for its format."""
+    name = getattr(error.__cause__, "sqlite_errorname", "")
+    undecodable = isinstance(error.__cause__, sqlite3.OperationalError) and not name
+    return error.__cause__ is None or undecodable or name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _is_current(db: Database) -> bool:
+    found = db.execute("select 1 from sqlite_master where name = 'format'").fetchone()
+    return bool(found and db.execute("select 1 from format where name = ?", (FORMAT,)).fetchone())
+
+
+def _create(db: Database) -> None:
+    # Virtual tables first: dropping one drops the tables that hold its data.
+    for (name,) in db.execute("select name from sqlite_master where type = 'table' order by rootpage").fetchall():
+        db.execute(f'drop table if exists "{name}"')
+    for name, columns in _SCHEMA.items():
+        db.execute(f"create table {name} {columns}")
+    for name, column in _INDEXES.items():
+        db.execute(f"create index {name}_by_{column} on {name} ({column})")
+    db.execute(passage_search.SCHEMA)
+    db.execute("create table format (name text not null)")
+    db.execute("insert into format values (?)", (FORMAT,))
+
+
+def _put(db: Database, file: File, entry: IndexEntry) -> None:
+    execute, document = db.conn.execute, entry.document
+    if old := execute("select id, digest from documents where address = ?", (entry.address,)).fetchone():
+        if old[1] == entry.digest:
+            execute("update documents set version = ? where id = ?", (file.digest, old[0]))
+            return
+        _forget(db, old[0])
+    size = sum(not passage.hidden for passage in document.passages)
+    row = (file.path, file.digest, entry.address, entry.id, entry.digest, document.title, size)
+    number = execute("insert into documents values (null, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    for passage in document.passages:
+        fields = (number, passage.text, passage.where, passage.hidden)
+        rowid = execute("insert into passages values (null, ?, ?, ?, ?)", fields).lastrowid
+        if not passage.hidden:
+            _write_terms(db, None, rowid, passage_search.columns(document.title, passage))
+
+
+def _forget_others(db: Database, file: File) -> None:
+    """Drop what earlier versions of the file held and this one does not."""
+    db.execute("delete from skipped where path = ?", (file.path,))
+    sql = "select id from documents where path = ? and version != ?"
+    for (number,) in db.execute(sql, (file.path, file.digest)).fetchall():
+        _forget(db, number)
+
+
+def _forget(db: Database, document: int) -> None:
+    (title,) = db.execute("select title from documents where id = ?", (document,)).fetchone()
+    sql = "select id, text, place from passages where document = ? and not hidden"
+    for rowid, text, where in db.execute(sql, (document,)).fetchall():
+        _write_terms(db, "delete", rowid, passage_search.columns(title, Passage(text, where)))
+    db.execute("delete from passages where document = ?", (document,))
+    db.execute("delete from documents where id = ?", (document,))
+
+
+def _write_terms(db: Database, command: str | None, rowid: int | None, columns: tuple[str, ...]) -> None:
+    names = ", ".join(passage_search.COLUMNS)
+    sql = f"insert into passage_terms (passage_terms, rowid, {names}) values (?, ?{', ?' * len(columns)})"
+    db.conn.execute(sql, (command, rowid, *columns))

@@ -1,0 +1,123 @@
+"""What the journal knows of a batch: which run answers each row, what it has cost, and which output it wrote.
+
+The user's own columns are not here. They are read from the input each time, so that they never need purging.
+"""
+
+import hashlib
+import os
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from orchestrator.model.events import Entry
+from stores.journal import Journal
+from stores.journal.tables import write_entries
+
+
+@dataclass(frozen=True, slots=True)
+class RowRun:
+    """A row's latest run."""
+
+    run_id: str
+    status: str
+    again: bool
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in ("running", "paused")
+
+
+class BatchStore:
+    """One batch. The caller must own it."""
+
+    def __init__(self, journal: Journal, out: Path) -> None:
+        self.journal, self._out = journal, out
+        self.batch_id = hashlib.sha256(os.fsencode(os.path.normcase(out))).hexdigest()[:12]
+
+    async def open(self) -> None:
+        shown = str(self._out).encode(errors="replace").decode()
+        await self._write("insert or ignore into batches (out, batch_id) values (?, ?)", shown)
+
+    @property
+    def usd(self) -> float:
+        return max(0.0, float(self._get("usd")))
+
+    def charge(self, usd: float) -> Awaitable[object]:
+        return self._write("update batches set usd = usd + ? where batch_id = ?", usd)
+
+    def run_of(self, key: str) -> RowRun | None:
+        """None for a row that has not begun, and for one whose run was purged."""
+        sql = "select run_id, status, again from batch_rows join runs using (run_id) where key = ? and batch_id = ?"
+        rows = self.journal.rows(sql, (key, self.batch_id))
+        return RowRun(rows[0]["run_id"], rows[0]["status"], bool(rows[0]["again"])) if rows else None
+
+    def assign(self, key: str, row_id: str, run_id: str) -> Awaitable[object]:
+        return self.journal.write(lambda db: self._assign(db, key, row_id, run_id))
+
+    def set_aside(self, keys: Sequence[str]) -> Awaitable[object]:
+        """These rows keep their answers for now, and get new runs next time."""
+        sql = "update batch_rows set again = 1 where key = ? and batch_id = ?"
+        return self.journal.write(lambda db: db.conn.executemany(sql, [(key, self.batch_id) for key in keys]))
+
+    @property
+    def retrying(self) -> str:
+        return str(self._get("retrying"))
+
+    async def begin_retry(self, statuses: Sequence[str]) -> None:
+        """A retry that was cut short goes on where it was, and does not begin again."""
+        named = ",".join(sorted(statuses))
+
+        def begin(db: Database) -> None:
+            db.execute("update batches set retrying = ? where batch_id = ?", (named, self.batch_id))
+            db.execute(
+                "update batch_rows set again = 1 where batch_id = ? and"
+                f" (select status from runs where run_id = batch_rows.run_id) in ({', '.join('?' * len(statuses))})",
+                (self.batch_id, *statuses),
+            )
+
+        if named and named != self.retrying:
+            await self.journal.write(begin)
+
+    def end_retry(self) -> Awaitable[object]:
+        return self._write("update batches set retrying = '' where batch_id = ?")
+
+    def made(self, digest: str) -> bool:
+        return digest in (self._get("out_digest"), self._get("next_digest"))
+
+    def replacing_output(self, old: str, new: str) -> Awaitable[object]:
+        """Both count as the batch's own, since it may die on either side of the replacement."""
+        return self._write("update batches set out_digest = ?, next_digest = ? where batch_id = ?", old, new)
+
+    @property
+    def submission(self) -> str | None:
+        found: str | None = self._get("submission")
+        return found
+
+    def note_submission(self, submission: str | None) -> Awaitable[object]:
+        return self._write("update batches set submission = ? where batch_id = ?", submission)
+
+    def land(self, key: str, row_id: str, entries: Sequence[Entry], usd: float, submission: str) -> Awaitable[None]:
+        """Take in what a worker did, with its cost and how far collecting has come: all of it or none."""
+
+        def land(db: Database) -> None:
+            if entries:
+                (have,) = db.execute("select max(seq) from events where run_id = ?", (entries[0].run_id,)).fetchone()
+                if (have or 0) + 1 == entries[0].seq:  # else it was resumed or purged here in the meantime
+                    write_entries(db, entries)
+                    self._assign(db, key, row_id, entries[0].run_id)
+            sql = "update batches set usd = usd + ?, submission = ? where batch_id = ?"
+            db.execute(sql, (usd, submission, self.batch_id))
+
+        return self.journal.write(land)
+
+    def _assign(self, db: Database, key: str, row_id: str, run_id: str) -> None:
+        db.execute("insert or replace into batch_rows values (?, ?, ?, ?, 0)", (self.batch_id, key, row_id, run_id))
+
+    def _get(self, column: str) -> Any:
+        return self.journal.rows(f"select {column} from batches where batch_id = ?", (self.batch_id,))[0][column]
+
+    def _write(self, sql: str, *values: object) -> Awaitable[object]:
+        return self.journal.write(lambda db: db.execute(sql, (*values, self.batch_id)))

@@ -1,0 +1,62 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from orchestrator.text.passages import MAX_PASSAGE, Block, cut, cut_text
+
+
+def test_a_passage_carries_its_heading_path_and_never_spans_two_sections():
+    blocks = [Block("WAL", "heading", 1), Block("Checkpoints", "heading", 2), Block("One."), Block("Two.")]
+    blocks += [Block("Readers", "heading", 2), Block("Three.")]
+    assert [(p.where, p.text) for p in cut(blocks)] == [
+        ("WAL > Checkpoints", "One.\nTwo."),
+        ("WAL > Readers", "Three."),
+    ]
+
+
+def test_long_prose_is_cut_at_sentence_ends_and_not_at_abbreviations():
+    passages = cut_text("Dr. Lee met J. Smith, e.g. On Monday at the old harbour office. " * 40)
+    assert len(passages) > 2
+    assert all(p.text.startswith("Dr. Lee") and p.text.endswith("office.") for p in passages)
+
+
+def test_chinese_is_cut_at_its_own_full_stops():
+    passages = cut_text("北京是中国的首都，也是一座历史悠久的城市。" * 100)
+    assert len(passages) > 2
+    assert all(p.text.startswith("北京") and p.text.endswith("。") for p in passages)
+
+
+def test_code_is_cut_between_lines_and_keeps_its_indentation():
+    lines = [f"    total += values[{number}]" for number in range(100)]
+    assert [line for p in cut([Block("\n".join(lines), "code")]) for line in p.text.split("\n")] == lines
+
+
+def test_a_term_opens_its_definition_and_names_every_passage_of_it():
+    blocks = [Block("Intro."), Block("wal_level", "term", 1), Block("It is long. " * 100, "text", 1), Block("After.")]
+    intro, first, second, after = cut(blocks)
+    assert first.text.startswith("wal_level\nIt is long.")
+    assert (intro.where, first.where, second.where, after.where) == ("", "wal_level", "wal_level", "")
+
+
+def test_a_heading_that_says_something_and_has_no_text_is_not_lost():
+    blocks = [Block("The shop is closed on all Sundays", "heading", 2), Block("Prices", "heading", 2), Block("Low.")]
+    assert [p.text for p in cut(blocks)] == ["The shop is closed on all Sundays", "Low."]
+
+
+def test_colour_codes_nuls_and_soft_hyphens_split_no_word():
+    assert cut_text("\x1b[32mWind\xadräder\x1b[0m\x00")[0].text == "Windräder"
+
+
+@given(
+    st.lists(
+        st.builds(
+            Block,
+            st.builds(lambda text, times: text * times, st.text("ab .\n。", max_size=30), st.integers(1, 90)),
+            st.sampled_from(["text", "code", "row", "term", "label"]),
+            st.integers(1, 3),
+        )
+    )
+)
+def test_cutting_loses_no_letter_and_keeps_to_the_size(blocks):
+    passages = cut(blocks)
+    assert all(0 < len(p.text) <= MAX_PASSAGE for p in passages)
+    assert [c for p in passages for c in p.text if c.isalpha()] == [c for b in blocks for c in b.text if c.isalpha()]
