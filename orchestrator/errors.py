@@ -1,5 +1,8 @@
 """Every failure that has a message for the user. Anything else that is raised is a bug."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class ResearchError(Exception):
     """A failure with a plain message. The command prints it and exits 1."""
@@ -44,3 +47,16 @@ class Unreadable(ResearchError):
         """False when not even the snippet may be used: `ai-input=no`, or a redirect to a banned address."""
         self.gone = gone
         """Its source says that it does not exist: HTTP 404 or 410, a deleted file or wiki page."""
+
+
+@contextmanager
+def explained(what: str, kind: type[ResearchError] = ResearchError) -> Iterator[None]:
+    """Around a plug-in's code: whatever it raises that has no message for the user gets one, which starts so."""
+    try:
+        yield
+    except ResearchError:
+        raise
+    except Exception as error:
+        from orchestrator.masking import mask_credentials
+
+        raise kind(f"{what}: {type(error).__name__}: {mask_credentials(str(error)[:2000])}") from error

@@ -1,0 +1,39 @@
+"""Find plug-ins by their entry points. Ours register as any other does, and none is imported before it is named."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from typing import Any, Literal
+
+from orchestrator.errors import BadInput, explained
+
+Role = Literal["source", "judge", "writer", "format"]
+
+
+def installed(role: Role) -> list[EntryPoint]:
+    return sorted(_all().select(group=f"research_loop.{role}s"), key=lambda point: point.name)
+
+
+@cache
+def names(role: Role) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(point.name for point in installed(role)))
+
+
+@cache
+def load(role: Role, name: str) -> Any:
+    """Raises `BadInput`, which names the plug-in."""
+    points = [point for point in installed(role) if point.name == name]
+    if not points:
+        raise BadInput(f"The {role} '{name}' is not installed. `research plugins` lists those that are.")
+    if len(points) > 1:
+        raise BadInput(f"The {role} '{name}' comes from both {' and '.join(map(package, points))}. Uninstall one.")
+    with explained(f"The {role} '{name}' failed to import", BadInput):
+        return points[0].load()
+
+
+def package(point: EntryPoint) -> str:
+    return f"{point.dist.name} {point.dist.version}" if point.dist else point.module
+
+
+@cache
+def _all() -> EntryPoints:
+    return entry_points()
