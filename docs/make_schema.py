@@ -25,7 +25,7 @@ INTRODUCTION = """# Database schema
 sqlite3 -readonly research.db "select run_id, status, question from runs"
 ```
 
-The database is in format {format} (`pragma user_version`). `events` is the truth, and the next five tables follow from it
+The database is in format {format} (`pragma user_version`). `events` is the truth. The next five tables follow from it
 in the same transaction. An edit makes [`audit --verify`](audit.md) fail. SQL shows flagged text with nothing withheld.
 Times are UTC, as in `2026-03-31T09:00:00.000Z`. A column or field is text unless a type follows it, and `?` means
 that it may be null."""
