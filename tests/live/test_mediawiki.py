@@ -1,4 +1,8 @@
-"""A real MediaWiki on SQLite, installed in a temporary folder. docs/web.md gives the command."""
+"""A real MediaWiki on SQLite, installed in a temporary folder. On Debian 12:
+
+apt-get install --no-install-recommends mediawiki php-cli php-sqlite3
+RESEARCH_LIVE_MEDIAWIKI=/usr/share/mediawiki pytest tests/live/test_mediawiki.py
+"""
 
 import os
 import subprocess

@@ -1,4 +1,8 @@
-"""A real searx whose only engines are the test's own server. docs/web.md gives the command."""
+"""A real searx whose only engines are the test's own server. On Debian 12:
+
+apt-get install --no-install-recommends searx
+RESEARCH_LIVE_SEARX=/usr/share/doc/searx/examples/settings.yml pytest tests/live/test_searx.py
+"""
 
 import json
 import os
