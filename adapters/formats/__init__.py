@@ -1,1 +1,1 @@
-"""Bytes to passages. `pool.Parsers` is the way in; `formats.parse` is what its worker processes run."""
+"""Bytes to passages. `pool.Parsers` is the way in; its workers run `parse`, which picks a plug-in."""

@@ -8,6 +8,21 @@ from typing import BinaryIO
 
 from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 
+from adapters.formats.limits import MAX_MARKUP_BYTES, too_large
+from orchestrator.errors import Unreadable
+from orchestrator.ports.format import RawFile
+
+
+def text_of(file: RawFile) -> str:
+    """What a format of text starts from: every line ends in a line feed. Raises `Unreadable`."""
+    if len(file.data) > MAX_MARKUP_BYTES:
+        raise Unreadable(too_large(MAX_MARKUP_BYTES))
+    text = decode(file.data, file.content_type)
+    start = text[:4096]
+    if len(re.findall(r"[\x00-\x07\x0e-\x1a]", start)) > max(2, len(start) // 50):
+        raise Unreadable("it is not text, nor any other format that is read")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
 
 def decode(data: bytes, content_type: str = "") -> str:
     """UTF-8 if it is valid as that, else what the header names, else what the library finds (BOM, <meta>, guess)."""

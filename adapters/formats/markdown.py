@@ -8,8 +8,11 @@ from html import escape
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from adapters.formats.decoding import text_of
 from adapters.formats.html import read_html
+from adapters.formats.walls import unwalled
 from orchestrator.errors import Unreadable
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 _FRONT_MATTER = r"\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)?[\w\"'-]+ ?[:=])((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
@@ -21,6 +24,11 @@ _SWALLOWS = re.compile(r"(?i)<(script|style|template|noscript|pre|textarea|title
 """Left open, each of these takes the rest of the file for its content."""
 _MAX_NESTING = 64
 """A list counts as two levels."""
+
+
+def read(file: RawFile) -> Parsed:
+    title, blocks = read_markdown(text := text_of(file))
+    return unwalled(file, text, Parsed(blocks, title))
 
 
 def read_markdown(text: str) -> tuple[str, list[Block]]:

@@ -4,20 +4,21 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
 import pypdfium2
 
 from adapters.formats.limits import MAX_CHARACTERS, MAX_PDF_PAGES, TOO_MUCH_TEXT
 from adapters.formats.plain import unwrap
 from orchestrator.errors import Unreadable
-from orchestrator.text.passages import Block
+from orchestrator.ports.format import Parsed, RawFile
 
 _NOT_A_TITLE = r"(?i)untitled.*|microsoft \w+ - .*|.*\.(?:docx?|pdf|dvi|tex|indd|odt)|\(?(?:anonymous|unspecified)\)?"
 
 
-def read_pdf(data: bytes) -> tuple[str, list[Block]]:
+def read_pdf(file: RawFile) -> Parsed:
     try:
-        with closing(pypdfium2.PdfDocument(data)) as pdf:
+        with closing(pypdfium2.PdfDocument(file.data)) as pdf:
             title = pdf.get_metadata_value("Title").strip()
             pages = _pages(pdf)
     except pypdfium2.PdfiumError as error:
@@ -29,8 +30,9 @@ def read_pdf(data: bytes) -> tuple[str, list[Block]]:
         title = next(lines[0] for lines in pages if lines)
     blocks = []
     for number, lines in enumerate(_without_running_heads(pages), 1):
-        blocks += [Block(f"page {number}", "heading", 1), *unwrap([line for line in lines if not _is_contents(line)])]
-    return title, blocks
+        text = unwrap([line for line in lines if not _is_contents(line)])
+        blocks += [replace(block, place=f"page {number}") for block in text]
+    return Parsed(blocks, title)
 
 
 def _pages(pdf: pypdfium2.PdfDocument) -> list[list[str]]:

@@ -4,11 +4,18 @@ import re
 from collections.abc import Sequence
 from textwrap import dedent
 
+from adapters.formats.decoding import text_of
+from adapters.formats.walls import unwalled
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 _ITEM = r"(?:[-*+•◦▪‣–]|\(?\d{1,3}[.)]|\(?[a-z]\)) "
 _WIDE = "\u2e80"
 """Scripts from here on put no space between words, and so none where a line was wrapped."""
+
+
+def read(file: RawFile) -> Parsed:
+    return unwalled(file, text := text_of(file), Parsed(read_plain(text)))
 
 
 def read_plain(text: str) -> list[Block]:

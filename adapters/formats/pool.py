@@ -18,7 +18,7 @@ from typing import Any
 from adapters.formats.limits import MAX_BYTES, MAX_SECONDS, too_large
 from adapters.formats.worker import receive, send
 from orchestrator.errors import Unreadable
-from orchestrator.model.document import Document, Passage
+from orchestrator.model.document import Document
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from adapters.formats.worker import main; main()"
 _WORTH_A_PROCESS = 0.25
@@ -67,8 +67,8 @@ class Parsers:
         finally:
             del self._busy[worker]
             self._freed.set()
-        if isinstance(reply, str):
-            raise Unreadable(reply)
+        if isinstance(reply, Unreadable):
+            raise reply
         return reply
 
     async def aclose(self) -> None:
@@ -115,7 +115,7 @@ class _Worker:
     def alive(self) -> bool:
         return not self._killed and (self._process is None or self._process.poll() is None)
 
-    async def ask(self, request: tuple[Any, ...]) -> Document | str:
+    async def ask(self, request: tuple[Any, ...]) -> Document | Unreadable:
         return await asyncio.wrap_future(self._thread.submit(self._exchange, request))
 
     def kill(self) -> None:
@@ -145,7 +145,7 @@ class _Worker:
         assert process.stdout
         self._ready = receive(process.stdout) == "ready"
 
-    def _exchange(self, request: tuple[Any, ...]) -> Document | str:
+    def _exchange(self, request: tuple[Any, ...]) -> Document | Unreadable:
         if not self._ready:
             raise Unreadable("the parsing process could not be started", may_pass=True)
         assert self._process and self._process.stdin and self._process.stdout
@@ -154,9 +154,7 @@ class _Worker:
             reply = receive(self._process.stdout)
         except (OSError, EOFError, ValueError):
             raise Unreadable("the parser crashed on it", may_pass=True) from None  # it may have been killed
-        if isinstance(reply, str):
-            return reply
-        return Document(reply[0], tuple(Passage(*fields) for fields in reply[1]))
+        return Unreadable(reply[0], may_pass=reply[1]) if isinstance(reply, tuple) else Document.unpacked(reply)
 
     def _reap(self) -> None:
         if self._process:

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from textwrap import dedent
 
+from adapters.formats.decoding import text_of
 from adapters.formats.plain import is_rule, unwrap
 from adapters.formats.tables import Cell, TableRows
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 _CODE = frozenset(("code", "code-block", "sourcecode", "doctest", "testcode", "math", "productionlist", "csv-table"))
@@ -25,9 +27,9 @@ _PROSE = frozenset(
 _MAX_NESTING = 30
 
 
-def read_rst(text: str) -> list[Block]:
-    text = re.sub(r"(?<=[,(] )\\\n +", "", text)  # a signature continued on the next line
-    return list(_RstReader().blocks([line.rstrip() for line in text.expandtabs().split("\n")], 0, 0))
+def read(file: RawFile) -> Parsed:
+    text = re.sub(r"(?<=[,(] )\\\n +", "", text_of(file))  # a signature continued on the next line
+    return Parsed(list(_RstReader().blocks([line.rstrip() for line in text.expandtabs().split("\n")], 0, 0)))
 
 
 class _RstReader:

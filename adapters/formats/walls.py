@@ -7,6 +7,8 @@ has the same words inside sentences of its own making.
 import re
 from collections.abc import Sequence
 
+from orchestrator.errors import Unreadable
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 CHALLENGE = "it is a challenge page that checks for a human visitor"
@@ -96,3 +98,10 @@ def wall(title: str, blocks: Sequence[Block], html: str = "") -> str | None:
 def _sentences(text: str) -> list[str]:
     parts = re.split(r"[.!?…。]+(?:\s+|$)|\n", text.lower().replace("’", "'"))
     return [part.strip() for part in parts if part.strip()]
+
+
+def unwalled(file: RawFile, text: str, parsed: Parsed) -> Parsed:
+    """Raises `Unreadable` for a web page that only stands in front of the one asked for."""
+    if file.web and (reason := wall(parsed.title, [block for block in parsed.blocks if block.kind != "hidden"], text)):
+        raise Unreadable(reason)
+    return parsed

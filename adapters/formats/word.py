@@ -10,10 +10,18 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from adapters.formats.limits import MAX_UNPACKED_BYTES, MAX_XML_TAGS
 from adapters.formats.tables import Cell, TableRows
 from orchestrator.errors import Unreadable
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 _CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = ("del", "moveFrom", "Fallback", "pPr")
+
+
+def read(file: RawFile) -> Parsed:
+    if file.data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable("it is encrypted, or in an old Office format; save it as DOCX or PDF with no password")
+    title, blocks = read_docx(file.data)
+    return Parsed(blocks, title)
 
 
 def read_docx(data: bytes) -> tuple[str, list[Block]]:

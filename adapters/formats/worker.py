@@ -63,17 +63,16 @@ def _cap_memory() -> None:
 
 
 def _answer(data: bytes, content_type: str, name: str, web: bool) -> Any:
-    """The title and the passages, or the reason why there are none."""
+    """The document as plain values, or the reason why there is none and whether that may pass."""
     from adapters.formats.parse import parse
 
     try:
-        document = parse(data, content_type=content_type, name=name, web=web)
+        return parse(data, content_type=content_type, name=name, web=web).packed()
     except Unreadable as error:
-        return str(error)
+        return str(error), error.may_pass
     except RecursionError:
-        return "it is nested too deeply"
+        return "it is nested too deeply", False
     except MemoryError:
-        return "reading it takes too much memory"
-    except Exception as error:  # a library's own failure on a damaged file, whose message may quote that file
-        return f"it could not be parsed ({type(error).__name__})"
-    return document.title, [(passage.text, passage.where, passage.hidden) for passage in document.passages]
+        return "reading it takes too much memory", False
+    except Exception as error:  # a plug-in gave something that is not blocks of text
+        return f"it could not be parsed ({type(error).__name__})", False

@@ -1,6 +1,7 @@
 """Text after parsing. Plain dataclasses, so that a parsing process starts without importing pydantic."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,9 +10,13 @@ class Passage:
 
     text: str
     where: str = ""
-    """Its heading path ("Checkpoints > Automatic") or its page ("page 3")."""
+    """Its place, if the format has places, and its heading path: "page 3 > Checkpoints > Automatic"."""
     hidden: bool = False
     """A person looking at the page would not see it. It is screened and reported, but is never evidence."""
+    anchor: str = ""
+    """What follows `#` in a link to its part of a page."""
+    kinds: str = ""
+    """A letter for each line of the text: t text, i item, r row, c code, d term, l label. Empty when all are text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,3 +25,17 @@ class Document:
 
     title: str
     passages: tuple[Passage, ...]
+    date: str | None = None
+    """The ISO date that it gives itself."""
+    notes: tuple[str, ...] = ()
+    """What of it was not read, each with the reason and the remedy."""
+
+    def packed(self) -> list[Any]:
+        """As lists and strings, for a pipe or a cache."""
+        passages = [(each.text, each.where, each.hidden, each.anchor, each.kinds) for each in self.passages]
+        return [self.title, passages, self.date, self.notes]
+
+    @classmethod
+    def unpacked(cls, packed: list[Any]) -> "Document":
+        title, passages, date, notes = packed
+        return cls(title, tuple(Passage(*fields) for fields in passages), date, tuple(notes))

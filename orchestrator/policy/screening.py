@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 
 from orchestrator.model.document import Document
 from orchestrator.model.events import Flag
@@ -51,7 +52,9 @@ async def screen_page(page: Page, result: Result) -> tuple[Document, tuple[Flag,
         if n in reasons
     )
     kept = tuple(passage for n, passage in enumerate(document.passages) if n not in reasons and not passage.hidden)
-    return Document("" if screen(document.title) else document.title, kept), flags[:MAX_FLAGS_KEPT]
+    return replace(document, title="" if screen(document.title) else document.title, passages=kept), flags[
+        :MAX_FLAGS_KEPT
+    ]
 
 
 def _reasons(document: Document) -> dict[int, str]:

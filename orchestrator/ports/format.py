@@ -1,5 +1,6 @@
 """A kind of file. Its plug-in is a function, registered under each ending that it reads, and runs in a worker."""
 
+import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -23,6 +24,10 @@ class Parsed:
 
     blocks: Sequence[Block]
     title: str = ""
+    date: datetime.date | None = None
+    """From its own text or metadata, and never the day that it was copied."""
+    notes: Sequence[str] = ()
+    """What was not read, each with the reason and the remedy: "page 3 is a scan; install ... to read it"."""
 
 
 FormatPlugin = Callable[[RawFile], Parsed]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
@@ -13,6 +13,7 @@ MAX_HEADING = 120
 MAX_HIDDEN = 100
 """Hidden passages are kept only to be screened and reported, so those past this many are dropped."""
 _LABEL_RANK = 10
+_LETTERS = {"item": "i", "row": "r", "code": "c", "term": "d", "label": "l"}
 _LEAD_IN = 200
 """Text shorter than this is not left alone when the block after it can be divided."""
 
@@ -33,10 +34,15 @@ class Block:
     """A heading, paragraph, list item, table row, piece of code or defined term."""
 
     text: str
-    kind: Literal["text", "heading", "label", "rule", "term", "code", "row", "hidden"] = "text"
-    """A label is a line in bold that does a heading's work. A rule is a line across the page, and has no text."""
+    kind: Literal["text", "heading", "label", "rule", "term", "code", "item", "row", "hidden"] = "text"
+    """A label is a line in bold that does a heading's work. A rule is a line across the page, and has no text.
+    An item of a list starts with its marker or number."""
     level: int = 0
     """A heading's rank from 1. For the other kinds, how many definitions it stands in; a term stands in its own."""
+    place: str = ""
+    """Such as "page 3", "slide 2" or "Sheet1, row 7". No passage spans two places, but for rows of one sheet."""
+    anchor: str = ""
+    """The name by which a link reaches a heading or a term."""
 
 
 def cut(blocks: Iterable[Block]) -> tuple[Passage, ...]:
@@ -44,7 +50,7 @@ def cut(blocks: Iterable[Block]) -> tuple[Passage, ...]:
     cutter, controls = _Cutter(), re.compile(_CONTROL)
     for block in blocks:
         if controls.search(block.text):
-            block = Block(re.sub(rf"\x1b\[[\d;]*m|{_CONTROL}", "", block.text), block.kind, block.level)
+            block = replace(block, text=re.sub(rf"\x1b\[[\d;]*m|{_CONTROL}", "", block.text))
         if block.text or block.kind == "rule":
             cutter.add(block)
     cutter.leave_sections(1)
@@ -63,12 +69,17 @@ class _Cutter:
         self._headings: list[Block] = []
         self._terms: list[Block] = []
         self._open = ""
+        self._kinds = ""
+        self._places = ["", ""]
+        """Those of the first and the last block in the open passage."""
         self._last: Block | None = None
 
     def add(self, block: Block) -> None:
         if block.kind == "hidden":
             self.hidden.update(dict.fromkeys(_pieces(block, MAX_PASSAGE)))
             return
+        if block.kind != "rule" and not _share_a_passage(self._places[1], block.place):
+            self._close()
         if block.kind == "heading" and len(block.text) <= 2 * MAX_HEADING:
             self.leave_sections(block.level)
             self._headings.append(block)
@@ -96,7 +107,7 @@ class _Cutter:
         last = self._last
         # A heading with nothing under it is in no passage's path. One long enough to say something is kept as text.
         if self._headings and self._headings[-1] is last and last.level >= level and last.text.count(" ") >= 5:
-            self._open = self._headings.pop().text
+            self._write(self._headings.pop(), last.text)
             self._close()
         while self._headings and self._headings[-1].level >= level:
             self._headings.pop()
@@ -109,7 +120,7 @@ class _Cutter:
     def _append(self, block: Block) -> None:
         room = MAX_PASSAGE - len(self._open) - 1
         if self._open and len(block.text) <= room:
-            self._open += f"\n{block.text}"
+            self._write(block, block.text)
             return
         after_term = self._last is not None and self._last.kind in ("term", "label") and room > _LEAD_IN
         if not after_term and len(self._open) >= _LEAD_IN:
@@ -119,15 +130,32 @@ class _Cutter:
         for number, piece in enumerate(_pieces(block, room)):
             if number:
                 self._close()
-            self._open = f"{self._open}\n{piece}" if self._open else piece
+            self._write(block, piece)
+
+    def _write(self, block: Block, text: str) -> None:
+        self._places = [self._places[0] if self._open else block.place, block.place]
+        self._open = f"{self._open}\n{text}" if self._open else text
+        self._kinds += _LETTERS.get(block.kind, "t") * (text.count("\n") + 1)
 
     def _close(self) -> None:
         if any(map(str.isalnum, self._open)):
-            self.passages.append(Passage(self._open, self._where()))
-        self._open = ""
+            anchor = next((block.anchor for block in reversed((*self._headings, *self._terms)) if block.anchor), "")
+            kinds = self._kinds if self._kinds.strip("t") else ""
+            self.passages.append(Passage(self._open, self._where(), False, anchor, kinds))
+        self._open = self._kinds = ""
 
     def _where(self) -> str:
-        return " > ".join(shorten(block.text, MAX_HEADING) for block in (*self._headings, *self._terms[-3:]))
+        first, last = self._places
+        place = first if first == last else f"{'rows '.join(first.rsplit('row ', 1))}-{last.rpartition(' ')[2]}"
+        names = (place, *(block.text for block in (*self._headings, *self._terms[-3:])))
+        return " > ".join(shorten(name, MAX_HEADING) for name in names if name)
+
+
+def _share_a_passage(place: str, other: str) -> bool:
+    if place == other:
+        return True
+    sheet, word, row = place.rpartition("row ")
+    return bool(word) and row.isdecimal() and other.rpartition("row ")[:2] == (sheet, word)
 
 
 def shorten(text: str, limit: int) -> str:

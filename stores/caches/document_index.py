@@ -22,16 +22,17 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/6/{passage_search.VERSION}"
+FORMAT = f"{__version__}/7/{passage_search.VERSION}"
 
 _SCHEMA = {
     "files": "(path text primary key, stamp text not null, digest text not null) without rowid",
     "skipped": "(path text not null, line integer, reason text not null)",
     # `version` is the digest of the file in which the document was last seen.
     "documents": "(id integer primary key, path text not null, version text not null, address text not null unique, "
-    "name text not null, digest text not null, title text not null, size integer not null)",
+    "name text not null, digest text not null, title text not null, size integer not null, date text, "
+    "notes text not null)",
     "passages": "(id integer primary key, document integer not null, text text not null, place text not null, "
-    "hidden integer not null)",
+    "hidden integer not null, anchor text not null, kinds text not null)",
 }
 _INDEXES = {"skipped": "path", "documents": "path", "passages": "document"}
 _CHANGED = "from seen left join files using (path) where (files.stamp is not seen.stamp or seen.stamp = '')"
@@ -125,14 +126,17 @@ class DocumentIndex:
     def entry(self, address: str) -> IndexEntry | None:
         with self._open() as db:
             rows = db.execute(  # one statement, so that another process's update is seen whole or not at all
-                "select name, digest, title, text, place, hidden from documents d "
+                "select name, digest, title, date, notes, text, place, hidden, anchor, kinds from documents d "
                 "join passages p on p.document = d.id where address = ? order by p.id",
                 (address,),
             ).fetchall()
         if not rows:
             return None
-        name, digest, title = rows[0][:3]
-        return IndexEntry(name, address, digest, Document(title, tuple(Passage(r[3], r[4], bool(r[5])) for r in rows)))
+        name, digest, title, date, notes = rows[0][:5]
+        passages = tuple(
+            Passage(text, where, bool(hidden), *rest) for text, where, hidden, *rest in (r[5:] for r in rows)
+        )
+        return IndexEntry(name, address, digest, Document(title, passages, date, tuple(notes.splitlines())))
 
     @contextmanager
     def _open(self) -> Iterator[Database]:
@@ -211,11 +215,12 @@ def _put(db: Database, file: File, entry: IndexEntry) -> None:
             return
         _forget(db, old[0])
     size = sum(not passage.hidden for passage in document.passages)
-    row = (file.path, file.digest, entry.address, entry.id, entry.digest, document.title, size)
-    number = execute("insert into documents values (null, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    row = (file.path, file.digest, entry.address, entry.id, entry.digest, document.title, size, document.date)
+    notes = "\n".join(document.notes)
+    number = execute("insert into documents values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, notes)).lastrowid
     for passage in document.passages:
-        fields = (number, passage.text, passage.where, passage.hidden)
-        rowid = execute("insert into passages values (null, ?, ?, ?, ?)", fields).lastrowid
+        fields = (number, passage.text, passage.where, passage.hidden, passage.anchor, passage.kinds)
+        rowid = execute("insert into passages values (null, ?, ?, ?, ?, ?, ?)", fields).lastrowid
         if not passage.hidden:
             _write_terms(db, None, rowid, passage_search.columns(document.title, passage))
 

@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from orchestrator import log
 from orchestrator.errors import StorageError
-from orchestrator.model.document import Document, Passage
+from orchestrator.model.document import Document
 from orchestrator.ports.pages import CachedPage
 from orchestrator.ports.source import Page
 from orchestrator.text.urls import canonical
@@ -114,16 +114,14 @@ class PageCache:
             return None
         found_at, digest, etag, last_modified, document = row
         try:
-            title, passages = json.loads(document)
-            page = Page(Document(title, tuple(Passage(*passage) for passage in passages)), found_at, digest)
+            page = Page(Document.unpacked(json.loads(document)), found_at, digest)
         except (ValueError, TypeError):
             return None
         return CachedPage(page, etag, last_modified)
 
     def _store(self, key: _Key, cached: CachedPage) -> None:
         page = cached.page
-        passages = [(passage.text, passage.where, passage.hidden) for passage in page.document.passages]
-        document = json.dumps([page.document.title, passages], ensure_ascii=False)
+        document = json.dumps(page.document.packed(), ensure_ascii=False)
         row = (*key, canonical(page.url), time.time(), __version__, page.url, page.digest)
         with self._lock, plain_errors(self._file):
             db = self._open()

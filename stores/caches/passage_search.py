@@ -94,7 +94,7 @@ def _among(hit: Hit, hits: list[Hit]) -> bool:
 
 def _matching(connection: sqlite3.Connection, expression: str, passages: int) -> list[_Found]:
     rows = connection.execute(
-        f"""select d.name, d.address, d.title, p.text, p.place, -m.score
+        f"""select d.name, d.address, d.title, p.text, p.place, p.anchor, p.kinds, -m.score
         from (select rowid, bm25(passage_terms, {_WEIGHTS}) as score from passage_terms
               where passage_terms match ? order by score, rowid limit ?) as m
         join passages p on p.id = m.rowid join documents d on d.id = p.document
@@ -102,9 +102,9 @@ def _matching(connection: sqlite3.Connection, expression: str, passages: int) ->
         (expression, passages),
     )
     found: dict[tuple[str, str, str], list[tuple[Passage, float]]] = {}
-    for name, address, title, text, where, score in rows:
+    for name, address, title, text, where, anchor, kinds, score in rows:
         if len(best := found.setdefault((name, address, title), [])) < _PASSAGES_A_DOCUMENT:
-            best.append((Passage(text, where), score))
+            best.append((Passage(text, where, False, anchor, kinds), score))
     return [
         _Found(Hit(*document, tuple(passage for passage, _ in best)), tuple(score for _, score in best))
         for document, best in found.items()

@@ -3,17 +3,30 @@
 Its lists of elements are always taken with `values()`: iterating over one builds it again at every step.
 """
 
+import re
 from collections.abc import Sequence
 
 from resiliparse.parse.html import HTMLTree
 
+from adapters.formats.decoding import text_of
 from adapters.formats.html.blocks import Element, HtmlBlock, Walk
 from adapters.formats.html.hiding import comments, hidden_names
 from adapters.formats.html.main_content import Pruner, densest, without_link_lists
+from adapters.formats.walls import unwalled
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 _THIN = 500
 """A web page left with fewer characters may have had its content taken for furniture, as a forum's comments are."""
+_CLOSED_ONLY_IN_XML = r"<(?:script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>"
+
+
+def read(file: RawFile) -> Parsed:
+    text = text_of(file)
+    if text.startswith("<?xml") or "xhtml" in file.content_type or file.name.lower().endswith(".xhtml"):
+        text = re.sub(_CLOSED_ONLY_IN_XML, "", text)
+    title, blocks = read_html(text, web=file.web)
+    return unwalled(file, text, Parsed(blocks, title))
 
 
 def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:

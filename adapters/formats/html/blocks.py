@@ -168,7 +168,7 @@ class Walk:
         else:
             text = " ".join(text.split())
         if text:
-            block = HtmlBlock(text, self._kind, self._level, self._linked)
+            block = HtmlBlock(text, self._kind, self._level, linked=self._linked)
             if may_label and self._stressed and self._is_label(block):
                 block.kind = "label"
             self.blocks.append(block)
@@ -210,7 +210,7 @@ class Walk:
             cells.append(Cell(text, heads or element.tag == "th", _span(element, "colspan"), _span(element, "rowspan")))
         if line := rows.line(cells):
             # Under column headers even a row of links says something.
-            self.blocks.append(HtmlBlock(line, "row", self._level, 0 if rows.headed else linked))
+            self.blocks.append(HtmlBlock(line, "row", self._level, linked=0 if rows.headed else linked))
 
 
 def _holds_data(table: Element) -> bool:

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 
+from adapters.formats import endings
 from adapters.formats.limits import MAX_BYTES, MAX_CORPUS_BYTES, too_large
 from orchestrator.errors import BadInput, Unreadable
 from orchestrator.ports.index import File
 
 _CORPORA = (".jsonl", ".ndjson")
-_READ = frozenset("html htm xhtml md markdown mdx rst txt text adoc pdf docx jsonl ndjson".split())
 # People take these for documents, so they are told that they were not read. Pictures and code are passed over.
 _NOT_READ = frozenset("doc rtf odt pages epub ppt pptx odp xls xlsx ods csv tsv eml msg".split())
 _NOT_DOCUMENTS = ("node_modules", "__pycache__", "__MACOSX")
@@ -63,7 +63,7 @@ class Folder:
     @contextmanager
     def open(self, path: str) -> Iterator[BufferedReader]:
         """Raises `Unreadable`, which `may_pass` when the cause is not in the file's content."""
-        if (kind := _extension(path)) in _NOT_READ:
+        if (kind := _extension(path)) in _NOT_READ and not endings.is_read(path):
             raise Unreadable(f"{kind.upper()} files are not read; save it as PDF, DOCX, HTML or text")
         file = self._base / path
         limit = MAX_CORPUS_BYTES if is_corpus(path) else MAX_BYTES
@@ -91,8 +91,7 @@ def _extension(path: str) -> str:
 
 
 def _is_document(name: str) -> bool:
-    extension = _extension(name)
-    return not extension or extension in _READ or extension in _NOT_READ
+    return endings.is_read(name) or is_corpus(name) or _extension(name) in _NOT_READ
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -160,7 +160,7 @@ def archive(name, content):
         ("not a DOCX", archive("a.txt", "a")),
         ("entities", archive("word/document.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>')),
         ("old Office", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
-        ("not HTML", b"\x89PNG\r\n\x1a\n" + bytes(range(256))),
+        ("not text", b"\x89PNG\r\n\x1a\n" + bytes(range(256))),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -60,3 +60,16 @@ def test_cutting_loses_no_letter_and_keeps_to_the_size(blocks):
     passages = cut(blocks)
     assert all(0 < len(p.text) <= MAX_PASSAGE for p in passages)
     assert [c for p in passages for c in p.text if c.isalpha()] == [c for b in blocks for c in b.text if c.isalpha()]
+
+
+def test_a_place_leads_where_and_only_the_rows_of_a_sheet_share_a_passage():
+    blocks = [Block("Tolls", "heading", 1, "page 1"), Block("One.", place="page 1"), Block("Two.", place="page 2")]
+    assert [p.where for p in cut(blocks)] == ["page 1 > Tolls", "page 2 > Tolls"]
+    rows = [Block("a", "row", place=place) for place in ("Stock, row 2", "Stock, row 3", "Sales, row 4")]
+    assert [p.where for p in cut(rows)] == ["Stock, rows 2-3", "Sales, row 4"]
+
+
+def test_a_passage_has_the_nearest_anchor_and_the_kind_of_each_line():
+    blocks = [Block("A", "heading", 1, anchor="a"), Block("Plain."), Block("B", "heading", 2), Block("Do:")]
+    blocks += [Block("1. Run", "item"), Block("make\nmake test", "code")]
+    assert [(p.anchor, p.kinds) for p in cut(blocks)] == [("a", ""), ("a", "ticc")]

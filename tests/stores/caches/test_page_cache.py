@@ -11,7 +11,16 @@ URL = "https://a.example/page"
 
 
 def cached(text="Windräder 北京", url=URL):
-    return CachedPage(Page(Document("Title", (Passage(text, "page 3"), Passage("x", hidden=True))), url, "00"), '"v1"')
+    return CachedPage(
+        Page(
+            Document(
+                "Title", (Passage(text, "page 3", False, "a", "i"), Passage("x", hidden=True)), "2024-05-01", ("torn",)
+            ),
+            url,
+            "00",
+        ),
+        '"v1"',
+    )
 
 
 @pytest.fixture
