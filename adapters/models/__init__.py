@@ -1,1 +1,1 @@
-"""The small models of the `local` judge: fetched once, converted to int8, and run on onnxruntime."""
+"""The small models that run on this machine: fetched when first needed, converted to int8, and run on onnxruntime."""

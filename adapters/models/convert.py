@@ -12,10 +12,11 @@ from safetensors import safe_open
 
 _STEPS = 63
 """Seven bits: with eight, the sums overflow on processors that have AVX2 but no VNNI."""
+_HEADS = {"bert": ("pooler.dense", "classifier"), "roberta": ("classifier.dense", "classifier.out_proj")}
 
 
 def convert(checkpoint: Path, target: Path) -> None:
-    """The graph takes `ids` and `types` for one text, and gives what the checkpoint's head gives."""
+    """The graph takes `ids` and `types` for one text, and gives what its head gives, else a vector a token."""
     config = json.loads((checkpoint / "config.json").read_bytes())
     with safe_open(checkpoint / "model.safetensors", framework="numpy") as weights:
         graph = _Graph(weights, config)
@@ -37,16 +38,18 @@ class _Graph:
         self.constants: list[TensorProto] = []
         self._weights = weights
         self._config = config
+        self._family = config["model_type"].removeprefix("xlm-")
         self._names = frozenset(weights.keys())
 
     def build(self) -> str:
-        classifies = "classifier.weight" in self._names
+        pooler, classifier = _HEADS[self._family]
+        classifies = f"{classifier}.weight" in self._names
         layers = self._config["num_hidden_layers"]
         x = self._embeddings()
         for layer in range(layers):
             x = self._layer(x, f"encoder.layer.{layer}", first_only=classifies and layer == layers - 1)
         if classifies:
-            return self._exact(self._op("Tanh", self._exact(x, "pooler.dense")), "classifier")
+            return self._exact(self._op("Tanh", self._exact(x, pooler)), classifier)
         return self._exact(x, "qa_outputs") if "qa_outputs.weight" in self._names else x
 
     def _embeddings(self) -> str:
@@ -99,10 +102,11 @@ class _Graph:
     def _add_and_norm(self, x: str, skip: str, name: str) -> str:
         scale, shift = (self._constant(self._get(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias"))
         epsilon = self._config["layer_norm_eps"]
-        return self._op("com.microsoft.SkipLayerNormalization", x, skip, scale, shift, epsilon=epsilon)
+        # The fused SkipLayerNormalization takes five times as long as these two: a quarter of the whole model's time.
+        return self._op("LayerNormalization", self._op("Add", x, skip), scale, shift, epsilon=epsilon)
 
     def _get(self, name: str) -> NDArray[np.float32]:
-        stored = name if name in self._names else f"{self._config['model_type']}.{name}"
+        stored = name if name in self._names else f"{self._family}.{name}"
         return np.asarray(self._weights.get_tensor(stored), dtype=np.float32)
 
     def _constant(self, value: NDArray[Any]) -> str:

@@ -1,6 +1,7 @@
 """Fetches a checkpoint and converts it. Its folder appears whole or not at all."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,8 +14,10 @@ from orchestrator.ports.progress import Progress
 _WEIGHTS = "model.safetensors"
 _PROBE_SECONDS = 5
 
+Convert = Callable[[Path, Path], None]
 
-def install(repository: str, revision: str, folder: Path, progress: Progress) -> None:
+
+def install(repository: str, revision: str, folder: Path, convert: Convert, progress: Progress) -> None:
     """Of several processes, one does the work and the others wait for it."""
     try:
         size = _size(repository, revision)
@@ -23,7 +26,7 @@ def install(repository: str, revision: str, folder: Path, progress: Progress) ->
             if not folder.is_dir():
                 work = Path(f"{folder}.partial")
                 _fetch(repository, revision, work / "checkpoint", size, progress)
-                _convert(work / "checkpoint", work / "converted").rename(folder)
+                _convert(work / "checkpoint", work / "converted", convert).rename(folder)
                 shutil.rmtree(work, ignore_errors=True)
     except Exception as error:  # The hub's client, its HTTP library and safetensors share no narrower class.
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
@@ -69,9 +72,7 @@ def _bar(task: str, size: int | None, progress: Progress | None) -> Any:
     return Bar
 
 
-def _convert(checkpoint: Path, into: Path) -> Path:
-    from adapters.models.convert import convert
-
+def _convert(checkpoint: Path, into: Path, convert: Convert) -> Path:
     shutil.rmtree(into, ignore_errors=True)
     into.mkdir()
     try:

@@ -1,4 +1,4 @@
-"""The ranker and the reader. Each text runs alone, so that its score never depends on its company."""
+"""The ranker, the reader and the embedder. Each text runs alone, so that its result never depends on its company."""
 
 import threading
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from orchestrator.errors import ServiceError
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
     from tokenizers import CompiledTokenizer
 
 GRAPH = "model.onnx"
@@ -31,12 +33,19 @@ class Extract:
     """Their probability among all spans of the text."""
 
 
-class _Encoder:
+class Encoder:
     """Opens its files on first use. Safe to call from several threads."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opening = threading.Lock()
+
+    @staticmethod
+    def convert(checkpoint: Path, target: Path) -> None:
+        """Write the graph that this class runs."""
+        from adapters.models.convert import convert
+
+        convert(checkpoint, target)
 
     def open(self) -> "tuple[CompiledTokenizer, Any]":
         with self._opening:
@@ -79,7 +88,7 @@ class _Encoder:
         return session.run(None, {name: np.array([row], dtype=np.int64) for name, row in feed.items()})[0][0]
 
 
-class Ranker(_Encoder):
+class Ranker(Encoder):
     """A BERT cross-encoder."""
 
     _START, _SEPARATOR = 101, 102
@@ -91,12 +100,42 @@ class Ranker(_Encoder):
 
     def _score(self, question: str, text: str) -> float:
         """How well the text answers, as a log-odds: from about -11 to 11."""
-        first = [self._START, *self._question(question), self._SEPARATOR]
-        second = [*self._tokens(text)[: self._TEXT_TOKENS], self._SEPARATOR]
-        return float(self._run(first + second, [0] * len(first) + [1] * len(second), 0).item())
+        return float(self._pair(self._question(question), self._tokens(text)[: self._TEXT_TOKENS]).item())
+
+    def _pair(self, question: list[int], text: list[int]) -> Any:
+        first, second = [self._START, *question, self._SEPARATOR], [*text, self._SEPARATOR]
+        return self._run(first + second, [0] * len(first) + [1] * len(second), 0)
 
 
-class Reader(_Encoder):
+class MultilingualRanker(Ranker):
+    """An XLM-RoBERTa cross-encoder."""
+
+    _START, _SEPARATOR = 0, 2
+
+    def _pair(self, question: list[int], text: list[int]) -> Any:
+        ids = [self._START, *question, self._SEPARATOR, self._SEPARATOR, *text, self._SEPARATOR]
+        return self._run(ids, [0] * len(ids), 2)
+
+
+class Embedder(Encoder):
+    """A BERT model whose mean over a text's tokens stands for its meaning."""
+
+    _START, _SEPARATOR = 101, 102
+    _TEXT_TOKENS = 254
+
+    def embed(self, text: str) -> "NDArray[np.float32]":
+        """Its direction counts, not its length."""
+        ids = [self._START, *self._tokens(text)[: self._TEXT_TOKENS], self._SEPARATOR]
+        vector: NDArray[np.float32] = self._run(ids, [0] * len(ids), 0).mean(axis=0)
+        return vector
+
+
+class MultilingualEmbedder(Embedder):
+    _START, _SEPARATOR = 0, 2
+    _TEXT_TOKENS = 126
+
+
+class Reader(Encoder):
     """A RoBERTa model that marks the answer in a text, or says that there is none."""
 
     _START, _SEPARATOR = 0, 2

@@ -15,13 +15,16 @@ from orchestrator.errors import ServiceError
 WIDTH, HEADS, LAYERS = 32, 2, 2
 
 
-def real_models():
-    """Downloads them on first use, as a run would."""
-    pytest.importorskip("onnxruntime")
+def real(checkpoint):
+    """Downloads it on first use, as a run would."""
     try:
-        return store.load(download=True)
+        return checkpoint.get(download=True)
     except ServiceError as error:
-        pytest.skip(f"the local judge's models are not to be had: {error}")
+        pytest.skip(f"{checkpoint.name} is not to be had: {error}")
+
+
+def real_models():
+    return store.Models(real(store.RANKER), real(store.READER))
 
 
 def weights(kind):

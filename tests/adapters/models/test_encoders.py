@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from adapters.models import store
 from tests.support import checkpoints
 
 onnxruntime = pytest.importorskip("onnxruntime")
@@ -76,3 +77,10 @@ def test_a_text_longer_than_the_models_take_is_judged_by_its_start(models):
     long = BERLIN + " The trams run all night." * 9000
     assert models.ranker.score(HOW_MANY, long) > 0
     assert models.reader.read(HOW_MANY, long).start < len(BERLIN)
+
+
+def test_the_embedder_puts_a_question_near_its_answer_in_other_words():
+    embed = checkpoints.real(store.EMBEDDER).embed
+    texts = (HOW_MANY, "The German capital has 3.5 million inhabitants.", "Many people live on bananas.", "")
+    asked, *others = (vector / np.linalg.norm(vector) for vector in map(embed, texts))
+    assert np.argmax(others @ asked) == 0
