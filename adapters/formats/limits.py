@@ -7,14 +7,17 @@ MAX_CORPUS_BYTES = 1_000_000_000
 MAX_CHARACTERS = 20_000_000
 MAX_PDF_PAGES = 10_000
 MAX_UNPACKED_BYTES = 100_000_000
-"""Each XML part of a DOCX. Its pictures are never unpacked."""
+"""The XML of an office file. Its pictures are never unpacked."""
 MAX_XML_TAGS = 5_000_000
 MAX_COLUMNS = 100
 """Columns past these lose their headers, and keep their text."""
+MAX_CELLS = 2_000_000
+"""The filled cells of a workbook."""
 MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 2_000_000_000
 
 NO_TEXT = "it has no text, or only links"
+TOO_MANY_CELLS = f"it has more than {MAX_CELLS:,} filled cells; split it"
 TOO_MUCH_TEXT = f"it holds more than {MAX_CHARACTERS:,} characters"
 
 

@@ -8,7 +8,7 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.formats import word as word_reader
+from adapters.formats import limits
 from adapters.formats.parse import parse
 from orchestrator.errors import Unreadable
 from orchestrator.text.passages import MAX_PASSAGE
@@ -157,9 +157,9 @@ def archive(name, content):
         ("scan", pdf("", "")),
         ("encrypted", encrypted_pdf()),
         ("cut short", archive("word/document.xml", "<a>" * 9)[:60]),
-        ("not a DOCX", archive("a.txt", "a")),
+        ("not an office document", archive("a.txt", "a")),
         ("entities", archive("word/document.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>')),
-        ("old Office", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
+        ("damaged", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
         ("not text", b"\x89PNG\r\n\x1a\n" + bytes(range(256))),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -171,9 +171,9 @@ def test_what_gives_no_text_says_why(reason, data):
 
 def test_a_docx_that_would_unpack_past_the_limit_is_refused():
     with pytest.raises(Unreadable, match="unpacks to more than"):
-        parse(archive("word/document.xml", b" " * (word_reader.MAX_UNPACKED_BYTES + 1)))
+        parse(archive("word/document.xml", b" " * (limits.MAX_UNPACKED_BYTES + 1)))
     with pytest.raises(Unreadable, match="XML tags"):
-        parse(archive("word/document.xml", b"<p/>" * (word_reader.MAX_XML_TAGS + 1)))
+        parse(archive("word/document.xml", b"<p/>" * (limits.MAX_XML_TAGS + 1)))
 
 
 PIECES = [

@@ -1,0 +1,1 @@
+"""Running text: DOCX, ODT, RTF and EPUB."""

@@ -1,0 +1,1 @@
+"""Spreadsheets. Each format is read into the `Sheet` of `layout`, which finds the tables in it."""

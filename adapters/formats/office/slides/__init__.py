@@ -1,0 +1,1 @@
+"""Presentations. Each format is read into the `Slide` of `deck`."""
