@@ -1,6 +1,6 @@
 """Text after parsing. Plain dataclasses, so that a parsing process starts without importing pydantic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -17,6 +17,8 @@ class Passage:
     """What follows `#` in a link to its part of a page."""
     kinds: str = ""
     """A letter for each line of the text: t text, i item, r row, c code, d term, l label. Empty when all are text."""
+    rank: int | None = field(default=None, compare=False)
+    """In a search's results: its place, from 0, among all the passages that the search found."""
 
 
 @dataclass(frozen=True, slots=True)

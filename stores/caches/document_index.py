@@ -15,7 +15,7 @@ from orchestrator.errors import StorageError
 from orchestrator.model.document import Document, Passage
 from orchestrator.ports.index import File, Hit, IndexEntry, IndexLost, IndexReport, Skipped, Update
 from orchestrator.version import __version__
-from stores.caches import passage_search
+from stores.caches import passage_search, ranking
 from stores.database import open_database, plain_errors, transaction
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class DocumentIndex:
 
     def search(self, query: str, limit: int) -> list[Hit]:
         with self._open() as db:
-            return passage_search.search(db.conn, query, limit)
+            return ranking.search(db.conn, query, limit)
 
     def entry(self, address: str) -> IndexEntry | None:
         with self._open() as db:
