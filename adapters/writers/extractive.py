@@ -10,7 +10,7 @@ from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
 from orchestrator.text.names import exact_words, phrase
-from orchestrator.text.terms import coverage, rarity, sentences, spelled_out, stems, terms
+from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
 MAX_CLAIMS = 3
 _RELEVANT = 0.3
@@ -54,7 +54,7 @@ def _short_answer(question: str, span: Span, place: _Place) -> str | None:
     quoted = place.start <= span.start < span.end <= place.end
     said = span.says or place.evidence.text[span.start : span.end]
     is_heading = not span.says and said in place.evidence.text.splitlines()
-    if is_heading and " or " not in question and stems(spelled_out(question)).issuperset(terms(said)):
+    if is_heading and " or " not in question and stems(question).issuperset(terms(said)):
         return None  # it says the question again
     return " ".join(said.split()) if quoted and span.confidence >= SURE else None
 

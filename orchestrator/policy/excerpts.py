@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from orchestrator.model.document import Document, Passage
 from orchestrator.model.values import Listed, Scored
 from orchestrator.ports.judge import Brief
-from orchestrator.text.terms import coverage, fold, rarity, sentences, stems, terms
+from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
 PER_PAGE = 3
-_SIFTED = 4
-"""Passages that are stemmed, for each that is taken."""
 MAX_QUOTE = 490
 _RUN_IN = 30
 """A paragraph's first sentence that is shorter than this is a heading of sorts, and no quote ends on it."""
@@ -37,18 +35,10 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
     """The best few, best first. A page that shares no word with the question gives its opening, if it is new."""
     asked = _asked(brief, listed)
     passages = [passage for passage in document.passages if not passage.hidden]
-    # A stem starts its word, so a long page is sifted by substrings, which is ten times quicker than stemming it.
-    every = tuple(dict.fromkeys(term for wanted in asked for term in wanted))
-    texts = (fold(f"{passage.where} {passage.text}") for passage in passages)
-    held = [frozenset(filter(text.__contains__, every)) for text in texts]
+    held = [stems(f"{passage.where} {passage.text}") for passage in passages]
     weights = [rarity(wanted, held) for wanted in asked]
     bonus = _matched(listed, passages)
-    rough = [max(coverage(weight, text) for weight in weights) for text in held]
-    sifted = sorted(range(len(passages)), key=lambda i: -rough[i] - bonus[i])[: _SIFTED * count]
-    fits = {}
-    for i in sorted(sifted):
-        held[i] = stems(f"{passages[i].where} {passages[i].text}")
-        fits[i] = max(coverage(weight, held[i]) for weight in weights)
+    fits = {i: max(coverage(weight, text) for weight in weights) for i, text in enumerate(held)}
     order = sorted(fits, key=lambda i: -fits[i] - bonus[i])
     best = [i for i in order[:count] if fits[i] + bonus[i] > 0 and fits[i] + bonus[i] >= fits[order[0]] / 2]
     title = stems(document.title)

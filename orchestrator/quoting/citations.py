@@ -7,7 +7,7 @@ from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote
 from orchestrator.quoting.model_text import clean
 from orchestrator.quoting.quotes import locate, says_something
 from orchestrator.text.numerals import lacking
-from orchestrator.text.terms import keywords
+from orchestrator.text.terms import keywords, words
 
 
 def check(
@@ -96,14 +96,14 @@ def _chosen(answer: str, choices: Sequence[str]) -> str:
 def _new_names(answer: str, support: str) -> set[str]:
     """The first word is passed over, since its capital may only be that of "Yes" or "Roughly"."""
     names = (word for word in re.findall(r"(?<=[^.!?:;] )\w+", answer) if word[0].isupper())
-    return set(keywords(" ".join(names))) - set(keywords(support))
+    return set(keywords(" ".join(names))) - set(words(support))
 
 
 def _rests_on(fallen: str, answer: str, support: str) -> bool:
     """Whether the answer has a name that only fallen claims hold, or has from them every word that any claim holds."""
-    held = set(keywords(support))
+    held = set(words(support))
     # Numbers can be written in several ways, so they are compared elsewhere.
-    orphans = {word for word in keywords(answer) if word not in held and not word.isdigit()} & set(keywords(fallen))
+    orphans = {word for word in keywords(answer) if word not in held and not word.isdigit()} & set(words(fallen))
     names = keywords(" ".join(word for word in answer.split() if not word.islower()))
     return bool(orphans) and (held.isdisjoint(keywords(answer)) or not orphans.isdisjoint(names))
 

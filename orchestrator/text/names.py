@@ -2,7 +2,8 @@
 
 import re
 
-from orchestrator.text.terms import STOP_WORDS, stems, terms, words
+from orchestrator.text.languages import language_of
+from orchestrator.text.terms import is_stop_word, keywords, stems, terms, words
 
 _LINKS = frozenset(["of", "the", "de", "del", "der", "di", "da", "du", "la", "le", "van", "von", "al", "for", "upon"])
 _MAX_WORD = 40
@@ -31,13 +32,13 @@ def names(text: str) -> list[tuple[int, int]]:
 
 
 def _may_start(text: str, word: re.Match[str]) -> bool:
-    return word[0].lower() not in STOP_WORDS or (len(word[0]) > 1 and not opens_sentence(text, word.start()))
+    return not is_stop_word(word[0], language_of(text)) or (len(word[0]) > 1 and not opens_sentence(text, word.start()))
 
 
 def _is_common(text: str, start: int, end: int) -> bool:
     word = text[start:end]
     only_opens = word.isalpha() and word.istitle() and opens_sentence(text, start) and f" {word.lower()} " in text
-    return only_opens or (word.istitle() and word.lower() in STOP_WORDS)
+    return only_opens or (word.istitle() and is_stop_word(word, language_of(text)))
 
 
 def opens_sentence(text: str, at: int) -> bool:
@@ -63,7 +64,8 @@ def exact_words(question: str) -> list[str]:
         if any(character.isupper() or character.isdigit() or character == "_" for character in token[0])
         and not (token[0].istitle() and opens_sentence(question, token.start()))
     )
-    return [word for word in dict.fromkeys(found) if len(word) <= _MAX_WORD and word.lower() not in STOP_WORDS]
+    meant = keywords(question)
+    return [word for word in dict.fromkeys(found) if len(word) <= _MAX_WORD and set(words(word)) & set(meant)]
 
 
 def leads(question: str, title: str, text: str) -> list[tuple[float, str]]:

@@ -1,123 +1,148 @@
-"""Words, stems and sentences, in any language, for whatever compares a question with a text without a model."""
+"""Terms and sentences, in any language, for whatever compares a question with a text without a model.
 
-import re
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+A question gives `terms` and a text gives `stems`; `term in stems(text)` says whether a reader would find it there.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache, lru_cache
 from math import log
+from typing import Any, Self
 
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-"""Thai, Japanese and Chinese, which put no space between words."""
+from orchestrator.text.languages import language_of, stop_words
+from orchestrator.text.spelling import fold as fold
+from orchestrator.text.spelling import is_unspaced, pattern, plain, syllables, typed_words
+from orchestrator.text.spelling import words as words
+from orchestrator.text.word_forms import forms, halves, parts
+from orchestrator.text.word_forms import stem as stem
 
-_ENGLISH = """a about after all also am an and any anything are as at be been before being both but by can could did do
-does doing during each either for from get got had has have having he her here him his how i if in into is it its
-itself just many may me might much must my no nor not of on or other our ours s shall she should so some something such
-t than that the their them then there these they this those to too us very was we were what whats when where whether
-which while who whom whose why will with would you your d ll m re ve don doesn didn isn aren please tell"""
-_OTHER = """aber als auf aus bei das dass dem den der des ein eine einem einen einer eines es fur gibt hatte im ist mit
-nach nicht oder sich sie sind und viele vom von wann warum welche welchem welchen welcher welches wer werden wie wird wo
-wurde wurden zu zum zur
-al como con cual cuales cuando cuantas cuanto cuantos de del donde el en es esta fue fueron la las los para por que
-quien quienes se su sus un una y
-au aux avec ce combien dans du elle est et il le les ou pourquoi quand quel quelle quelles quels qui sont sur une
-che della di gli quale quando qual quem uma da dos em foi
-een het hoe hoeveel waar wanneer wat welke zijn
-в где и из как какая какие какой когда кто на не по с сколько что это"""
-ENGLISH_STOP_WORDS = frozenset(_ENGLISH.split())
-OTHER_STOP_WORDS = frozenset(_OTHER.split()) - ENGLISH_STOP_WORDS
-STOP_WORDS = ENGLISH_STOP_WORDS | OTHER_STOP_WORDS
-
-_ENDINGS = (
-    "ations",
-    "ation",
-    "ings",
-    "ions",
-    "ing",
-    "ion",
-    "ies",
-    "ied",
-    "ers",
-    "ors",
-    "ed",
-    "er",
-    "or",
-    "es",
-    "ly",
-    "s",
-)
-_STEM_LENGTH = 7
+ENGLISH_STOP_WORDS = stop_words("en")
 _ABBREVIATIONS = "approx bros capt co col corp dr eg etc fig gen inc jr lt ltd mr mrs mt no prof rev sr st vol vs"
+_ASKS_UNSPACED = (
+    "什么时候|为什么|什么|多少|哪[个些里一]?|如何|怎[么样]|[是的了吗谁]"
+    "|何[時日円人]?|いくら|いくつ|いつ|どこ|どれ|どの|どう|なぜ|[でま]すか?|とは|について|(?<![ぁ-ん])[ぁ-ん]{1,2}(?![ぁ-ん])(?<=[はがをにのでとへもらかる])"
+    "|อะไร|เท่าไ(?:หร่|ร)|ที่ไหน|เมื่อไ(?:หร่|ร)|อย่างไร|ไหม|ใคร|กี่|คือ"
+    r"|\b(?:얼마|무엇|언제|어디|어떻|누구|몇|왜)\w*|(?:[인한되하있]?[나가까]요|[입합됩습]니까)\b"
+    r"|(?<=\w[가-힣])(?:에서|에게|으로|부터|까지|[이가의에로와과도])는?\b|(?<=[가-힣])[은는을를]\b"
+)
+"""Question words and particles of the scripts in which no space sets them apart for a stop list to find."""
 
-_SHORT_FORMS = """admin:administrator app:application arg:argument auth:authentication char:character cmd:command
-config:configuration db:database dev:developer dir:directory env:environment info:information lib:library max:maximum
-min:minimum msg:message param:parameter perf:performance pkg:package prod:production repo:repository
-spec:specification stat:statistic temp:temporary txn:transaction var:variable"""
+
+class Term(str):
+    """The stem of a question's word. It keeps the word, for a text in another language to stem in its own way."""
+
+    word: str
+    language: str | None
+
+    def __new__(cls, key: str, word: str = "", language: str | None = None) -> Self:
+        term = super().__new__(cls, key)
+        term.word, term.language = word or key, language
+        return term
+
+
+class Stems(frozenset[str]):
+    """The stems of some texts. A `Term` that is not among them is also looked for in its other forms."""
+
+    texts: tuple[str, ...] = ()
+
+    def __contains__(self, term: object) -> bool:
+        if super().__contains__(term):
+            return True
+        if not isinstance(term, Term) or term.isupper() or (term.language == "en" and term.word.isascii()):
+            return False
+        return any(_holds(text, term) for text in self.texts)
+
+    def __or__(self, other: Set[Any]) -> "Stems":
+        return joined([self, other])
+
+    def issuperset(self, other: Iterable[object]) -> bool:
+        return all(term in self for term in other)
+
+    def isdisjoint(self, other: Iterable[object]) -> bool:
+        return not any(term in self for term in other)
+
+
+def joined(held: Iterable[Set[str]]) -> Stems:
+    """The stems of several texts as one."""
+    held = list(held)
+    whole = Stems(frozenset[str]().union(*held))
+    whole.texts = tuple(text for one in held if isinstance(one, Stems) for text in one.texts)
+    return whole
+
+
+def is_stop_word(word: str, language: str | None = None) -> bool:
+    """In that language, or else in English. One in capitals is a name: WHO, US, IT."""
+    return not is_acronym(word) and fold(word) in _folded_stop_words(language or "en")
+
+
+def is_acronym(word: str) -> bool:
+    return 1 < len(word) <= 6 and word.isupper() and word.isalpha()
 
 
 @cache
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source)
+def _folded_stop_words(language: str) -> frozenset[str]:
+    return frozenset(map(fold, stop_words(language)))
 
 
-def fold(text: str) -> str:
-    """Lower case, with no accents on Latin letters."""
-    if text.isascii():
-        return text.lower()
-    bare = _pattern("[\u0300-\u036f]").sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", bare)
-
-
-def words(text: str) -> list[str]:
-    """Folded words in order. An identifier stays whole; unspaced scripts give each pair of neighbouring characters."""
-    if text.isascii():
-        return _pattern(r"\b[a-z]#|\w+(?:\+\+)?").findall(text.lower())
-    found: list[str] = []
-    for run, word in _pattern(rf"([{UNSPACED}]+)|((?<![a-z\d_])[a-z]#|[^\W{UNSPACED}]+(?:\+\+)?)").findall(fold(text)):
-        if word:
-            found.append(word)
-        else:
-            run = _pattern("什么时候|为什么|什么|多少|哪[个些里一]?|如何|怎[么样]|[是的了吗谁]").sub(" ", run)
-            found += (part[i : i + 2] for part in run.split() for i in range(max(1, len(part) - 1)))
-    return found
-
-
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    """Cut English endings, then all past seven letters, which serves most other inflected languages too."""
-    if not word.isalpha():
-        return word
-    for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            word = word.removesuffix(ending)
-            break
-    if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
-        word = word[:-1]
-    return word[:_STEM_LENGTH]
-
-
-def spelled_out(question: str) -> str:
-    """With the short forms that people type as documents write them: "db" as "database". Not inside identifiers."""
-    full = dict(pair.split(":") for pair in _SHORT_FORMS.split())
-    short = _pattern(rf"(?<![^\s(])({'|'.join(full)})(s?)(?=[.,;:?!)]*(?:\s|$))")
-    return short.sub(lambda match: (full[match[1]] + match[2]).replace("ys", "ies"), question)
+def typed_keywords(text: str) -> list[str]:
+    """The words that carry meaning, in order and as typed."""
+    language = language_of(text)
+    if text.isupper() and len(text.split()) > 2:  # shouting, and no names
+        text = text.lower()
+    if not text.isascii():
+        text = pattern(_ASKS_UNSPACED).sub(" ", plain(text))
+    names = pattern(r"(?<=[a-z\d] )(?:May|Will)\b").findall(text)
+    return [
+        word for word in typed_words(text) if is_unspaced(word) or word in names or not is_stop_word(word, language)
+    ]
 
 
 def keywords(text: str) -> tuple[str, ...]:
-    """The distinct words that carry meaning, in order."""
-    return tuple(dict.fromkeys(word for word in words(text) if word not in STOP_WORDS))
+    """The distinct words that carry meaning, folded."""
+    return tuple(dict.fromkeys(map(fold, typed_keywords(text))))
 
 
+@lru_cache(maxsize=1024)
 def terms(text: str) -> tuple[str, ...]:
     """The distinct stems that a question asks about, in order. One made only of stop words keeps those."""
-    return tuple(dict.fromkeys(stem(word) for word in keywords(text) or words(text)))
+    language = language_of(text)
+
+    def term(word: str) -> Term:
+        only_in_capitals = is_acronym(word) and is_stop_word(word.lower(), language)
+        return Term(word if only_in_capitals else stem(word), word, language)
+
+    return tuple(dict.fromkeys(map(term, typed_keywords(text) or words(text))))
 
 
 @lru_cache(maxsize=1024)  # a passage is weighed when it is taken, judged, followed up and quoted
-def stems(text: str) -> frozenset[str]:
-    """Every stem that a text holds, with the parts of its identifiers."""
-    found = set(words(text))
-    found.update([part for word in found if "_" in word for part in word.split("_")])
-    return frozenset(map(stem, found))
+def stems(text: str) -> Stems:
+    """Every stem that a text holds, with the parts of its identifiers, and its words in capitals as they stand."""
+    typed = set(typed_words(text))
+    typed.update([part for word in typed if "_" in word for part in word.split("_")])
+    found = {*map(stem, typed), *filter(is_acronym, filter(str.isupper, typed))}
+    if not text.isascii():
+        for word in typed:
+            if not word.isascii():
+                found.update(syllables(word) if is_unspaced(word) else forms(word, None))
+    held = Stems(found)
+    held.texts = (text,)
+    return held
+
+
+def _holds(text: str, term: Term) -> bool:
+    """Either may be too short to tell its language, or be taken for a neighbouring one, so both are tried."""
+    for language in {language_of(text), term.language}:
+        held = _stems_in(text, language)
+        if not held.isdisjoint((term, *forms(term.word, language))) or halves(term.word, language, held.__contains__):
+            return True
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _stems_in(text: str, language: str | None) -> frozenset[str]:
+    if language in (None, "en"):
+        return frozenset([*stems(text)])
+    typed = set(typed_words(text))
+    return frozenset([*stems(text), *(f for word in typed for f in (*forms(word, language), *parts(word, language)))])
 
 
 def rarity(wanted: Iterable[str], texts: Sequence[frozenset[str]]) -> dict[str, float]:
@@ -131,18 +156,18 @@ def coverage(weights: Mapping[str, float], held: frozenset[str]) -> float:
 
 
 def is_english(text: str) -> bool:
-    """False only on a sign of another language: more of its words than English ones, or a long text with none."""
+    """False only on a sign of another language, or for a long text with no sign of English."""
+    if language := language_of(text):
+        return language == "en"
     found = words(text)
-    english = sum(word in ENGLISH_STOP_WORDS and len(word) > 1 for word in found)
-    other = sum(word in OTHER_STOP_WORDS or not word.isascii() for word in found)
-    return english >= other and english >= len(found) // 40
+    return sum(word in ENGLISH_STOP_WORDS and len(word) > 1 for word in found) >= len(found) // 40
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
     """Where each sentence, table row or line starts and ends."""
     spans = []
     start = 0
-    for stop in _pattern(r"[.!?][\"'”’)\]]{0,3}[ \t]+|[。！？]|\n|\Z").finditer(text):
+    for stop in pattern(r"[.!?][\"'”’)\]]{0,3}[ \t]+|[。！？؟।]|\n|\Z").finditer(text):
         if stop.group().startswith((".", "!", "?")) and _runs_on(text, stop.start(), stop.end()):
             continue
         piece = text[start : stop.end()]
@@ -153,7 +178,7 @@ def sentences(text: str) -> list[tuple[int, int]]:
 
 
 def _runs_on(text: str, mark: int, after: int) -> bool:
-    last = _pattern(r"[\s(]").split(text[max(0, mark - 12) : mark])[-1]
+    last = pattern(r"[\s(]").split(text[max(0, mark - 12) : mark])[-1]
     initial = len(last.rpartition(".")[2]) == 1 and last[-1].isalpha()
     numbering = last.replace(".", "").isdigit() and text[max(0, mark - len(last) - 1) : mark - len(last)] in ("", "\n")
     return text[after : after + 1].islower() or initial or numbering or f" {last.lower()} " in f" {_ABBREVIATIONS} "

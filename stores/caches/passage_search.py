@@ -5,7 +5,8 @@ import sqlite3
 
 from orchestrator.model.document import Passage
 from orchestrator.text.names import names
-from orchestrator.text.terms import UNSPACED, keywords, spelled_out, words
+from orchestrator.text.spelling import UNSPACED
+from orchestrator.text.terms import keywords, words
 
 VERSION = 1
 """Raise it when `SCHEMA` or `columns` changes, and every index is built again."""
@@ -46,7 +47,7 @@ def _spaced(text: str) -> str:
 
 def match_expression(query: str) -> str:
     """Any of the query's terms. Each is quoted and holds no quote, so nothing is read as FTS syntax."""
-    terms = dict.fromkeys([*_identifiers(query), *(keywords(f"{query} {spelled_out(query)}") or words(query))])
+    terms = dict.fromkeys([*_identifiers(query), *(keywords(query) or words(query))])
     lone_character = re.compile(f"[{UNSPACED}]").fullmatch
     quoted = [f'"{term}"*' if lone_character(term) else f'"{term}"' for term in list(terms)[:_MAX_TERMS]]
     # A name of several words counts once more where it stands whole, and once more in a title.

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from orchestrator.text.names import subject
-from orchestrator.text.terms import ENGLISH_STOP_WORDS, keywords, sentences, spelled_out, stem, stems, terms, words
+from orchestrator.text.terms import ENGLISH_STOP_WORDS, keywords, sentences, stem, stems, terms, words
 
 _ASKING = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
 _HELPING = frozenset(["is", "are", "was", "were", "do", "does", "did", "can", "could", "has", "have", "should", "will"])
@@ -24,7 +24,7 @@ _SAYS_ENOUGH = 3
 
 def gist(question: str) -> str:
     """What the models are asked. Both learnt from short questions, and find nothing at all for a long story."""
-    question = spelled_out(" ".join(question.split()))
+    question = " ".join(question.split())
     if question.count(" ") < _MAX_WORDS:
         return question
     parts = [question[start:end] for start, end in sentences(question)]

@@ -4,7 +4,9 @@ import re
 from collections.abc import Awaitable, Callable
 
 from orchestrator.model.values import Result
-from orchestrator.text.terms import STOP_WORDS, UNSPACED, fold, keywords, stem
+from orchestrator.text.languages import MARKS, language_of
+from orchestrator.text.spelling import UNSPACED
+from orchestrator.text.terms import fold, is_stop_word, keywords, stem
 
 MAX_QUERY = 300
 MAX_WORDS = 12
@@ -40,11 +42,11 @@ async def find(query: str, search: Search, *, stems_itself: bool) -> tuple[Resul
 def _words(query: str) -> list[str]:
     """The distinct words that carry meaning, as typed. A capital keeps the "Los" of "Los Angeles"."""
     found: dict[str, str] = {}
-    pattern = rf"[{UNSPACED}]+|[^\W{UNSPACED}](?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff]|\.(?=\d))*"
+    pattern = rf"[{UNSPACED}]+|[^\W{UNSPACED}](?:[^\W{UNSPACED}]|[{MARKS}]|\.(?=\d))*"
     typed: list[str] = re.findall(pattern, query)
     for position, word in enumerate(typed):
         in_a_name = position and word.istitle() and "".join(typed[position + 1 : position + 2]).istitle()
-        if fold(word) not in STOP_WORDS or (in_a_name and len(word) > 1):
+        if not is_stop_word(word, language_of(query)) or (in_a_name and len(word) > 1):
             found.setdefault(fold(word), word)
     return list(found.values()) or [word.lower() for word in typed]
 
@@ -60,6 +62,8 @@ def _weight(word: str, query: str) -> float:
 def _any_ending(word: str) -> str:
     """A wiki without CirrusSearch knows no stems, but does know prefixes."""
     root = stem(word)
+    while not fold(word).startswith(root):  # the stem of "query" is "queri"
+        root = root[:-1]
     return f"{root}*" if len(root) >= 4 and word.isalpha() and word.islower() else word
 
 

@@ -3,7 +3,8 @@
 import re
 
 from orchestrator.model.settings import Settings
-from orchestrator.text.terms import STOP_WORDS, fold
+from orchestrator.text.languages import language_of
+from orchestrator.text.terms import fold, is_stop_word
 
 
 def fit(query: str, characters: int, words: int = 1000) -> str:
@@ -14,10 +15,10 @@ def fit(query: str, characters: int, words: int = 1000) -> str:
     sentences = re.split(r"(?<=[.?!])\s|(?<=[。？！])", query)
     asks = [sentence for sentence in reversed(sentences) if sentence.endswith(("?", "？"))]
     kept: dict[str, str] = {}
-    room = characters + 1
+    room, language = characters + 1, language_of(query)
     for word in " ".join([*asks, *sentences]).split():
         word = word.strip(".,;:?!()\"'“”")[:characters]
-        if word and len(word) < room and len(kept) < words and fold(word) not in STOP_WORDS and fold(word) not in kept:
+        if 0 < len(word) < room and len(kept) < words and not is_stop_word(word, language) and fold(word) not in kept:
             kept[fold(word)] = word
             room -= len(word) + 1
     return " ".join(kept.values()) or " ".join(query.split()[:words])[:characters]

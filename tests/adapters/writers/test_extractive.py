@@ -32,7 +32,7 @@ def test_an_unsure_span_is_no_short_answer():
 
 
 def test_a_heading_that_repeats_the_question_is_no_short_answer():
-    text, question = "Maximum Number Of Columns\n2000", "What is the max number of columns in a table?"
+    text, question = "Maximum Number Of Columns\n2000", "What is the maximum number of columns in a table?"
     assert write([text], ["Maximum Number Of Columns"], 0.9, question).short_answer is None
     assert write([text], ["2000"], 0.9, question).short_answer == "2000"
 

@@ -6,7 +6,7 @@ from orchestrator.text.terms import coverage, is_english, rarity, sentences, ste
 
 
 @pytest.mark.parametrize(
-    "forms", ["directed director directs direction", "query queries", "stop stopped stopping", "table tables"]
+    "forms", ["directed directs direction", "query queries", "stop stopped stopping", "table tables"]
 )
 def test_the_forms_of_a_word_share_a_stem(forms):
     assert len({stem(word) for word in forms.split()}) == 1

@@ -146,7 +146,7 @@ def test_names_come_first_and_a_word_that_finds_nothing_is_passed_over():
 
 
 def test_a_wiki_that_knows_no_stems_is_asked_for_prefixes():
-    assert searches("lighthouses", {}, stems=False)[0] == ["lighthouses", "lightho*"]
+    assert searches("lighthouses", {}, stems=False)[0] == ["lighthouses", "lighthous*"]
 
 
 @given(st.text('aZ9 -:"*~?!.北的é', max_size=60) | st.just("x" * 400 + " word" * 300), st.booleans())

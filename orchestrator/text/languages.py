@@ -1,0 +1,107 @@
+"""Which language a text is in, and that language's stop words and stemmer. Languages go by their ISO 639-1 codes."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache, lru_cache
+
+LIBRARIES = ("snowballstemmer", "whoosh-reloaded", "stopwordsiso")
+"""What is stored of stems is out of date when one of these changes."""
+
+_STEMMERS = """en:english de:german es:spanish fr:french pt:portuguese it:italian nl:dutch sv:swedish da:danish
+no:norwegian fi:finnish hu:hungarian pl:polish tr:turkish cs:czech ro:romanian id:indonesian ca:catalan hr:serbian
+lt:lithuanian et:estonian eu:basque ru:russian el:greek ar:arabic fa:persian hi:hindi ta:tamil hy:armenian"""
+STEMMERS = dict(pair.split(":") for pair in _STEMMERS.split())
+_TOLD_BY_WORDS = (*STEMMERS, "uk", "bg", "vi", "sk", "sl", "lv", "ur", "mr")
+"""Of two that fit a text equally, the earlier is taken."""
+_BY_SCRIPT = """CYRILLIC:ru GREEK:el ARABIC:ar HEBREW:he DEVANAGARI:hi BENGALI:bn TAMIL:ta ARMENIAN:hy THAI:th
+HANGUL:ko CJK:zh HIRAGANA:ja KATAKANA:ja"""
+_SCRIPTS = dict(pair.split(":") for pair in _BY_SCRIPT.split())
+_SHARED_SCRIPTS = {"ru": ("ru", "uk", "bg"), "ar": ("ar", "fa", "ur"), "hi": ("hi", "mr")}
+
+# The libraries' lists come from running text. They lack much of what only serves to ask, which no answer repeats.
+_ASKING = {
+    "en": "also anything aren could d didn doesn either get got isn ll m many may might much must please re shall "
+    "something tell ve whats whether whose would",
+    "de": "darf gibt muss viele wann warum wem wen wer weshalb wieso wieviel wofür woher wohin womit",
+    "es": "cuál cuáles cuándo cuánta cuántas cuánto cuántos cómo dónde puede puedo quién quiénes",
+    "fr": "combien comment dois faut ils les où peut pourquoi puis quand quel quelle quelles quels quoi",
+    "pt": "onde posso quais quanta quantas quanto quantos são é",
+    "it": "cosa posso qual quali quando",
+    "nl": "hoeveel waar waarom wanneer welk welke",
+    "sv": "många varför",
+    "da": "hvilke hvilken hvordan hvorfor hvornår",
+    "fi": "kuinka milloin miten montako onko paljonko",
+    "pl": "dlaczego gdzie jakie kiedy który",
+    "tr": "hangi kadar kaç nasıl nedir nerede",
+    "ru": "какие какое каков какова почему сколько",
+    "el": "ποια ποιο ποιος πού πόσα πόσες πόσο πότε είναι",
+    "ar": "أين كيف لماذا ماذا متى هل",
+    "hi": "कब कहाँ कितना कितनी कितने कैसे कौन क्या क्यों",
+}
+_SHORT = 4
+_SAMPLE = 1500
+"""Characters that are looked at."""
+
+MARKS = "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0df3"
+"""Accents, and the vowel signs of Hebrew, Arabic and India, which `\\w` takes for the end of a word."""
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """In lower case, with their accents."""
+    from whoosh.lang.stopwords import stoplists
+
+    if language in stoplists and language != "tr":  # Snowball's own lists, of which Turkish is none
+        listed = stoplists[language]
+    else:
+        import stopwordsiso
+
+        # These lists also hold words such as "year" and "work". Their short words are the grammatical ones.
+        listed = {word for word in stopwordsiso.stopwords(language) if len(word) <= _SHORT and not word.isdigit()}
+    return frozenset([*listed, *_ASKING.get(language, "").split()])
+
+
+@lru_cache(maxsize=4096)
+def language_of(text: str) -> str | None:
+    """By its script and its stop words. None where they do not tell, as with "du command" or a row of figures."""
+    # Words in capitals are names: MIT says nothing for German.
+    typed = re.findall(rf"[\w{MARKS}]+", text[:_SAMPLE])
+    said = {word.lower() for word in typed if not word.isupper() or text.isupper()}
+    if not text.isascii() and (script := _main_script(typed)):
+        return max(_SHARED_SCRIPTS.get(script, (script,)), key=lambda language: len(said & stop_words(language)))
+    said = {word for word in said if len(word) > 1 or not word.isascii()}
+    if len(said & stop_words("en")) >= max(2, len(said) / 5):  # the usual case, for which no other list is loaded
+        return "en"
+    votes = {language: len(said & stop_words(language)) for language in _TOLD_BY_WORDS}
+    best = max(votes, key=votes.__getitem__)
+    found = said & stop_words(best)
+    # One word is enough only if it could not be a name or a command in an English text.
+    foreign = any(not word.isascii() or word in _ASKING.get(best, "").split() for word in found)
+    return best if len(found) + foreign >= max(2, len(said) / 20) else None
+
+
+def _main_script(typed: list[str]) -> str | None:
+    """The language of the script other than Latin, if that has a good share. Such texts borrow many Latin words."""
+    scripts = Counter(script_language(letter) for word in typed[:60] for letter in word[:8] if letter.isalpha())
+    latin = scripts.pop(None, 0)
+    if scripts.total() * 3 <= latin:
+        return None
+    best = max(scripts, key=scripts.__getitem__)
+    return "ja" if best == "zh" and "ja" in scripts else best
+
+
+@lru_cache(maxsize=8192)
+def script_language(letter: str) -> str | None:
+    """The most widely written language of the letter's script. None for Latin."""
+    return _SCRIPTS.get(unicodedata.name(letter, "").partition(" ")[0])
+
+
+def snowball(word: str, language: str | None) -> str:
+    """The stem of a word in lower case, or the word itself in a language with no stemmer."""
+    import snowballstemmer
+
+    if language not in STEMMERS:
+        return word
+    # A stemmer holds state, so threads cannot share one. Making one costs less than using it.
+    return str(snowballstemmer.stemmer(STEMMERS[language]).stemWord(word)) or word
