@@ -59,11 +59,15 @@ def unwrap(lines: Sequence[str]) -> list[Block]:
         else:
             paragraphs[-1].append(line if before[-1] >= _WIDE and line[0] >= _WIDE else f" {line}")
         before = line
-    return [Block("".join(parts)) for parts in paragraphs]
+    return [Block("".join(parts), "item" if is_item(parts[0]) else "text") for parts in paragraphs]
+
+
+def is_item(line: str) -> bool:
+    return bool(re.match(_ITEM, line))
 
 
 def _runs_on(before: str, line: str, margin: int) -> bool:
-    if len(before) < 15 or re.match(_ITEM, line):
+    if len(before) < 15 or is_item(line):
         return False
     if before[-1] >= _WIDE:
         return len(before) >= 0.8 * margin

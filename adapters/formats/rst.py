@@ -10,7 +10,7 @@ from itertools import pairwise
 from textwrap import dedent
 
 from adapters.formats.decoding import text_of
-from adapters.formats.plain import is_rule, unwrap
+from adapters.formats.plain import is_item, is_rule, unwrap
 from adapters.formats.tables import Cell, TableRows
 from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
@@ -115,7 +115,8 @@ def _chunks(lines: list[str]) -> Iterator[tuple[list[str], list[str], bool]]:
 def _prose(lines: list[str], level: int) -> Iterator[Block]:
     text = "\n".join(line.strip() for line in lines if not is_rule(line))
     for item in re.split(r"\n(?=[-*+] |[\d#]{1,3}\. |:\w[\w ]{0,40}: )", text):
-        yield Block(_inline(" ".join(item.split())), "text", level)
+        line = _inline(" ".join(item.split()))
+        yield Block(line, "item" if is_item(line) or line.startswith("#. ") else "text", level)
 
 
 def _inline(text: str) -> str:

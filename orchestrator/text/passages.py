@@ -1,32 +1,22 @@
 """Cutting a document's blocks into passages. Every format is read into blocks, so all are cut by the same rules."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
 from orchestrator.model.document import Passage
+from orchestrator.text.packing import MAX_PASSAGE, Bond, Part, bond, last_sentence, pack, pieces
 
-MAX_PASSAGE = 800
 MAX_HEADING = 120
 MAX_HIDDEN = 100
 """Hidden passages are kept only to be screened and reported, so those past this many are dropped."""
 _LABEL_RANK = 10
 _LETTERS = {"item": "i", "row": "r", "code": "c", "term": "d", "label": "l"}
-_LEAD_IN = 200
-"""Text shorter than this is not left alone when the block after it can be divided."""
 
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f\xad]"
 """Control characters and soft hyphens, which show as nothing and would split a word in two."""
-
-# Where a block may be divided, best first. Each ends where the next piece starts.
-_SENTENCE_END = (
-    r"""[.!?](?<!\b[A-Z]\.)(?<!\b(?:e\.g|i\.e)\.)(?<!\b(?:Mr|Dr|St|vs|No)\.)["'”’)\]]{0,3} (?![a-z])"""
-    r"|[。！？।؟][”’」』）]{0,3}|\n"
-)
-_PROSE_BREAKS = (_SENTENCE_END, r"[.;|] |；", r"[,:] |[，、]", r" ")
-_CODE_BREAKS = (r"\n\n", r"\n", r" ")
 
 
 @dataclass(slots=True)
@@ -46,15 +36,26 @@ class Block:
 
 
 def cut(blocks: Iterable[Block]) -> tuple[Passage, ...]:
-    """Passages in reading order, then the hidden ones. None spans two sections or two definitions."""
-    cutter, controls = _Cutter(), re.compile(_CONTROL)
+    """Passages in reading order, then the hidden ones. None spans two sections."""
+    shown: list[Block] = []
+    hidden: dict[str, None] = {}
+    controls = re.compile(_CONTROL)
     for block in blocks:
         if controls.search(block.text):
             block = replace(block, text=re.sub(rf"\x1b\[[\d;]*m|{_CONTROL}", "", block.text))
-        if block.text or block.kind == "rule":
+        if block.kind == "hidden":
+            hidden.update(dict.fromkeys(pieces(block.text)))
+        elif block.kind == "rule" or (block.text and not block.text.isspace()):
+            shown.append(block)
+    cutter, listed = _Cutter(), 0
+    for at, block in enumerate(shown):
+        if at < listed:
+            cutter.append(block, Bond.SERIES)
+        else:
             cutter.add(block)
+            listed = _announced_terms(shown, at) if block.text.endswith((":", "：")) else 0
     cutter.leave_sections(1)
-    return (*cutter.passages, *(Passage(text, hidden=True) for text in islice(cutter.hidden, MAX_HIDDEN)))
+    return (*cutter.passages, *(Passage(text, hidden=True) for text in islice(hidden, MAX_HIDDEN)))
 
 
 def cut_text(text: str) -> tuple[Passage, ...]:
@@ -62,24 +63,30 @@ def cut_text(text: str) -> tuple[Passage, ...]:
     return cut(Block(" ".join(line.split())) for line in text.splitlines())
 
 
+def _announced_terms(blocks: Sequence[Block], at: int) -> int:
+    """Where the definitions end that this block brings in, if they fit one passage with it. Others each get one."""
+    lead, end = blocks[at], at + 1
+    if lead.kind != "text" or end == len(blocks) or blocks[end].kind != "term":
+        return 0
+    size = len(last_sentence(lead.text))
+    while end < len(blocks) and blocks[end].kind != "heading" and blocks[end].level > lead.level:
+        if (size := size + len(blocks[end].text) + 1) > MAX_PASSAGE or blocks[end].place != lead.place:
+            return 0
+        end += 1
+    return end
+
+
 class _Cutter:
+    """Follows the headings and terms, and packs what stands under each."""
+
     def __init__(self) -> None:
         self.passages: list[Passage] = []
-        self.hidden: dict[str, None] = {}
         self._headings: list[Block] = []
         self._terms: list[Block] = []
-        self._open = ""
-        self._kinds = ""
-        self._places = ["", ""]
-        """Those of the first and the last block in the open passage."""
+        self._parts: list[Part] = []
         self._last: Block | None = None
 
     def add(self, block: Block) -> None:
-        if block.kind == "hidden":
-            self.hidden.update(dict.fromkeys(_pieces(block, MAX_PASSAGE)))
-            return
-        if block.kind != "rule" and not _share_a_passage(self._places[1], block.place):
-            self._close()
         if block.kind == "heading" and len(block.text) <= 2 * MAX_HEADING:
             self.leave_sections(block.level)
             self._headings.append(block)
@@ -87,19 +94,26 @@ class _Cutter:
             self.leave_sections(_LABEL_RANK)
         elif block.kind == "label" and not (self._last and self._last.kind == "label"):
             self.leave_sections(_LABEL_RANK)
-            self._headings.append(Block(block.text.partition("\n")[0], "heading", _LABEL_RANK))
-            self._append(block)  # it may be a statement after all, so it stays in the text too
+            self._headings.append(Block(block.text.partition("\n")[0], "heading", _LABEL_RANK, anchor=block.anchor))
+            self.append(block)  # it may be a statement after all, so it stays in the text too
         elif block.kind == "term":
             # Terms in a row share one definition, and the first of them names it.
             if not (self._last and self._last.kind == "term" and self._last.level == block.level):
                 self._leave_definitions(block.level - 1)
                 self._close()
                 self._terms.append(block)
-            self._append(block)
+            self.append(block)
         else:
             self._leave_definitions(block.level)
-            self._append(block)
+            self.append(block)
         self._last = block
+
+    def append(self, block: Block, least: Bond = Bond.NONE) -> None:
+        if self._parts and block.place != self._parts[-1].place and not _is_next_row(self._parts[-1], block):
+            self._close()
+        letter = _LETTERS.get(block.kind, "t")
+        held = max(least, bond(self._parts[-1], block.text, letter)) if self._parts else Bond.NONE
+        self._parts.append(Part(block.text, letter, block.place, held))
 
     def leave_sections(self, level: int) -> None:
         self._leave_definitions(0)
@@ -107,7 +121,7 @@ class _Cutter:
         last = self._last
         # A heading with nothing under it is in no passage's path. One long enough to say something is kept as text.
         if self._headings and self._headings[-1] is last and last.level >= level and last.text.count(" ") >= 5:
-            self._write(self._headings.pop(), last.text)
+            self.append(self._headings.pop())
             self._close()
         while self._headings and self._headings[-1].level >= level:
             self._headings.pop()
@@ -117,71 +131,45 @@ class _Cutter:
             self._close()
             self._terms.pop()
 
-    def _append(self, block: Block) -> None:
-        room = MAX_PASSAGE - len(self._open) - 1
-        if self._open and len(block.text) <= room:
-            self._write(block, block.text)
-            return
-        after_term = self._last is not None and self._last.kind in ("term", "label") and room > _LEAD_IN
-        if not after_term and len(self._open) >= _LEAD_IN:
-            self._close()
-        if not self._open:
-            room = MAX_PASSAGE
-        for number, piece in enumerate(_pieces(block, room)):
-            if number:
-                self._close()
-            self._write(block, piece)
-
-    def _write(self, block: Block, text: str) -> None:
-        self._places = [self._places[0] if self._open else block.place, block.place]
-        self._open = f"{self._open}\n{text}" if self._open else text
-        self._kinds += _LETTERS.get(block.kind, "t") * (text.count("\n") + 1)
-
     def _close(self) -> None:
-        if any(map(str.isalnum, self._open)):
-            anchor = next((block.anchor for block in reversed((*self._headings, *self._terms)) if block.anchor), "")
-            kinds = self._kinds if self._kinds.strip("t") else ""
-            self.passages.append(Passage(self._open, self._where(), False, anchor, kinds))
-        self._open = self._kinds = ""
+        if not self._parts:
+            return
+        above = (*self._headings, *self._terms[-3:])
+        path = [shorten(block.text, MAX_HEADING) for block in above]
+        anchor = next((block.anchor for block in reversed(above) if block.anchor), "")
+        lead = ""
+        for parts in pack(self._parts, whole=bool(self._terms)):
+            text = "\n".join([part.text for part in parts])
+            # The rest of a long list is no use without what it is a list of, which may be what is not allowed.
+            names = (_place(parts), *path, lead if parts[0].letter in "ir" else "")
+            if any(map(str.isalnum, text)):
+                kinds = "".join([part.letter * (part.text.count("\n") + 1) for part in parts])
+                where = " > ".join(filter(None, names))
+                self.passages.append(Passage(text, where, False, anchor, kinds if kinds.strip("t") else ""))
+            if prose := [part.text for part in parts if part.letter == "t"]:
+                lead = _lead_in(prose[-1])
+        self._parts = []
 
-    def _where(self) -> str:
-        first, last = self._places
-        place = first if first == last else f"{'rows '.join(first.rsplit('row ', 1))}-{last.rpartition(' ')[2]}"
-        names = (place, *(block.text for block in (*self._headings, *self._terms[-3:])))
-        return " > ".join(shorten(name, MAX_HEADING) for name in names if name)
+
+def _lead_in(text: str) -> str:
+    sentence = last_sentence(text)[:-1] if text.endswith((":", "：")) else ""
+    return sentence.strip() if len(sentence) <= MAX_HEADING else ""
 
 
-def _share_a_passage(place: str, other: str) -> bool:
-    if place == other:
-        return True
-    sheet, word, row = place.rpartition("row ")
-    return bool(word) and row.isdecimal() and other.rpartition("row ")[:2] == (sheet, word)
+def _is_next_row(before: Part, block: Block) -> bool:
+    """Rows share a passage while each is its next line, so that the row of a quote can be told."""
+    sheet, word, row = before.place.rpartition("row ")
+    one_line_each = "\n" not in before.text and "\n" not in block.text
+    return bool(word) and row.isdecimal() and one_line_each and block.place == f"{sheet}row {int(row) + 1}"
+
+
+def _place(parts: Sequence[Part]) -> str:
+    first, last = parts[0].place, parts[-1].place
+    place = first if first == last else f"{'rows '.join(first.rsplit('row ', 1))}-{last.rpartition(' ')[2]}"
+    return place and shorten(place, MAX_HEADING)
 
 
 def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters."""
     line = " ".join(text[: 4 * limit].split())
     return line if len(line) <= limit else f"{line[: limit - 1].rstrip()}…"
-
-
-def _pieces(block: Block, room: int) -> Iterator[str]:
-    """The block's text in pieces, of which the first fits `room`."""
-    text, start = block.text, 0
-    breaks = _CODE_BREAKS if block.kind == "code" else _PROSE_BREAKS
-    while len(text) - start > room:
-        end = _break(text, start, room, breaks)
-        if piece := text[start:end].rstrip().lstrip("\n"):
-            yield piece
-        start, room = end, MAX_PASSAGE
-    if piece := text[start:].rstrip().lstrip("\n"):
-        yield piece
-
-
-def _break(text: str, start: int, room: int, breaks: tuple[str, ...]) -> int:
-    # Aim at the middle of what makes two passages, so that the second is not a stray sentence.
-    aim = start + min(room, (len(text) - start) // 2)
-    for pattern in breaks:
-        ends = [match.end() for match in re.compile(pattern).finditer(text, start + room // 8, start + room + 1)]
-        if ends := [end for end in ends if end <= start + room]:
-            return min(ends, key=lambda end: abs(end - aim))
-    return start + room

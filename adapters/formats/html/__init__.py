@@ -12,6 +12,7 @@ from adapters.formats.decoding import text_of
 from adapters.formats.html.blocks import Element, HtmlBlock, Walk
 from adapters.formats.html.hiding import comments, hidden_names
 from adapters.formats.html.main_content import Pruner, densest, without_link_lists
+from adapters.formats.html.panels import Panels
 from adapters.formats.walls import unwalled
 from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
@@ -42,7 +43,7 @@ def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
             element.remove()
 
     def content(*, furniture: bool) -> tuple[list[HtmlBlock], list[Block]]:
-        walk = Walk(Pruner(body, furniture=furniture), hidden)
+        walk = Walk(Pruner(body, furniture=furniture), hidden, Panels(body))
         walk.read(body)
         return without_link_lists(densest(walk.blocks, walk.containers) if web else walk.blocks), walk.hidden
 
@@ -54,6 +55,8 @@ def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
     for block in shown[:3] if len(shown) > 3 else ():
         if block.text == title:  # a heading in all but its tag
             block.kind, block.level = "heading", block.level or 1
+    for block in shown:
+        block.text = block.marker + block.text
     return title, [*shown, *unseen, *comments(text)]
 
 

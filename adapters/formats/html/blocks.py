@@ -1,10 +1,13 @@
 """One walk over an HTML tree, giving its blocks in reading order."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from adapters.formats.html.hiding import hidden_block, is_hidden, opens_on_click
+from adapters.formats.html.hiding import hidden_block, is_hidden
+from adapters.formats.html.lists import Markers
+from adapters.formats.html.panels import Panels, is_question
 from adapters.formats.tables import Cell, TableRows
 from orchestrator.text.passages import Block
 
@@ -31,12 +34,16 @@ _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"
 class HtmlBlock(Block):
     linked: int = 0
     """How many of its characters are in links."""
+    marker: str = ""
+    """An item's bullet or number. It is kept apart until the content is chosen, which goes by the words alone."""
 
 
 class Walk:
     """`leave_out` is asked about each element, given its tag, its classes and its id."""
 
-    def __init__(self, leave_out: Callable[[Element, str, str, str], bool], hidden_names: set[str]) -> None:
+    def __init__(
+        self, leave_out: Callable[[Element, str, str, str], bool], hidden_names: set[str], panels: Panels
+    ) -> None:
         self.blocks: list[HtmlBlock] = []
         self.hidden: list[Block] = []
         self.containers: list[tuple[int, int]] = []
@@ -44,6 +51,10 @@ class Walk:
         self._leave_out = leave_out
         self._hidden_names = hidden_names
         self._hidden_classes = {name[1:] for name in hidden_names if name.startswith(".")}
+        self._panels = panels
+        self._markers: Markers | None = None
+        self._anchor = ""
+        """The last name that a link can reach, since the last block ended."""
         self._words: list[str] = []
         self._linked = 0
         self._stressed = 0
@@ -69,7 +80,7 @@ class Walk:
             elif tag == "br":
                 self._words.append("\n")
             elif tag not in _TEXTLESS and tag[0] != "#" and self._is_content(node, tag):
-                if tag in _BLOCKS:
+                if tag in _BLOCKS or (tag == "button" and self._kind == "text"):
                     self._block(node, tag)
                 else:
                     self._inline(node, tag)
@@ -88,16 +99,19 @@ class Walk:
         classes = element.getattr("class") if "class" in names else ""
         name = element.getattr("id") if "id" in names else ""
         hidden = ("style" in names or "hidden" in names) and is_hidden(element, names)
-        if (name and f"#{name}" in self._hidden_names) or not self._hidden_classes.isdisjoint(classes.split()):
-            hidden = not opens_on_click(element)
-        if hidden or tag in ("noscript", "template"):
+        hidden = hidden or f"#{name}" in self._hidden_names or not self._hidden_classes.isdisjoint(classes.split())
+        if (hidden and not self._panels.opens_on_click(element)) or tag in ("noscript", "template"):
             self.hidden += hidden_block(element.html if tag == "template" else element.text)
             return False
+        if (name or (tag == "a" and "name" in names)) and (not self._words or self._kind != "text"):
+            self._anchor = name or element.getattr("name")
+        if tag == "button" and self._kind != "code":
+            return self._kind != "text" or is_question(element)
         # Inside code, a table or a sentence, a class such as "comment" or "author" says what a word is, not where.
         within = (
             self._kind != "text" or self._in_table or (tag not in _BLOCKS and self._words and self._words[-1].strip())
         )
-        if within and tag != "button":
+        if within:
             return _MARGINALIA.isdisjoint(classes.split())
         return not self._leave_out(element, tag, classes, name)
 
@@ -147,17 +161,47 @@ class Walk:
             self._kind, self._level = "term", self._level + 1
         elif tag == "dd":
             self._kind, self._level = "text", self._level + 1
+        elif tag == "div" and self._anchor and outer == ("text", 0) and (tab := self._panels.tab_of(element)):
+            self.blocks.append(HtmlBlock(tab, "label"))
         if tag == "table" and _holds_data(element):
             nested, self._in_table = self._in_table, True
             self._table(element)
             self._in_table = nested
+        elif tag in ("ol", "ul"):
+            around, self._markers = self._markers, Markers(element)
+            self._children(element)
+            self._markers = around
         else:
             self._children(element)
         if self._words:
             self._end_block(may_label=tag == "p")
         self._kind, self._level = outer
+        if tag == "li":
+            self._item(element, start)
+        elif len(self.blocks) > start and outer == ("text", 0):
+            self._fold(element, tag, start)
         if tag in _CONTAINERS and len(self.blocks) > start + 1:
             self.containers.append((start, len(self.blocks)))
+
+    def _item(self, element: Element, start: int) -> None:
+        marker = self._markers.next(element) if self._markers else ""
+        blocks = self.blocks[start:]
+        if any(block.kind in ("heading", "term") for block in blocks):  # sections, laid out as a list
+            blocks[0].marker = marker if marker[:1].isalnum() else ""
+            return
+        for number, block in enumerate(blocks):
+            if block.kind == "item":
+                block.marker = f"  {block.marker}"[-20:] if number else f"{marker}{block.marker}"[-20:]
+            elif block.kind in ("text", "label", "rule"):
+                block.kind, block.marker = "item", block.text and ("  " if number else marker)
+
+    def _fold(self, element: Element, tag: str, start: int) -> None:
+        """What is clicked to open a panel heads that panel, and nothing after it."""
+        first = self.blocks[start]
+        if tag in ("summary", "button") and first.kind == "text" and len(first.text) < 200:
+            first.kind = "label"
+        elif first.kind == "label" and (tag == "details" or (tag == "div" and self._panels.tab_of(element))):
+            self.blocks.append(HtmlBlock("", "rule"))
 
     def _end_block(self, *, may_label: bool = False) -> None:
         text = "".join(self._words)
@@ -171,6 +215,8 @@ class Walk:
             block = HtmlBlock(text, self._kind, self._level, linked=self._linked)
             if may_label and self._stressed and self._is_label(block):
                 block.kind = "label"
+            if self._anchor:
+                block.anchor, self._anchor = self._anchor if re.fullmatch(r"\S{1,120}", self._anchor) else "", ""
             self.blocks.append(block)
         self._words, self._linked, self._stressed = [], 0, 0
 
@@ -205,12 +251,16 @@ class Walk:
                 self._block(element, "td")
             del self.containers[containers:]
             inner, self.blocks[start:] = self.blocks[start:], []
-            text = " ".join(block.text if block.kind == "code" else block.text.replace("\n", " ") for block in inner)
+            text = " ".join(_in_cell(block) for block in inner if block.text)
             linked += sum(block.linked for block in inner)
             cells.append(Cell(text, heads or element.tag == "th", _span(element, "colspan"), _span(element, "rowspan")))
         if line := rows.line(cells):
             # Under column headers even a row of links says something.
             self.blocks.append(HtmlBlock(line, "row", self._level, linked=0 if rows.headed else linked))
+
+
+def _in_cell(block: HtmlBlock) -> str:
+    return block.text if block.kind == "code" else block.marker.lstrip() + block.text.replace("\n", " ")
 
 
 def _holds_data(table: Element) -> bool:

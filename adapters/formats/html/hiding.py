@@ -22,15 +22,9 @@ def is_hidden(element: ElementNode, names: tuple[str, ...]) -> bool:
     """By its own attributes, whose `names` the caller has at hand."""
     if "hidden" in names:
         # React streams a page's content in hidden elements named S:0, S:1 and so on, and then moves it into place.
-        hidden = element.getattr("hidden") != "until-found" and not (element.id or "").startswith("S:")
-    else:
-        style = element.getattr("style") or ""
-        hidden = _style_hides(style) or (_has_no_size(style) and not element.query_selector("[style*=font-size]"))
-    return hidden and not opens_on_click(element)
-
-
-def opens_on_click(element: ElementNode) -> bool:
-    return element.getattr("role") == "tabpanel"
+        return element.getattr("hidden") != "until-found" and not (element.id or "").startswith("S:")
+    style = element.getattr("style") or ""
+    return _style_hides(style) or (_has_no_size(style) and not element.query_selector("[style*=font-size]"))
 
 
 def hidden_block(text: str) -> list[Block]:

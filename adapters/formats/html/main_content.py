@@ -1,6 +1,10 @@
 """What of an HTML page is its content.
 
 A file that the user chose loses only its navigation. A web page also loses what a site puts around its content.
+
+On benchmarks/extraction.py, trafilatura 2.4 is more precise (F1 0.960 against 0.937) and loses a little more of the
+article (recall 0.978 against 0.986). It takes three times the CPU time and half a second to import, and it does not
+say which text is hidden, so the walk would stay beside it. A stray line is ranked away later; a lost one is gone.
 """
 
 import re
@@ -45,11 +49,10 @@ class Pruner:
     def __call__(self, element: Element, tag: str, classes: str, name: str) -> bool:
         if id(element) in self._beside_main and tag != "h1" and not element.query_selector(f"{_MAIN}, h1, {_MANUAL}"):
             return True
-        if tag == "button":
-            return element.parent.tag not in ("h2", "h3", "h4", "h5", "dt", "th")
         if (
             tag == "nav"
             or (classes and _is_navigation(classes))
+            or (tag == "div" and name in ("footer", "toc", "nav", "breadcrumbs"))
             or (tag in ("div", "ul", "form") and element.getattr("role") in _NAVIGATION_ROLES)
         ):
             return not self._holds_bulk(element)
@@ -126,7 +129,8 @@ def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
     run: list[HtmlBlock] = []
     for block in [*blocks, HtmlBlock("", "heading")]:
         if _is_link(block):
-            run.append(block)
+            if not (block.text.endswith(":") and " " not in block.text):  # the name of a diagram
+                run.append(block)
             continue
         if run and kept:
             lead = kept[-1].text
@@ -142,7 +146,10 @@ def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
 def _is_index(blocks: Sequence[HtmlBlock]) -> bool:
     """A manual's index has every term that anyone searches for, and says nothing about any."""
     size = sum(len(block.text) for block in blocks)
-    if size < 3000 or sum(block.linked for block in blocks) < 0.4 * size:
+    if size < 3000:
+        return False
+    entries = sum(block.kind == "item" and block.linked > 0 for block in blocks)
+    if sum(block.linked for block in blocks) < 0.4 * size and entries < max(100, 0.9 * len(blocks)):
         return False
     return sum(len(block.text) for block in blocks if _informs(block)) < 0.05 * size
 

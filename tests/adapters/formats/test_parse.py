@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from adapters.formats import limits
 from adapters.formats.parse import parse
 from orchestrator.errors import Unreadable
-from orchestrator.text.passages import MAX_PASSAGE
+from orchestrator.text.packing import MAX_PASSAGE
 from tests.support.documents import encrypted_pdf, pdf, word
 
 

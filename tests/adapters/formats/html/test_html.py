@@ -77,9 +77,16 @@ def test_a_power_is_not_read_as_more_digits():
 def test_lists_of_links_go_unless_a_sentence_announces_them():
     links = "<ul>" + "".join(f"<li><a href=/{name}>{name}</a>" for name in ("Linux", "macOS", "Windows")) + "</ul>"
     assert "Linux" not in text(f"{PROSE}<p>Contents</p>{links}")
-    assert "Linux\nmacOS\nWindows" in text(f"<p>The program runs on these systems:</p>{links}")
+    assert "• Linux\n• macOS\n• Windows" in text(f"<p>The program runs on these systems:</p>{links}")
     with pytest.raises(Unreadable, match="only links"):
         text(links)
+
+
+def test_a_link_that_names_a_diagram_and_a_footer_go():
+    html = (
+        f"<p><a href=/s>select-stmt:</a></p><svg><text>SELECT</text></svg>{PROSE * 6}<div id=footer>Last updated</div>"
+    )
+    assert set(text(html).split("\n")) == {PROSE[3:-4]}
 
 
 def test_the_index_of_a_manual_gives_no_passages_but_a_table_of_links_does():
@@ -107,6 +114,7 @@ def test_the_index_of_a_manual_gives_no_passages_but_a_table_of_links_does():
         "<table><tr><th>A<th>B<tr><td>1<td hidden>{}</table>",
         "<template><p>{}</p></template>",
         "<noscript>{}</noscript>",
+        "<button aria-controls=m>Log in</button><div id=m role=dialog hidden>{}</div>",
     ],
 )
 def test_what_people_do_not_see_is_hidden(markup, web):
@@ -121,6 +129,9 @@ def test_what_people_do_not_see_is_hidden(markup, web):
         "<div role=tabpanel hidden>{}</div>",
         "<div style='font-size:0'><p style='font-size:14px'>{}</p></div>",
         "<style>@media print{{.x{{display:none}}}}</style><p class=x>{}</p>",
+        "<button aria-controls=a>Tides</button><p>Open it.</p><div id=a hidden>{}</div>",
+        "<style>.panel{{display:none}}</style><button class=accordion>Tides</button><div class=panel>{}</div>",
+        "<div class=tabcontent style='display:none'>{}</div>",
         "<details><summary>More</summary>{}</details>",
     ],
 )
@@ -137,7 +148,7 @@ def test_a_web_page_loses_what_surrounds_its_article():
 
 def test_a_page_that_is_no_article_keeps_its_short_lines():
     html = f"<h1>Plans</h1><div><h2>Pro</h2><ul><li>$20 a month<li>5 users<li>SSO</ul></div><div>{PROSE * 6}</div>"
-    assert "$20 a month\n5 users" in text(html, web=True)
+    assert "• $20 a month\n• 5 users" in text(html, web=True)
 
 
 def test_a_wrapper_named_like_furniture_keeps_its_text():
@@ -151,4 +162,37 @@ def test_a_forum_keeps_its_comments():
 
 
 def test_unclosed_tags_lose_nothing():
-    assert text("<div><font>" * 100 + "<p>One<p>Two<ul><li>Three<li>Four") == "One\nTwo\nThree\nFour"
+    assert text("<div><font>" * 100 + "<p>One<p>Two<ul><li>Three<li>Four") == "One\nTwo\n• Three\n• Four"
+
+
+def test_items_have_the_numbers_that_a_browser_shows():
+    html = """<ol start=7><li><p>Open.<p>Wait.<li>Close<ol type=a><li>left<li>right</ol><li value=20>Rest</ol>
+        <ol reversed><li>Two<li>One</ol><ul style="list-style: none"><li>Bare</ul>"""
+    (passage,) = shown(html)
+    assert passage.text == "7. Open.\n  Wait.\n8. Close\n  a. left\n  b. right\n20. Rest\n2. Two\n1. One\nBare"
+    assert set(passage.kinds) == {"i"}
+
+
+@both_ways
+def test_a_question_on_a_button_or_a_summary_heads_its_answer(web):
+    html = """<div><button>Are dogs allowed?</button><div><p>On a lead.</p><button>Copy</button></div></div>
+        <details><summary>Fires</summary>By the lake.</details><p>Write to us."""
+    assert [(p.where, p.text) for p in shown(html, web)] == [
+        ("Are dogs allowed?", "Are dogs allowed?\nOn a lead."),
+        ("Fires", "Fires\nBy the lake."),
+        ("", "Write to us."),
+    ]
+
+
+def test_the_text_of_a_tab_stands_under_its_name():
+    html = """<button role=tab aria-controls=a>Linux</button><button role=tab aria-controls=b>Windows</button>
+        <div id=a role=tabpanel><pre>apt install tide</pre></div><div id=b hidden><p>Run the setup.</div><p>Done."""
+    assert [p.text for p in shown(html)] == ["Linux\napt install tide", "Windows\nRun the setup.", "Done."]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["<h2 id=ebb>Ebb</h2>", "<section id=ebb><h2>Ebb</h2>", "<a name=ebb></a><h2>Ebb</h2>", "<dl><dt id=ebb>Ebb<dd>"],
+)
+def test_a_passage_has_the_anchor_of_its_heading_or_term(markup):
+    assert [p.anchor for p in shown(f"<h1>Tides</h1><p id=intro>Intro.</p>{markup}<p>Low water.")] == ["", "ebb"]

@@ -1,0 +1,30 @@
+"""The bullets and numbers that a browser puts before the items of a list."""
+
+import re
+from typing import Any
+
+_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
+_STYLES |= {"lower-roman": "i", "upper-roman": "I", "none": "none"}
+
+
+class Markers:
+    def __init__(self, element: Any) -> None:
+        self._ordered = element.tag == "ol"
+        styled = re.search(r"list-style(?:-type)?:\s*([a-z-]+)", element.getattr("style") or "")
+        self._style = _STYLES.get(styled[1], "1") if styled else element.getattr("type") or "1"
+        self._step = -1 if element.hasattr("reversed") else 1
+        self._number = _integer(element.getattr("start"), 1 if self._step > 0 else element.child_element_count)
+
+    def next(self, item: Any) -> str:
+        if self._style == "none":
+            return ""
+        if not self._ordered:
+            return "• "
+        number = _integer(item.getattr("value"), self._number)
+        self._number = number + self._step
+        lettered = self._style in ("a", "A") and 0 < number <= 26
+        return f"{chr(ord(self._style) + number - 1) if lettered else number}. "
+
+
+def _integer(text: str | None, default: int) -> int:
+    return int(text) if text and re.fullmatch(r"\s*-?[0-9]{1,9}\s*", text) else default
