@@ -1,12 +1,8 @@
 """Bytes to text."""
 
-import codecs
 import io
 import re
-from contextlib import suppress
 from typing import BinaryIO
-
-from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 
 from adapters.formats.limits import MAX_MARKUP_BYTES, too_large
 from orchestrator.errors import Unreadable
@@ -25,30 +21,25 @@ def text_of(file: RawFile) -> str:
 
 
 def decode(data: bytes, content_type: str = "") -> str:
-    """UTF-8 if it is valid as that, else what the header names, else what the library finds (BOM, <meta>, guess)."""
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    declared = re.findall(r"charset=[\"']?([\w-]+)", content_type.lower())
-    encodings = [*(map_encoding_to_html5(name) or "utf-8" for name in declared), _detected(data)]
-    return bytes_to_str(data, "utf-8", errors="replace", fallback_encodings=encodings)
+    """A page, or whatever comes with a label, reads as in a browser: Shift_JIS means cp932, and euc-kr cp949."""
+    if re.search("(?i)html|charset=", content_type):
+        from w3lib.encoding import html_to_unicode
+
+        return html_to_unicode(content_type, data)[1]
+    return data.decode(_guess(data), "replace")
 
 
 def as_text(file: BinaryIO) -> io.TextIOWrapper:
     """The same, for a file too large to hold."""
-    encoding = "utf-8"
-    try:
-        for _ in codecs.iterdecode(iter(lambda: file.read(100_000), b""), encoding):
-            pass
-    except UnicodeDecodeError as error:
-        if error.reason != "unexpected end of data":
-            encoding = _detected(error.object)
+    telling = next((chunk for chunk in iter(lambda: file.read(200_000), b"") if not chunk.isascii()), b"")
     file.seek(0)
-    return io.TextIOWrapper(file, encoding, errors="replace")
+    return io.TextIOWrapper(file, _guess(telling), errors="replace")
 
 
-def _detected(data: bytes) -> str:
-    """With few accents to go by, the library names nothing or a DOS code page. Such a file came from Windows."""
-    found = detect_encoding(data, from_html_meta=True, html5_compatible=False)
-    if found in ("utf-16", "utf-32"):  # Python's codecs of these names follow the BOM; the web's do not
-        return found
-    return map_encoding_to_html5(found or "", fallback_utf8=False) or "cp1252"
+def _guess(data: bytes) -> str:
+    """A browser's guess will not do for files: it reads the £ of a British spreadsheet as Ł."""
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True, compat_names=False)
+    return found["encoding"] or "utf-8"

@@ -5,6 +5,7 @@ Its lists of elements are always taken with `values()`: iterating over one build
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from resiliparse.parse.html import HTMLTree
 
@@ -23,7 +24,7 @@ _CLOSED_ONLY_IN_XML = r"<(?:script|style|title|textarea|iframe)\b[^<>]*+(?<=/)>"
 
 
 def read(file: RawFile) -> Parsed:
-    text = text_of(file)
+    text = text_of(replace(file, content_type=f"text/html; {file.content_type.partition(';')[2]}"))
     if text.startswith("<?xml") or "xhtml" in file.content_type or file.name.lower().endswith(".xhtml"):
         text = re.sub(_CLOSED_ONLY_IN_XML, "", text)
     title, blocks = read_html(text, web=file.web)

@@ -5,6 +5,7 @@ from typing import Any
 
 _STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _STYLES |= {"lower-roman": "i", "upper-roman": "I", "none": "none"}
+_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 class Markers:
@@ -22,8 +23,11 @@ class Markers:
             return "• "
         number = _integer(item.getattr("value"), self._number)
         self._number = number + self._step
-        lettered = self._style in ("a", "A") and 0 < number <= 26
-        return f"{chr(ord(self._style) + number - 1) if lettered else number}. "
+        if self._style not in _FORMS:
+            return f"{number}. "
+        from adapters.formats.office.numerals import numeral
+
+        return f"{numeral(number, _FORMS[self._style])}. "
 
 
 def _integer(text: str | None, default: int) -> int:

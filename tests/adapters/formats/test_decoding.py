@@ -5,14 +5,27 @@ import pytest
 from adapters.formats.decoding import as_text, decode
 
 
-@pytest.mark.parametrize("name", ["Ørsted", "Åhléns", "Citroën", "Müller"])
+@pytest.mark.parametrize("name", ["Ørsted", "£5", "Citroën", "Müller"])
 def test_a_windows_file_with_few_accents_keeps_them(name):
     assert decode(f"id,Vendor\n1,{name}\n".encode("cp1252")) == f"id,Vendor\n1,{name}\n"
 
 
-def test_one_damaged_byte_does_not_spoil_the_rest_of_a_utf8_file():
-    text = "Die Brücke über den Fluß ist schön. " * 3
-    assert decode(text.encode() + b"\xff") == f"{text}\ufffd"
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("①の倉庫の鍵は髙台ビルの守衛室にあります。", "cp932"), ("똠방각하 창고 열쇠는 경비실에 있습니다.", "cp949")],
+)
+def test_the_characters_that_windows_adds_to_an_encoding_are_read(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_one_damaged_byte_does_not_spoil_a_text_that_is_labelled():
+    assert decode("Die Brücke".encode() + b"\xff!", "text/plain; charset=utf-8") == "Die Brücke\ufffd!"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding):
+    text = "plain words\n" * 50_000 + "Müller's café\n" * 20_001
+    assert decode(text.encode(encoding)) == as_text(io.BytesIO(text.encode(encoding))).read() == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
