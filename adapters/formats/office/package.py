@@ -81,7 +81,7 @@ class Package:
         core = self.optional("meta.xml" if "meta.xml" in self else "docProps/core.xml")
         times = (core.findtext(f".//{tag}") or "" for tag in ("modified", "date", "created", "creation-date"))
         title = (core.findtext(".//title") or "").strip()
-        untitled = title in ("PowerPoint Presentation", "Word Document", "Untitled")
+        untitled = title in ("PowerPoint Presentation", "Presentation", "Slide 1", "Word Document", "Untitled")
         return "" if untitled else title, next(filter(None, map(own_date, times)), None)
 
 

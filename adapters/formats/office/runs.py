@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -59,6 +60,15 @@ def paragraph(runs: Sequence[Run], *, level: int = 0, number: str | None = None)
     if number != "" and len(text) < 120 and is_bold(runs) and not text.endswith((":", ".", "!", ",")):
         return Block(text, "label")
     return Block(text, "text" if number is None else "item")
+
+
+def add_section(document: list[Block], name: str, blocks: Iterable[Block]) -> None:
+    """For what stands apart from the running text. As the only heading, its name would be taken for the title."""
+    filled = [block for block in blocks if block.text]
+    if filled and any(block.kind == "heading" for block in document):
+        document += (Block(name, "heading", 1), *filled)
+    else:
+        document += (Block("", "rule"), *(replace(block, place=name) for block in filled))
 
 
 def one_line(blocks: Iterable[Block]) -> str:

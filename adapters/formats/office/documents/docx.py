@@ -1,6 +1,7 @@
 """DOCX, as Word shows it.
 
-The XML is read directly: python-docx leaves out numbers, tracked insertions, content controls, equations and notes.
+The XML is read directly. python-docx leaves out numbers, tracked insertions, content controls, equations and notes.
+The converters that were tried (anydoc, office-oxide) each turn "50 µg" in the Symbol font into another amount.
 """
 
 import re
@@ -8,15 +9,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from adapters.formats import parse
 from adapters.formats.office.documents.numbering import Numbering
 from adapters.formats.office.equations import office_math
 from adapters.formats.office.headers import table_blocks
 from adapters.formats.office.package import MISSING, Package, attribute, child, is_on, setting, whole
-from adapters.formats.office.runs import PLAIN, Look, Run, hidden_blocks, is_bold, one_line, paragraph, spelled
+from adapters.formats.office.runs import (
+    PLAIN,
+    Look,
+    Run,
+    add_section,
+    hidden_blocks,
+    is_bold,
+    one_line,
+    paragraph,
+    spelled,
+)
 from adapters.formats.office.slides.drawings import chart_or_diagram
 from adapters.formats.office.symbols import TICKED, UNTICKED, drawn
 from adapters.formats.tables import Cell
-from orchestrator.ports.format import Parsed
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -28,7 +40,8 @@ def read_docx(package: Package, main: str) -> Parsed:
     reader = _DocxReader(package, main)
     blocks = list(reader.blocks(package.xml(main)))
     for name in ("footnotes", "endnotes"):
-        blocks += [Block(name.capitalize(), "heading", 1), *reader.blocks(reader.part(name))]
+        add_section(blocks, name.capitalize(), reader.blocks(reader.part(name)))
+    add_section(blocks, "Page header and footer", reader.margins())
     title, date = package.properties()
     return Parsed(blocks + reader.hidden, reader.title or title, date=date)
 
@@ -51,6 +64,12 @@ class _DocxReader:
     def part(self, kind: str) -> Element:
         return self._package.optional(self._links.of_kind(kind) or f"word/{kind}.xml")
 
+    def margins(self) -> Iterator[Block]:
+        """A document's number, version or owner often stands only there. Each line is given once."""
+        parts = (part for kind in ("header", "footer") for part in self._links.all_of_kind(kind))
+        texts = dict.fromkeys(block.text for part in parts for block in self.blocks(self._package.optional(part)))
+        return (Block(text) for text in texts if not re.fullmatch(r"\W*(?:\w+ )?\d+(?: ?(?:\w+|/) ?\d+)?\W*", text))
+
     def blocks(self, parent: Element) -> Iterator[Block]:
         for element in parent:
             if element.tag == "p":
@@ -60,6 +79,9 @@ class _DocxReader:
                 yield from (block, *floating)
             elif element.tag == "tbl":
                 yield from self._table(element)
+            elif element.tag == "altChunk":  # a page or another document, which Word takes in when it opens this one
+                part = self._links.target(element)
+                yield from parse.read(RawFile(self._package.read(part), re.sub(r"\.mht$", ".eml", part))).blocks
             elif element.tag not in _NOT_SHOWN:
                 yield from self.blocks(element)
 
@@ -143,6 +165,9 @@ class _DocxReader:
         return Look(on("b"), on("strike") or on("dstrike"), hidden, _SHIFTS.get(value("vertAlign") or "", 0))
 
     def _table(self, table: Element) -> list[Block]:
+        lines = [list(_within(row, "tc")) for row in _within(table, "tr") if row.find("trPr/del") is None]
+        if all(len(cells) == 1 for cells in lines):  # a frame around running text
+            return [block for (cell,) in lines for block in self.blocks(cell)]
         rows: list[dict[int, Cell]] = []
         origins: dict[int, dict[int, Cell]] = {}
         """For each column, the row in which its last cell began."""

@@ -1,15 +1,10 @@
-"""EPUB: its chapters through the HTML reader, in the order of its spine."""
+"""EPUB: its chapters through the HTML reader, in the order of its spine. EbookLib is AGPL."""
 
-import re
-
-from adapters.formats.decoding import decode
-from adapters.formats.html import read_html
-from adapters.formats.office.package import Package, beside, child, own_date
+from adapters.formats import html
+from adapters.formats.office.package import MISSING, Package, beside, child, own_date
 from orchestrator.errors import Unreadable
-from orchestrator.ports.format import Parsed
+from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
-
-_CLOSED_ONLY_IN_XML = re.compile(r"<(?:script|style|title|textarea|iframe|a)\b[^<>]*+(?<=/)>")
 
 
 def read_epub(package: Package) -> Parsed:
@@ -18,6 +13,12 @@ def read_epub(package: Package) -> Parsed:
     items = {item.get("id"): item for item in book.iterfind("manifest/item")}
     locked = {
         beside("", each.get("URI", "")) for each in package.optional("META-INF/encryption.xml").iter("CipherReference")
+    }
+    # Many books set a chapter's title in a mere paragraph, and name it as such only in their table of contents.
+    contents = beside(index, items.get(child(book, "spine").get("toc"), MISSING).get("href", ""))
+    names = {
+        beside(contents, child(point, "content").get("src", "").partition("#")[0]): point.findtext("navLabel/text", "")
+        for point in reversed(list(package.optional(contents).iter("navPoint")))
     }
     blocks: list[Block] = []
     missing = []
@@ -30,8 +31,10 @@ def read_epub(package: Package) -> Parsed:
         if part not in package:
             missing.append(part)
         elif "html" in item.get("media-type", "html"):
-            page = decode(package.checked(package.read(part))).replace("\r\n", "\n")
-            blocks += read_html(_CLOSED_ONLY_IN_XML.sub("", page))[1]
+            chapter = html.read(RawFile(package.checked(package.read(part)), "chapter.xhtml")).blocks
+            if part in names and not any(block.kind == "heading" for block in chapter[:3]):
+                blocks.append(Block(names[part], "heading", 1))
+            blocks += chapter
     published = book.findtext(".//date", "").strip()
     modified = next((meta.text or "" for meta in book.iter("meta") if meta.get("property") == "dcterms:modified"), "")
     notes = [f"{len(missing)} of its chapters are missing from the file; copy it again"] if missing else []

@@ -1,12 +1,12 @@
 """ODT."""
 
 from adapters.formats.office.opendocument import OpenDocument
+from adapters.formats.office.runs import add_section
 from orchestrator.ports.format import Parsed
-from orchestrator.text.passages import Block
 
 
 def read_odt(document: OpenDocument) -> Parsed:
     blocks = list(document.blocks(document.body))
-    blocks += (Block("Footnotes", "heading", 1), *document.footnotes, *document.hidden)
+    add_section(blocks, "Footnotes", document.footnotes)
     title, date = document.package.properties()
-    return Parsed(blocks, document.title or title, date=date)
+    return Parsed(blocks + document.hidden, document.title or title, date=date)

@@ -7,7 +7,7 @@ from striprtf.striprtf import remove_pict_groups, rtf_to_text
 
 from adapters.formats.office.headers import table_blocks
 from adapters.formats.office.package import damaged, own_date
-from adapters.formats.office.runs import PLAIN, Look, Run, hidden_blocks, is_bold, paragraph, spelled
+from adapters.formats.office.runs import PLAIN, Look, Run, add_section, hidden_blocks, is_bold, paragraph, spelled
 from adapters.formats.office.symbols import TICKED, UNTICKED, bullet, drawn
 from adapters.formats.tables import Cell
 from orchestrator.ports.format import Parsed
@@ -158,7 +158,8 @@ class _RtfReader:
     def finish(self) -> list[Block]:
         self._end_paragraph()
         notes = [Block(" ".join(note.split())) for note in "".join(self._notes).split("\n")]
-        return [*self._blocks, Block("Footnotes", "heading", 1), *notes, *self._hidden]
+        add_section(self._blocks, "Footnotes", notes)
+        return self._blocks + self._hidden
 
     def _obey_in_table(self, word: str, number: str) -> None:
         match word:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from adapters.formats.limits import MAX_CELLS, MAX_CHARACTERS, TOO_MANY_CELLS, TOO_MUCH_TEXT
-from adapters.formats.office.headers import SAMPLE, find_header, is_labels, table_lines
+from adapters.formats.office.headers import SAMPLE, find_header, is_labels, is_marked, table_lines, with_groups
 from adapters.formats.tables import Cell, Row, is_figure
 from orchestrator.errors import Unreadable
 from orchestrator.text.passages import Block, shorten
@@ -31,6 +31,11 @@ class Sheet:
     def merge(self, top: int, left: int, bottom: int, right: int) -> None:
         if cell := self.rows.get(top, {}).get(left):
             self.rows[top][left] = replace(cell, columns=max(1, right - left + 1), rows=max(1, bottom - top + 1))
+
+    def head(self, row: int, left: int, right: int) -> None:
+        """Where the author defined a table or a filter, its header need not be guessed."""
+        cells = self.rows.get(row, {})
+        cells.update({column: replace(cell, header=True) for column, cell in cells.items() if left <= column <= right})
 
     def comment(self, row: int, column: int, text: str) -> None:
         letters = ""
@@ -107,7 +112,7 @@ def _blocks(sheet: Sheet, lines: list[Line], header_expected: bool) -> Iterator[
             rows = _with_spans_in_rows(table)
             header = find_header(rows, expected=header_expected)
             yield Block("", "rule")
-            for index, text in table_lines(rows, header):
+            for index, text in table_lines(with_groups(rows), header):
                 line = block(table[index][0], text)
                 is_title = index == 0 and len(rows[0]) == 1 and len(text) < 120 and any(len(row) > 1 for row in rows)
                 yield replace(line, kind="label") if is_title else line
@@ -138,6 +143,8 @@ def _starts_table(below: list[Line], above: list[Line]) -> bool:
     end = next((at + 1 for at in range(head + 1, len(below) - 1) if below[at + 1][0] > below[at][0] + 1), len(below))
     rows = [row for _, row in below[head:end]]
     first = rows[0]
+    if is_marked(first):
+        return True
     # What is a word, where the rows above had figures, belongs to another table.
     unlike = any(
         any(map(str.isalpha, cell.text))

@@ -1,6 +1,7 @@
 """A number as its cell shows it. Excel stores 0.125 and "0.0%", where the reader saw 12.5%.
 
-The one library that does this, ssf, is no longer kept and brings 45 MB of locale data.
+No well-kept library does this: ssf was last released in 2020 and needs Babel's locale data, and xlfmt has one release
+and no public source.
 """
 
 import calendar

@@ -2,6 +2,7 @@
 
 openpyxl supplies the format's tables and references, but does not load the workbook: when it streams it drops merged
 cells, hidden rows and comments, and when it does not it makes an object for each cell of a merged range.
+python-calamine gives no number formats, so 20% would read 0.2.
 """
 
 import datetime
@@ -61,7 +62,7 @@ class _XlsxReader:
         xml = self._package.read(part)
         for empty in _EMPTY:
             xml = empty.sub(b"", xml)
-        number, filtered = 0, False
+        number, filtered, ranges = 0, False, []
         self._zeros = [] if child(self.index, "calcPr").get("fullCalcOnLoad") in _YES else None
         for _, element in iterparse(io.BytesIO(self._package.checked(xml))):
             element.tag = tag = element.tag.rpartition("}")[2]
@@ -77,14 +78,19 @@ class _XlsxReader:
             elif tag == "mergeCell":
                 left, top, right, bottom = range_boundaries(element.get("ref", ""))
                 sheet.merge(top or 1, left or 1, bottom or 1, right or _LAST_COLUMN)
+            elif tag == "autoFilter":
+                ranges.append(element.get("ref"))
             filtered |= tag == "filterColumn"
         for row, column in self._zeros or ():
             self.book.put(row, column, NO_RESULT)
         links = self._package.links(part)
-        if sheet.hidden_rows:
-            tables = (self._package.optional(table) for table in links.all_of_kind("table"))
-            if filtered or any(table.find(".//filterColumn") is not None for table in tables):
-                sheet.hidden_rows.clear()
+        for table in map(self._package.optional, links.all_of_kind("table")):
+            filtered |= table.find(".//filterColumn") is not None
+            ranges.append(None if table.get("headerRowCount") == "0" else table.get("ref"))
+        for left, top, right, _ in map(range_boundaries, filter(None, ranges)):
+            sheet.head(top or 1, left or 1, right or _LAST_COLUMN)
+        if filtered:
+            sheet.hidden_rows.clear()
         for comment in self._package.optional(links.of_kind("comments")).iter("comment"):
             row, column = coordinate_to_tuple(comment.get("ref"))
             sheet.comment(row, column, _THREAD.sub("", _text(child(comment, "text"))))
