@@ -12,6 +12,8 @@ from orchestrator.errors import Unreadable
 from orchestrator.text.passages import Block, shorten
 
 NO_RESULT = "(formula with no saved result)"
+_MAX_TITLE = 70
+_BREAK = Block("", "rule")
 Line = tuple[int, Row]
 """A row, with the number that the user sees."""
 
@@ -102,22 +104,25 @@ def _visible(sheet: Sheet) -> tuple[list[Line], list[Block]]:
 
 
 def _blocks(sheet: Sheet, lines: list[Line], header_expected: bool) -> Iterator[Block]:
-    def block(number: int, *texts: str) -> Block:
-        place = f"{sheet.name}, row {number}" if sheet.name else f"row {number}"
+    def block(title: str, number: int, *texts: str) -> Block:
+        name = " > ".join(dict.fromkeys(filter(None, (sheet.name, title))))
+        place = f"{name}, row {number}" if name else f"row {number}"
         return Block(" | ".join((*texts, *comments.pop(number, ()))), "row", place=place)
 
     comments = {row: texts for row, texts in sheet.comments.items() if not (sheet.hidden or row in sheet.hidden_rows)}
     for stack in _stacked(lines, sorted(sheet.hidden_rows)):
-        for table in _side_by_side(stack):
+        for table in filter(None, _side_by_side(stack)):
             rows = _with_spans_in_rows(table)
             header = find_header(rows, expected=header_expected)
-            yield Block("", "rule")
+            first, *others = rows[0].values()
+            title = shorten(first.text, _MAX_TITLE) if not others and any(len(row) > 1 for row in rows) else ""
+            yield _BREAK
             for index, text in table_lines(with_groups(rows), header):
-                line = block(table[index][0], text)
-                is_title = index == 0 and len(rows[0]) == 1 and len(text) < 120 and any(len(row) > 1 for row in rows)
-                yield replace(line, kind="label") if is_title else line
-    yield Block("", "rule")
-    yield from (block(number) for number in sorted(comments))
+                # A row with its headers is a record. In one passage with others, it is answered from its neighbour.
+                if header is not None and index > header:
+                    yield _BREAK
+                yield block(title, table[index][0], text)
+    yield from (block("", number) for number in sorted(comments))
 
 
 def _stacked(lines: list[Line], hidden_rows: Sequence[int]) -> Iterator[list[Line]]:

@@ -95,6 +95,33 @@ def test_a_document_has_its_own_date_and_never_its_template_s():
     assert str(read(saved(document)).date) == "2025-04-09"
 
 
+def test_a_page_header_is_read_once_and_a_table_of_one_column_as_running_text():
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Form HR-12, second edition"
+    document.sections[0].footer.paragraphs[0].text = "Page 1 of 3"
+    frame = document.add_table(1, 1).cell(0, 0)
+    frame.add_paragraph("Leave", "Heading 1")
+    frame.add_paragraph("Ask first.")
+    assert [(p.where, p.text) for p in parse(saved(document)).passages] == [
+        ("Leave", "Ask first."),
+        ("Page header and footer", "Form HR-12, second edition"),
+    ]
+
+
+def test_notes_do_not_give_a_document_its_title():
+    document = parse(word_xml(f"<w:p>{run('Pay.')}</w:p>", footnotes=f"<w:p>{run('In euros.')}</w:p>"))
+    assert (document.title, document.passages[1].where) == ("", "Footnotes")
+
+
+def test_a_page_that_word_takes_in_on_opening_is_read():
+    parts = {
+        "word/document.xml": '<document xmlns:r="r"><altChunk r:id="1"/></document>',
+        "word/_rels/document.xml.rels": '<links><link Id="1" Target="/page.html"/></links>',
+        "page.html": "<p>The toll is 4.</p>",
+    }
+    assert lines(packed(parts)) == ["The toll is 4."]
+
+
 def test_odt_keeps_headings_numbers_and_notes_and_hides_hidden_text():
     styles = (
         '<style:style style:name="H"><style:text-properties text:display="none"/></style:style>'
@@ -122,7 +149,8 @@ def test_odt_keeps_headings_numbers_and_notes_and_hides_hidden_text():
 def epub(**more):
     index = (
         '<package><metadata><title>Tides</title><date>2021</date></metadata><manifest><item id="a" href="a%20b.xhtml"/>'
-        '<item id="z" href="z.xhtml"/></manifest><spine><itemref idref="z"/><itemref idref="a"/></spine></package>'
+        '<item id="z" href="z.xhtml"/><item id="t" href="toc.ncx"/></manifest>'
+        '<spine toc="t"><itemref idref="z"/><itemref idref="a"/></spine></package>'
     )
     parts = {"META-INF/container.xml": '<container><rootfile full-path="O/i.opf"/></container>', "O/i.opf": index}
     chapters = {"O/a b.xhtml": "<html><title/><h1>Ebb</h1><p>Out.", "O/z.xhtml": "<h1>Flood</h1><p>In."}
@@ -134,6 +162,12 @@ def test_an_epub_is_read_in_the_order_of_its_spine_unless_it_is_locked():
     assert (book.title, [(p.where, p.text) for p in book.passages]) == ("Tides", [("Flood", "In."), ("Ebb", "Out.")])
     with pytest.raises(Unreadable, match="DRM"):
         read(epub(**{"META-INF/encryption.xml": '<e><CipherReference URI="O/z.xhtml"/></e>'}))
+
+
+def test_a_chapter_with_no_heading_has_its_name_from_the_table_of_contents():
+    point = '<navPoint><navLabel><text>Slack</text></navLabel><content src="a%20b.xhtml#top"/></navPoint>'
+    book = epub(**{"O/toc.ncx": f"<ncx>{point}</ncx>", "O/a b.xhtml": "<p>Still."})
+    assert [p.where for p in parse(book, name="a.epub").passages] == ["Flood", "Slack"]
 
 
 def test_rtf_keeps_headings_lists_and_tables_and_leaves_out_what_is_not_shown():

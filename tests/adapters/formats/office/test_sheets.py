@@ -4,6 +4,7 @@ import pytest
 import xlwt
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
+from openpyxl.worksheet.table import Table
 
 from adapters.formats.parse import parse
 from orchestrator.errors import Unreadable
@@ -24,6 +25,12 @@ def as_csv(rows):
     [
         (STOCK, READ),
         ([["Stock take"], ["Taken by:", "Ann"], [], *STOCK], ["Stock take", "Taken by: Ann", *READ]),
+        ([["Taken", "2026-05-01"], *STOCK], ["Taken: 2026-05-01", *READ]),
+        (
+            [["Part", "Weight", "Price"], [None, "kg", "EUR"], ["Bolt", 4, 2]],
+            ["Part: Bolt | Weight kg: 4 | Price EUR: 2"],
+        ),
+        ([STOCK[0], ["Pin", "none", "n/a"], *STOCK[1:]], ["Item: Pin | Count: none | Shelf: n/a", *READ]),
         ([STOCK[0], [], STOCK[1], [], STOCK[0], STOCK[2]], READ),
         ([*STOCK, [], ["Total", 115]], [*READ, "Item: Total | Count: 115"]),
         ([*STOCK, [], *STOCK[1:]], READ * 2),
@@ -52,9 +59,35 @@ def test_each_row_has_the_headers_of_its_own_table(save, rows, expected):
     assert found == expected if expected else found[:2] == READ and not any("Count" in line for line in found[2:])
 
 
-def test_a_row_is_cited_by_its_sheet_and_the_number_that_the_user_sees():
-    (passage,) = parse(workbook([[], [], STOCK[0], [], STOCK[1]]), name="a.xlsx").passages
-    assert passage.where == "Stock, row 5"
+def test_each_row_is_a_passage_cited_by_its_sheet_its_table_and_the_number_that_the_user_sees():
+    passages = parse(workbook([[], ["In May"], STOCK[0], [], *STOCK[1:]]), name="a.xlsx").passages
+    assert [(p.where, p.text) for p in passages[1:]] == [
+        ("Stock > In May, row 5", READ[0]),
+        ("Stock > In May, row 6", READ[1]),
+    ]
+
+
+@pytest.mark.parametrize("defined", ["table", "filter"])
+def test_a_table_or_filter_that_the_author_defined_says_where_the_header_is(defined):
+    def build(sheet):
+        if defined == "table":
+            sheet.add_table(Table(displayName="Vans", ref="A2:B3"))
+        else:
+            sheet.auto_filter.ref = "A2:B3"
+
+    assert lines(workbook([["Kept by", "Ann"], ["Van", "Driver"], ["A", "Bo"]], build))[1:] == ["Van: A | Driver: Bo"]
+
+
+def test_a_name_that_stands_in_two_groups_says_which():
+    def build(sheet):
+        sheet["A2"].font = sheet["A5"].font = Font(bold=True)
+
+    rows = [[None, "May", "June"], ["Revenue"], ["Fees", 9, 8], ["Rent", 1, 2], ["Costs"], ["Fees", 3, 4]]
+    assert [line.partition(" |")[0] for line in lines(workbook(rows, build)) if "|" in line] == [
+        "Fees (Revenue)",
+        "Rent",
+        "Fees (Costs)",
+    ]
 
 
 def test_values_merged_cells_and_comments_read_as_shown():
@@ -144,9 +177,10 @@ def test_xls_reads_as_xlsx_does():
 @pytest.mark.parametrize(("first", "delimiter"), [("", ";"), ("", "\t"), ("", "|"), ("sep=;\n", ";"), ("", "; ")])
 def test_csv_reads_the_same_however_it_was_saved(encoding, end, first, delimiter):
     text = first + 'Item~Note~Price\nRye~"dark,\n""fine"""~1,85\nCafé~="007"~2,40\n'.replace("~", delimiter)
-    (passage,) = parse(text.replace("\n", end).encode(encoding), name="A.CSV").passages
-    assert passage.text == 'Item: Rye | Note: dark, "fine" | Price: 1,85\nItem: Café | Note: 007 | Price: 2,40'
-    assert passage.where == "rows 2-3"
+    assert [(p.where, p.text) for p in parse(text.replace("\n", end).encode(encoding), name="A.CSV").passages] == [
+        ("row 2", 'Item: Rye | Note: dark, "fine" | Price: 1,85'),
+        ("row 3", "Item: Café | Note: 007 | Price: 2,40"),
+    ]
 
 
 def test_a_stray_quotation_mark_swallows_no_rows():
