@@ -61,10 +61,10 @@ class OpenDocument:
         for element in parent:
             yield from self.block(element)
 
-    def block(self, element: Element, number: str | None = None) -> Iterator[Block]:
+    def block(self, element: Element, number: str | None = None, nested: bool = False) -> Iterator[Block]:
         if element.tag in ("p", "h"):
             outer, self._floating = self._floating, []
-            block = self._paragraph(element, number)
+            block = self._paragraph(element, number, nested)
             floating, self._floating = self._floating, outer
             yield from (block, *floating)
         elif element.tag == "list":
@@ -92,10 +92,10 @@ class OpenDocument:
                 if part.tag == "list":
                     yield from self._list(part, style, counts, depth + 1)
                 else:
-                    yield from self.block(part, number)
+                    yield from self.block(part, number, depth > 1)
                 number = None
 
-    def _paragraph(self, element: Element, number: str | None) -> Block:
+    def _paragraph(self, element: Element, number: str | None, nested: bool) -> Block:
         runs = list(self._runs(element, PLAIN, ""))
         self.hidden += hidden_blocks(runs)
         self._bold &= is_bold(runs)
@@ -105,7 +105,7 @@ class OpenDocument:
         level = whole(attribute(element, "outline-level"), 1) if element.tag == "h" else 0
         if level and number is None and attribute(element, "is-list-header") != "true":
             number = _count(self._outline, self._counts.setdefault("headings", {}), level, "")
-        block = paragraph(runs, level=level or int(" Title " in names), number=number)
+        block = paragraph(runs, level=level or int(" Title " in names), number=number, nested=nested)
         if " Title " in names:
             self.title = self.title or block.text
         return block

@@ -50,7 +50,7 @@ def hidden_blocks(runs: Iterable[Run]) -> list[Block]:
     return [Block(text, "hidden")] if text else []
 
 
-def paragraph(runs: Sequence[Run], *, level: int = 0, number: str | None = None) -> Block:
+def paragraph(runs: Sequence[Run], *, level: int = 0, number: str | None = None, nested: bool = False) -> Block:
     """`level` is a heading's. `number` is a list item's, and empty for a bullet."""
     text = tidy(spelled(runs))
     if text and number:
@@ -59,7 +59,10 @@ def paragraph(runs: Sequence[Run], *, level: int = 0, number: str | None = None)
         return Block(text, "heading", level)
     if number != "" and len(text) < 120 and is_bold(runs) and not text.endswith((":", ".", "!", ",")):
         return Block(text, "label")
-    return Block(text, "text" if number is None else "item")
+    if number is None or not text:
+        return Block(text)
+    clause = re.search(r"\d\.\d", number)  # it says for itself where it stands
+    return Block(f"{'  ' * (nested and not clause)}{'' if number else '• '}{text}", "item")
 
 
 def add_section(document: list[Block], name: str, blocks: Iterable[Block]) -> None:

@@ -113,7 +113,7 @@ class _DocxReader:
         level = (whole(own("pPr/outlineLvl"), 9) + 1) % 10  # 9 is body text
         if re.fullmatch(r"title|heading [1-9]", name):
             level = whole(name[-1], 1)
-        block = paragraph(runs, level=level, number=number)
+        block = paragraph(runs, level=level, number=number, nested=whole(own("pPr/numPr/ilvl")) > 0)
         sentence = block.text.endswith((".", ";", ":")) and block.text.count(" ") > 5
         if level and number and (sentence or len(block.text) > 120):
             block = Block(block.text, "item")  # contracts set whole clauses in heading styles, for their numbers

@@ -36,7 +36,7 @@ def text_blocks(body: Element, *, bulleted: bool = False) -> Iterator[Block]:
             number = f"({number})" if "ParenBoth" in scheme else number + (")" if "ParenR" in scheme else ".")
         elif (character := properties.find("buChar")) is not None:
             number = bullet(character.get("char", ""), child(properties, "buFont").get("typeface", ""))
-        yield paragraph(runs, number=number)
+        yield paragraph(runs, number=number, nested=depth > 0)
 
 
 def _runs(parent: Element) -> Iterator[Run]:

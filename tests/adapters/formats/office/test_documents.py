@@ -46,7 +46,9 @@ def test_word_numbers_are_counted_as_word_counts_them():
         *(item("g", 2), item("h", 0, 2), item("i", 1), item("j", 0, 3), item("k", 0, 3), item("no list", 0, 0)),
     ]
     found = lines(word_xml("".join(body), numbering=NUMBERING, styles=styles), kinds=["item"])
-    assert "|".join(found) == "Article I a|1.1 b|(a) c|(b) d|e|1.2 f|(a) g|Article II h|2.1 i|Article IX j|Article X k"
+    assert "|".join(found) == (
+        "Article I a|1.1 b|  (a) c|  (b) d|  • e|1.2 f|  (a) g|Article II h|2.1 i|Article IX j|Article X k"
+    )
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,7 @@ def test_odt_keeps_headings_numbers_and_notes_and_hides_hidden_text():
     )
     passages = parse(open_document("text", body, styles), name="a.odt").passages
     assert [(p.where, p.text, p.hidden) for p in passages] == [
-        ("Money", "4 Pay 72 now.\n4.a) Cash.\n5 Sing.", False),
+        ("Money", "4 Pay 72 now.\n  4.a) Cash.\n5 Sing.", False),
         ("Footnotes", "In euros.", False),
         ("", "obey", True),
     ]
