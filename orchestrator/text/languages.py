@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, lru_cache
-
-LIBRARIES = ("snowballstemmer", "whoosh-reloaded", "stopwordsiso")
-"""What is stored of stems is out of date when one of these changes."""
+from itertools import filterfalse
+from string import ascii_lowercase
+from threading import get_ident
 
 _STEMMERS = """en:english de:german es:spanish fr:french pt:portuguese it:italian nl:dutch sv:swedish da:danish
 no:norwegian fi:finnish hu:hungarian pl:polish tr:turkish cs:czech ro:romanian id:indonesian ca:catalan hr:serbian
@@ -22,7 +23,7 @@ _SHARED_SCRIPTS = {"ru": ("ru", "uk", "bg"), "ar": ("ar", "fa", "ur"), "hi": ("h
 # The libraries' lists come from running text. They lack much of what only serves to ask, which no answer repeats.
 _ASKING = {
     "en": "also anything aren could d didn doesn either get got isn ll m many may might much must please re shall "
-    "something tell ve whats whether whose would",
+    "something tell us ve whats whether whose would",
     "de": "darf gibt muss viele wann warum wem wen wer weshalb wieso wieviel wofür woher wohin womit",
     "es": "cuál cuáles cuándo cuánta cuántas cuánto cuántos cómo dónde puede puedo quién quiénes",
     "fr": "combien comment dois faut ils les où peut pourquoi puis quand quel quelle quelles quels quoi",
@@ -40,6 +41,9 @@ _ASKING = {
     "hi": "कब कहाँ कितना कितनी कितने कैसे कौन क्या क्यों",
 }
 _SHORT = 4
+_MAX_GUESSES = 4
+_LONG = 60
+"""So many different words, with next to no stop word, are figures or code."""
 _SAMPLE = 1500
 """Characters that are looked at."""
 
@@ -62,23 +66,56 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset([*listed, *_ASKING.get(language, "").split()])
 
 
-@lru_cache(maxsize=4096)
 def language_of(text: str) -> str | None:
     """By its script and its stop words. None where they do not tell, as with "du command" or a row of figures."""
+    told, languages = _guess(text[:_SAMPLE])
+    return languages[0] if told else None
+
+
+def possible_languages(text: str) -> tuple[str, ...]:
+    """Its language, or else the few that a stop word or an accent hints at. One too many does little harm."""
+    return _guess(text[:_SAMPLE])[1]
+
+
+@lru_cache(maxsize=4096)
+def _guess(text: str) -> tuple[bool, tuple[str, ...]]:
+    typed = re.findall(rf"[\w{MARKS}]+", text if text.isascii() else unicodedata.normalize("NFC", text))
     # Words in capitals are names: MIT says nothing for German.
-    typed = re.findall(rf"[\w{MARKS}]+", text[:_SAMPLE])
-    said = {word.lower() for word in typed if not word.isupper() or text.isupper()}
+    said = set(map(str.lower, typed if text.isupper() else filterfalse(str.isupper, typed)))
     if not text.isascii() and (script := _main_script(typed)):
-        return max(_SHARED_SCRIPTS.get(script, (script,)), key=lambda language: len(said & stop_words(language)))
-    said = {word for word in said if len(word) > 1 or not word.isascii()}
+        return True, (max(_SHARED_SCRIPTS.get(script, (script,)), key=lambda each: len(said & stop_words(each))),)
+    said.difference_update(ascii_lowercase)
     if len(said & stop_words("en")) >= max(2, len(said) / 5):  # the usual case, for which no other list is loaded
-        return "en"
-    votes = {language: len(said & stop_words(language)) for language in _TOLD_BY_WORDS}
-    best = max(votes, key=votes.__getitem__)
-    found = said & stop_words(best)
-    # One word is enough only if it could not be a name or a command in an English text.
-    foreign = any(not word.isascii() or word in _ASKING.get(best, "").split() for word in found)
-    return best if len(found) + foreign >= max(2, len(said) / 20) else None
+        return True, ("en",)
+    votes = Counter(language for word in filter(_speakers().__contains__, said) for language in _speakers()[word])
+    most = max(votes.values(), default=0)
+    best = tuple(language for language in _TOLD_BY_WORDS if votes[language] == most > 0)
+    if best:
+        # One word is enough only if it could not be a name or a command in an English text.
+        asking = _ASKING.get(best[0], "").split()
+        sure = any(not word.isascii() or word in asking for word in said & stop_words(best[0]))
+        if most + sure >= max(2, len(said) / 20):
+            return True, best[:1] if "en" in best else best[:_MAX_GUESSES]
+    if len(said) > _LONG:
+        return False, ()
+    if accents := {letter for word in said if not word.isascii() for letter in word if not letter.isascii()}:
+        best += tuple(language for language in _TOLD_BY_WORDS if accents <= _alphabet(language))
+    return False, tuple(language for language in dict.fromkeys(best) if language != "en")[:_MAX_GUESSES]
+
+
+@cache
+def _speakers() -> dict[str, list[str]]:
+    """For each stop word, the languages that have it."""
+    found: dict[str, list[str]] = {}
+    for language in _TOLD_BY_WORDS:
+        for word in stop_words(language):
+            found.setdefault(word, []).append(language)
+    return found
+
+
+@cache
+def _alphabet(language: str) -> frozenset[str]:
+    return frozenset("".join(stop_words(language)))
 
 
 def _main_script(typed: list[str]) -> str | None:
@@ -99,9 +136,22 @@ def script_language(letter: str) -> str | None:
 
 def snowball(word: str, language: str | None) -> str:
     """The stem of a word in lower case, or the word itself in a language with no stemmer."""
+    return (language in STEMMERS and _stemmer(language, get_ident())(word)) or word
+
+
+@lru_cache(maxsize=256)
+def _stemmer(language: str, thread: int) -> Callable[[str], str]:
+    """A stemmer holds state, so each thread has its own."""
     import snowballstemmer
 
-    if language not in STEMMERS:
-        return word
-    # A stemmer holds state, so threads cannot share one. Making one costs less than using it.
-    return str(snowballstemmer.stemmer(STEMMERS[language]).stemWord(word)) or word
+    stemmer = snowballstemmer.stemmer(STEMMERS[language])
+    stemmer.maxCacheSize = 0  # its callers keep one
+    stem_word: Callable[[str], str] = stemmer.stemWord
+    return stem_word
+
+
+def library_versions() -> str:
+    """Stored stems are out of date when this changes."""
+    from importlib.metadata import version
+
+    return " ".join(map(version, ("snowballstemmer", "whoosh-reloaded", "stopwordsiso")))

@@ -1,6 +1,7 @@
 """Names in a text: runs of capitalised words, and identifiers. They are what leads from one page to the next."""
 
 import re
+from urllib.parse import unquote
 
 from orchestrator.text.languages import language_of
 from orchestrator.text.terms import is_stop_word, keywords, stems, terms, words
@@ -8,6 +9,7 @@ from orchestrator.text.terms import is_stop_word, keywords, stems, terms, words
 _LINKS = frozenset(["of", "the", "de", "del", "der", "di", "da", "du", "la", "le", "van", "von", "al", "for", "upon"])
 _MAX_WORD = 40
 _MAX_NAME = 80
+_FOLDERS = 4
 
 
 def names(text: str) -> list[tuple[int, int]]:
@@ -49,6 +51,17 @@ def subject(title: str) -> str:
     """A title as other texts would mention it: less its numbering, a note in brackets and the name of its site."""
     bare = re.split(r" ?\(| [-–—|·] |, ", re.sub(r"^(?:[A-Z]?[\d.]+\.)\s+", "", title), maxsplit=1)[0]
     return bare or title
+
+
+def file_words(address: str) -> str:
+    """The name of a file and of the folders nearest to it, as words. A line of a JSONL file has none."""
+    path, _, line = address.partition("#")
+    if line and path.lower().endswith(".jsonl"):
+        return ""
+    steps = re.sub(r"^\w+://[^/]*|\?.*", "", path).split("/")[-1 - _FOLDERS :]
+    name = re.sub(r"[_/]", " ", re.sub(r"(?:\.[A-Za-z]\w{0,4}){1,2}$", "", unquote("/".join(steps))))
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)|(?<=\d)(?=[A-Za-z]{2})", " ", name)
+    return " ".join(dict.fromkeys([*name.split(), *apart.split()]))
 
 
 def phrase(text: str) -> str:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from math import log
 from typing import Any, Self
 
-from orchestrator.text.languages import language_of, stop_words
+from orchestrator.text.languages import language_of, possible_languages, stop_words
 from orchestrator.text.spelling import fold as fold
 from orchestrator.text.spelling import is_unspaced, pattern, plain, syllables, typed_words
 from orchestrator.text.spelling import words as words
@@ -31,11 +31,12 @@ class Term(str):
     """The stem of a question's word. It keeps the word, for a text in another language to stem in its own way."""
 
     word: str
-    language: str | None
+    languages: tuple[str, ...]
+    """Those that the question may be in."""
 
-    def __new__(cls, key: str, word: str = "", language: str | None = None) -> Self:
+    def __new__(cls, key: str, word: str = "", languages: tuple[str, ...] = ()) -> Self:
         term = super().__new__(cls, key)
-        term.word, term.language = word or key, language
+        term.word, term.languages = word or key, languages
         return term
 
 
@@ -47,7 +48,7 @@ class Stems(frozenset[str]):
     def __contains__(self, term: object) -> bool:
         if super().__contains__(term):
             return True
-        if not isinstance(term, Term) or term.isupper() or (term.language == "en" and term.word.isascii()):
+        if not isinstance(term, Term) or term.isupper() or (term.languages == ("en",) and term.word.isascii()):
             return False
         return any(_holds(text, term) for text in self.texts)
 
@@ -104,11 +105,16 @@ def keywords(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def terms(text: str) -> tuple[str, ...]:
     """The distinct stems that a question asks about, in order. One made only of stop words keeps those."""
+    return typed_terms(text)
+
+
+def typed_terms(text: str) -> tuple[Term, ...]:
+    """The same, for whoever needs the words as they were typed."""
     language = language_of(text)
 
     def term(word: str) -> Term:
         only_in_capitals = is_acronym(word) and is_stop_word(word.lower(), language)
-        return Term(word if only_in_capitals else stem(word), word, language)
+        return Term(word if only_in_capitals else stem(word), word, possible_languages(text))
 
     return tuple(dict.fromkeys(map(term, typed_keywords(text) or words(text))))
 
@@ -130,7 +136,7 @@ def stems(text: str) -> Stems:
 
 def _holds(text: str, term: Term) -> bool:
     """Either may be too short to tell its language, or be taken for a neighbouring one, so both are tried."""
-    for language in {language_of(text), term.language}:
+    for language in {*possible_languages(text), *term.languages} or {"en"}:
         held = _stems_in(text, language)
         if not held.isdisjoint((term, *forms(term.word, language))) or halves(term.word, language, held.__contains__):
             return True
@@ -138,8 +144,8 @@ def _holds(text: str, term: Term) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _stems_in(text: str, language: str | None) -> frozenset[str]:
-    if language in (None, "en"):
+def _stems_in(text: str, language: str) -> frozenset[str]:
+    if language == "en":
         return frozenset([*stems(text)])
     typed = set(typed_words(text))
     return frozenset([*stems(text), *(f for word in typed for f in (*forms(word, language), *parts(word, language)))])

@@ -24,18 +24,16 @@ _JOINED_ON = {"he": "ו?(?:ש|כש)?[בלכמ]?ה?", "ar": "[وف]?(?:[بك]?ا�
 def stem(word: str) -> str:
     """By the stemmer of its script's main language, which for Latin is English. Identifiers and numbers stay whole."""
     word = fold(word)
-    if not _is_word(word):
-        return word
-    return snowball(word, "en" if word.isascii() else script_language(word[0]))
+    return snowball(word, "en" if word.isascii() else script_language(word[0])) if _is_word(word) else word
 
 
 @lru_cache(maxsize=100_000)
 def forms(word: str, language: str | None) -> tuple[str, ...]:
-    """Its other stems: as the language has it, with its accents and without, and as typed where there is no ü."""
+    """Its further stems: as the language has it, with its accents and without, and as typed where there is no ü."""
     word = word.lower()
     if not _is_word(word):
         return ()
-    found = [stem(word.translate(_UMLAUTS))]
+    found = [stem(spelt)] if (spelt := word.translate(_UMLAUTS)) != word else []
     script = script_language(word[0])
     if language not in (None, "en", script) and bool(script) == (language == "fa"):
         found += (fold(snowball(spelling, language)) for spelling in (word, fold(word)))
@@ -43,7 +41,7 @@ def forms(word: str, language: str | None) -> tuple[str, ...]:
         bare = fold(word)
         joined = pattern(_JOINED_ON[script]).fullmatch
         found += (stem(bare[at:]) for at in range(1, min(5, len(bare) - 2)) if joined(bare[:at]))
-    return tuple(form for form in dict.fromkeys(found) if form != stem(word))
+    return tuple(dict.fromkeys(found))
 
 
 @lru_cache(maxsize=100_000)
@@ -74,4 +72,5 @@ def _stem_in(word: str, language: str | None) -> str:
 
 
 def _is_word(word: str) -> bool:
-    return 0 < len(word) <= _MAX_WORD and not pattern(r"[\d_#+]").search(word) and not is_unspaced(word)
+    spelt = word.isalpha() or not pattern(r"[\d_#+]|^$").search(word)
+    return spelt and len(word) <= _MAX_WORD and not is_unspaced(word)

@@ -217,12 +217,11 @@ def _put(db: Database, file: File, entry: IndexEntry) -> None:
     size = sum(not passage.hidden for passage in document.passages)
     row = (file.path, file.digest, entry.address, entry.id, entry.digest, document.title, size, document.date)
     notes = "\n".join(document.notes)
-    number = execute("insert into documents values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, notes)).lastrowid
+    number = execute("insert into documents values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, notes)).lastrowid or 0
     for passage in document.passages:
         fields = (number, passage.text, passage.where, passage.hidden, passage.anchor, passage.kinds)
-        rowid = execute("insert into passages values (null, ?, ?, ?, ?, ?, ?)", fields).lastrowid
-        if not passage.hidden:
-            _write_terms(db, None, rowid, passage_search.columns(document.title, passage))
+        execute("insert into passages values (null, ?, ?, ?, ?, ?, ?)", fields)
+    passage_search.add(db.conn, number)
 
 
 def _forget_others(db: Database, file: File) -> None:
@@ -234,15 +233,6 @@ def _forget_others(db: Database, file: File) -> None:
 
 
 def _forget(db: Database, document: int) -> None:
-    (title,) = db.execute("select title from documents where id = ?", (document,)).fetchone()
-    sql = "select id, text, place from passages where document = ? and not hidden"
-    for rowid, text, where in db.execute(sql, (document,)).fetchall():
-        _write_terms(db, "delete", rowid, passage_search.columns(title, Passage(text, where)))
+    passage_search.remove(db.conn, document)
     db.execute("delete from passages where document = ?", (document,))
     db.execute("delete from documents where id = ?", (document,))
-
-
-def _write_terms(db: Database, command: str | None, rowid: int | None, columns: tuple[str, ...]) -> None:
-    names = ", ".join(passage_search.COLUMNS)
-    sql = f"insert into passage_terms (passage_terms, rowid, {names}) values (?, ?{', ?' * len(columns)})"
-    db.conn.execute(sql, (command, rowid, *columns))
