@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from adapters.formats.limits import MAX_BYTES, MAX_SECONDS, too_large
-from adapters.formats.worker import receive, send
+from adapters.formats.worker import WORKING, receive, send
 from orchestrator.errors import Unreadable
 from orchestrator.model.document import Document
 
@@ -52,8 +52,7 @@ class Parsers:
             raise Unreadable(too_large(MAX_BYTES))
         worker = await self._take()
         try:
-            async with asyncio.timeout(self._seconds):
-                reply = await worker.ask((self._seconds + 1, bytes(data), content_type, name, web))
+            reply = await worker.ask((self._seconds + 1, bytes(data), content_type, name, web), self._seconds)
         except BaseException as error:
             worker.kill()
             if isinstance(error, TimeoutError):
@@ -104,6 +103,7 @@ class Parsers:
 class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._heard = 0.0
         self._ready = False
         self._killed = False
         self._lock = threading.Lock()
@@ -115,8 +115,18 @@ class _Worker:
     def alive(self) -> bool:
         return not self._killed and (self._process is None or self._process.poll() is None)
 
-    async def ask(self, request: tuple[Any, ...]) -> Document | Unreadable:
-        return await asyncio.wrap_future(self._thread.submit(self._exchange, request))
+    async def ask(self, request: tuple[Any, ...], seconds: float) -> Document | Unreadable:
+        """Raises TimeoutError when so many seconds pass with no sign of progress."""
+        self._heard = time.monotonic()
+        reply = asyncio.wrap_future(self._thread.submit(self._exchange, request))
+        try:
+            while not reply.done():
+                if (left := self._heard + seconds - time.monotonic()) <= 0:
+                    raise TimeoutError
+                await asyncio.wait([reply], timeout=left)
+            return reply.result()
+        finally:
+            reply.cancel()
 
     def kill(self) -> None:
         with self._lock:
@@ -151,7 +161,8 @@ class _Worker:
         assert self._process and self._process.stdin and self._process.stdout
         try:
             send(self._process.stdin, request)
-            reply = receive(self._process.stdout)
+            while (reply := receive(self._process.stdout)) == WORKING:
+                self._heard = time.monotonic()
         except (OSError, EOFError, ValueError):
             raise Unreadable("the parser crashed on it", may_pass=True) from None  # it may have been killed
         return Unreadable(reply[0], may_pass=reply[1]) if isinstance(reply, tuple) else Document.unpacked(reply)

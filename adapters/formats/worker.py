@@ -13,6 +13,10 @@ from typing import IO, Any
 from adapters.formats.limits import MAX_MEMORY_BYTES
 from orchestrator.errors import Unreadable
 
+WORKING = "working"
+_job: tuple[float, IO[bytes]] | None = None
+"""The time limit of the request in hand, and where its reply goes."""
+
 
 def send(pipe: IO[bytes], message: Any) -> None:
     body = marshal.dumps(message)
@@ -26,7 +30,15 @@ def receive(pipe: IO[bytes]) -> Any:
     return marshal.loads(pipe.read(int.from_bytes(pipe.read(8))))
 
 
+def more_time() -> None:
+    """For a reader whose work is slow by nature, as OCR is: the time limit starts anew. Outside a worker, nothing."""
+    if _job:
+        faulthandler.dump_traceback_later(_job[0], exit=True)
+        send(_job[1], WORKING)
+
+
 def main() -> None:
+    global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply
@@ -38,6 +50,7 @@ def main() -> None:
     send(replies, "ready")
     while True:
         seconds, *request = requests.get()
+        _job = seconds, replies
         # This timer needs no interpreter lock, so it ends even native code that hangs after the parent has died.
         faulthandler.dump_traceback_later(seconds, exit=True)
         reply = _answer(*request)

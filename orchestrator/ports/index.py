@@ -89,6 +89,9 @@ class IndexReport:
 class Index(Protocol):
     """The index of one folder. Methods block, may be called from any thread, and may raise `IndexLost`."""
 
+    def read_again(self, reason: str) -> None:
+        """Count as changed each file that was not read, or not whole, for a reason with these words."""
+
     def compare(self, files: Iterable[File]) -> int:
         """Note what the folder holds now, and say how many of its files are new or changed."""
 

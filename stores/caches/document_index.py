@@ -56,6 +56,14 @@ class DocumentIndex:
         with self._lock:
             self._disconnect()
 
+    def read_again(self, reason: str) -> None:
+        unread = "select path from skipped where instr(reason, ?1) "
+        unread += "union select path from documents where instr(notes, ?1)"
+        with self._open() as db:
+            if db.execute(unread, (reason,)).fetchone():
+                with transaction(db):
+                    db.execute(f"update files set stamp = '', digest = '' where path in ({unread})", (reason,))
+
     def compare(self, files: Iterable[File]) -> int:
         with self._open() as db, db.conn:
             db.execute("begin")  # only the temporary table is written, which takes no lock on the file
@@ -209,8 +217,8 @@ def _create(db: Database) -> None:
 
 def _put(db: Database, file: File, entry: IndexEntry) -> None:
     execute, document = db.conn.execute, entry.document
-    if old := execute("select id, digest from documents where address = ?", (entry.address,)).fetchone():
-        if old[1] == entry.digest:
+    if old := execute("select id, digest, notes from documents where address = ?", (entry.address,)).fetchone():
+        if old[1:] == (entry.digest, "\n".join(document.notes)):
             execute("update documents set version = ? where id = ?", (file.digest, old[0]))
             return
         _forget(db, old[0])

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
+from adapters.formats import ocr
 from adapters.formats.pool import Parsers
 from adapters.sources.docs.folder import Folder, is_corpus
 from orchestrator.errors import Unreadable
@@ -39,6 +40,8 @@ class Indexing:
 
     async def run(self) -> IndexReport:
         index = self._index
+        if ocr.is_installed():
+            await asyncio.to_thread(index.read_again, ocr.MISSING)
         if total := await asyncio.to_thread(index.compare, self._folder.files()):
             # Two processes that parsed the same files would each take twice as long as one that waits for the other.
             while not index.claim():

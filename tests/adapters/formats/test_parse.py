@@ -155,7 +155,7 @@ def archive(name, content):
     [
         ("empty", b" \n"),
         ("cut short", pdf("Some text")[:200]),
-        ("scan", pdf("", "")),
+        ("no text", pdf("", "")),
         ("encrypted", encrypted_pdf()),
         ("cut short", archive("word/document.xml", "<a>" * 9)[:60]),
         ("not an office document", archive("a.txt", "a")),

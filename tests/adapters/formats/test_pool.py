@@ -62,6 +62,17 @@ async def test_a_parse_ends_at_the_time_limit():
     await pool.aclose()
 
 
+async def test_a_reader_that_shows_progress_gets_more_time(monkeypatch):
+    slow = "import time, adapters.formats.parse as p, adapters.formats.worker as w; parse = p.parse; "
+    slow += "p.parse = lambda *a, **k: [(w.more_time(), time.sleep(.1)) for _ in range(int(a[0]))] and parse(*a, **k); "
+    monkeypatch.setattr("adapters.formats.pool._START", f"import sys; sys.path[:] = sys.argv[1:]; {slow}w.main()")
+    pool = Parsers()
+    await pool.parse(b"1")
+    pool._seconds = 1
+    assert (await pool.parse(b"15")).passages[0].text == "15"
+    await pool.aclose()
+
+
 async def test_a_crash_fails_that_document_alone(parsers):
     await parsers.parse(b"warm")
     doomed = asyncio.create_task(parsers.parse(SLOW, name="a.md"))

@@ -141,13 +141,13 @@ async def test_after_a_refresh_read_gives_the_current_text_or_says_why_not(folde
 
 
 async def test_files_that_cannot_be_read_are_listed_and_stop_nothing(folder, open_docs):
-    bad = {"cut.pdf": pdf("x")[:99], "empty.md": "", "locked.pdf": encrypted_pdf(), "scan.pdf": pdf(""), "x.pptx": "x"}
-    write(folder, bad | {"good.PDF": pdf("The toll is 4."), "logo.png": b"\x89PNG", ".git/a.txt": "toll"})
+    bad = {"cut.pdf": pdf("x")[:99], "empty.md": "", "locked.pdf": encrypted_pdf(), "void.pdf": pdf(""), "x.pptx": "x"}
+    write(folder, bad | {"good.PDF": pdf("The toll is 4."), "logo.gif": b"GIF89a", ".git/a.txt": "toll"})
     source = open_docs()
     reasons = {skipped.path: skipped.reason for skipped in (await source.refresh()).skipped}
     assert list(reasons) == list(bad)
     assert all(
-        w in r for w, r in zip(("cut short", "empty", "encrypted", "scan", "PPTX"), reasons.values(), strict=True)
+        w in r for w, r in zip(("cut short", "empty", "encrypted", "no text", "PPTX"), reasons.values(), strict=True)
     )
     found = await search(source, "toll")
     assert [result.id for result in found.results] == ["good.PDF"]
