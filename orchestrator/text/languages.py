@@ -24,7 +24,8 @@ _SHARED_SCRIPTS = {"ru": ("ru", "uk", "bg"), "ar": ("ar", "fa", "ur"), "hi": ("h
 _ASKING = {
     "en": "also anything aren could d didn doesn either get got isn ll m many may might much must please re shall "
     "something tell us ve whats whether whose would",
-    "de": "darf gibt muss viele wann warum wem wen wer weshalb wieso wieviel wofür woher wohin womit",
+    "de": "darf gibt muss wurde wurden viele wann warum wem wen wer weshalb wieso wieviel "
+    "wofür woher wohin womit woran worauf",
     "es": "cuál cuáles cuándo cuánta cuántas cuánto cuántos cómo dónde puede puedo quién quiénes",
     "fr": "combien comment dois faut ils les où peut pourquoi puis quand quel quelle quelles quels quoi",
     "pt": "onde posso quais quanta quantas quanto quantos são é",
@@ -32,15 +33,26 @@ _ASKING = {
     "nl": "hoeveel waar waarom wanneer welk welke",
     "sv": "många varför",
     "da": "hvilke hvilken hvordan hvorfor hvornår",
-    "fi": "kuinka milloin miten montako onko paljonko",
+    "fi": "kuinka milloin miten monta montako onko paljonko",
     "pl": "dlaczego gdzie jakie kiedy który",
     "tr": "hangi kadar kaç nasıl nedir nerede",
     "ru": "какие какое каков какова почему сколько",
+    "uk": "в де до з і коли на скільки у чому що як яка який які",
     "el": "ποια ποιο ποιος πού πόσα πόσες πόσο πότε είναι",
     "ar": "أين كيف لماذا ماذا متى هل",
+    "he": "איך איפה האם כמה למה מתי",
     "hi": "कब कहाँ कितना कितनी कितने कैसे कौन क्या क्यों",
 }
-_SHORT = 4
+UNSPACED_STOP_WORDS = {
+    "zh": "什么时候|为什么|什么|多少|哪[个些里一]?|如何|怎[么样]|[是的了吗谁]",
+    # Hiragana after other letters is grammar, unless a short word stands there between two particles.
+    "ja": "[はがをに]?(?:何[時日円人]?|いくら|いくつ|いつ|どこ|どれ|どの|どう|なぜ|教えて)[ぁ-ん]*"
+    r"|(?<=[^\Wぁ-ん])(?:[のをはがにでと](?=[ぁ-ん]{2,4}[はがをの])|[ぁ-ん]+)|[のをはがにでと](?![ぁ-ん])",
+    "ko": r"\b(?:얼마|무엇|언제|어디|어떻|누구|몇|왜)\w*|(?:[인한되하있]?[나가까]요|[입합됩습]니까)\b"
+    r"|(?<=\w\w)(?:에서|에게|으로|부터|까지|[이가의에로와과도])는?\b|(?<=\w)[은는을를]\b",
+    "th": "อะไร|เท่าไ(?:หร่|ร)|ที่ไหน|เมื่อไ(?:หร่|ร)|อย่างไร|ไหม|ใคร|กี่|คือ",
+}
+"""Patterns for question words and particles, where no space sets them apart for a list to find."""
 _MAX_GUESSES = 4
 _LONG = 60
 """So many different words, with next to no stop word, are figures or code."""
@@ -62,7 +74,8 @@ def stop_words(language: str) -> frozenset[str]:
         import stopwordsiso
 
         # These lists also hold words such as "year" and "work". Their short words are the grammatical ones.
-        listed = {word for word in stopwordsiso.stopwords(language) if len(word) <= _SHORT and not word.isdigit()}
+        short = 3 if language in ("ar", "fa", "ur", "he") else 4  # these write few vowels
+        listed = {word for word in stopwordsiso.stopwords(language) if len(word) <= short and not word.isdigit()}
     return frozenset([*listed, *_ASKING.get(language, "").split()])
 
 
@@ -85,7 +98,8 @@ def _guess(text: str) -> tuple[bool, tuple[str, ...]]:
     if not text.isascii() and (script := _main_script(typed)):
         return True, (max(_SHARED_SCRIPTS.get(script, (script,)), key=lambda each: len(said & stop_words(each))),)
     said.difference_update(ascii_lowercase)
-    if len(said & stop_words("en")) >= max(2, len(said) / 5):  # the usual case, for which no other list is loaded
+    # The usual case, for which no other list is loaded. "Was", "in" and "is" are German or Dutch too.
+    if len(said & stop_words("en")) >= max(2 if said & {"what", "which", "how", "when"} else 5, len(said) / 5):
         return True, ("en",)
     votes = Counter(language for word in filter(_speakers().__contains__, said) for language in _speakers()[word])
     most = max(votes.values(), default=0)
@@ -120,11 +134,12 @@ def _alphabet(language: str) -> frozenset[str]:
 
 def _main_script(typed: list[str]) -> str | None:
     """The language of the script other than Latin, if that has a good share. Such texts borrow many Latin words."""
-    scripts = Counter(script_language(letter) for word in typed[:60] for letter in word[:8] if letter.isalpha())
-    latin = scripts.pop(None, 0)
-    if scripts.total() * 3 <= latin:
+    letters = "".join(typed)
+    beyond_latin = re.sub("[\0-\u036f\u1e00-\u1eff]+", "", letters)
+    if len(beyond_latin) * 5 < len(letters):
         return None
-    best = max(scripts, key=scripts.__getitem__)
+    scripts = Counter(filter(None, map(script_language, beyond_latin[:200])))
+    best = max(scripts, key=scripts.__getitem__, default=None)
     return "ja" if best == "zh" and "ja" in scripts else best
 
 

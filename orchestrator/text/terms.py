@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from math import log
 from typing import Any, Self
 
-from orchestrator.text.languages import language_of, possible_languages, stop_words
+from orchestrator.text.languages import UNSPACED_STOP_WORDS, language_of, possible_languages, stop_words
 from orchestrator.text.spelling import fold as fold
 from orchestrator.text.spelling import is_unspaced, pattern, plain, syllables, typed_words
 from orchestrator.text.spelling import words as words
@@ -17,14 +17,8 @@ from orchestrator.text.word_forms import stem as stem
 
 ENGLISH_STOP_WORDS = stop_words("en")
 _ABBREVIATIONS = "approx bros capt co col corp dr eg etc fig gen inc jr lt ltd mr mrs mt no prof rev sr st vol vs"
-_ASKS_UNSPACED = (
-    "什么时候|为什么|什么|多少|哪[个些里一]?|如何|怎[么样]|[是的了吗谁]"
-    "|何[時日円人]?|いくら|いくつ|いつ|どこ|どれ|どの|どう|なぜ|[でま]すか?|とは|について|(?<![ぁ-ん])[ぁ-ん]{1,2}(?![ぁ-ん])(?<=[はがをにのでとへもらかる])"
-    "|อะไร|เท่าไ(?:หร่|ร)|ที่ไหน|เมื่อไ(?:หร่|ร)|อย่างไร|ไหม|ใคร|กี่|คือ"
-    r"|\b(?:얼마|무엇|언제|어디|어떻|누구|몇|왜)\w*|(?:[인한되하있]?[나가까]요|[입합됩습]니까)\b"
-    r"|(?<=\w[가-힣])(?:에서|에게|으로|부터|까지|[이가의에로와과도])는?\b|(?<=[가-힣])[은는을를]\b"
-)
-"""Question words and particles of the scripts in which no space sets them apart for a stop list to find."""
+_NAMED = r"(?<=[a-z\d] )(?:May|Will)\b|(?<=\s--)\w+|(?<=`)\w+(?=`)|\b\w+(?=\(\))"
+"""Where a stop word is a name: in May, --all, `from`, any()."""
 
 
 class Term(str):
@@ -89,12 +83,10 @@ def typed_keywords(text: str) -> list[str]:
     language = language_of(text)
     if text.isupper() and len(text.split()) > 2:  # shouting, and no names
         text = text.lower()
-    if not text.isascii():
-        text = pattern(_ASKS_UNSPACED).sub(" ", plain(text))
-    names = pattern(r"(?<=[a-z\d] )(?:May|Will)\b").findall(text)
-    return [
-        word for word in typed_words(text) if is_unspaced(word) or word in names or not is_stop_word(word, language)
-    ]
+    if language in UNSPACED_STOP_WORDS:
+        text, language = pattern(UNSPACED_STOP_WORDS[language]).sub(" ", plain(text)), None
+    names = set(pattern(_NAMED).findall(text))
+    return [word for word in typed_words(text) if word in names or not is_stop_word(word, language)]
 
 
 def keywords(text: str) -> tuple[str, ...]:

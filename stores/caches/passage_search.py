@@ -13,7 +13,7 @@ from orchestrator.text.spelling import fold, is_unspaced, pattern, plain, syllab
 from orchestrator.text.terms import Term, typed_terms
 from orchestrator.text.word_forms import forms, halves, parts, stem
 
-VERSION = f"2 {library_versions()}"
+VERSION = f"3 {library_versions()}"
 """Raise the number when `SCHEMA` or what `_rows` gives changes, and every index is built again."""
 
 _WEIGHTS = {"title": 2.0, "heading": 1.5, "body": 1.0, "exact": 1.0, "file": 2.0, "forms": 1.0, "parts": 0.5}
@@ -28,6 +28,7 @@ _SAMPLED = 6
 _IDENTIFIER = re.compile(
     r"(?<![\w-])--?[A-Za-z][\w-]*+|%[A-Za-z]\b|\b(?:[A-Za-z]++(?:\+\+|#)|[^\W_]++(?:[_.]\w++)++|_\w++)", re.ASCII
 )
+_TYPOGRAPHY = "[\xa0-\xa9«»®°·×\u2010-\u2027€\u2190-\u2454\u2500-\u27bf]"
 _MARKS = str.maketrans({"_": "0u", "-": "0d", "+": "0p", "#": "0h", "%": "0c", ".": "0o"})
 _ACRONYM = re.compile(r"[A-Z](?<![A-Za-z][A-Z])[A-Z]{1,5}(?![A-Za-z])")
 
@@ -72,8 +73,8 @@ def _rows(address: str, title: str, passages: Sequence[Passage]) -> Iterator[tup
 
 
 def _without_typography(text: str) -> str:
-    """Dashes and curly quotes are all that keeps much English from being ASCII, which is far quicker to index."""
-    return text if text.isascii() else pattern("[\xa0\u2010-\u2027]").sub(" ", text)
+    """Such signs are all that keeps much English from being ASCII, which is far quicker to index."""
+    return text if text.isascii() else pattern(_TYPOGRAPHY).sub(" ", text)
 
 
 def _words(text: str) -> list[str]:
@@ -99,7 +100,7 @@ def _other_forms(word: str, language: str) -> list[str]:
 def _other_stems(typed: Sequence[str], languages: Sequence[str]) -> tuple[str, str]:
     """The words' other forms, with a mark for each language that they were made in, and the parts of compounds."""
     other = [_mark(language) for language in languages]
-    for word in typed:
+    for word in typed if languages else filterfalse(str.isascii, typed):
         other += {form: None for language in languages or ["en"] for form in _other_forms(word, language)}
     # A lone character is found as the first of a pair, which the last of a run is not.
     pairs = pairwise([*filter(is_unspaced, typed), ""])

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.text.terms import coverage, is_english, rarity, sentences, stem, stems, terms, words
+from orchestrator.text.terms import coverage, is_english, joined, rarity, sentences, stem, stems, terms, words
 
 
 @pytest.mark.parametrize(
@@ -29,6 +29,27 @@ def test_chinese_is_matched_by_pairs_of_characters_less_its_question_words():
 
 def test_a_question_of_small_words_alone_keeps_them():
     assert terms("Who are The Who?") == ("who", "are", "the")
+
+
+@pytest.mark.parametrize(
+    ("question", "asked"),
+    [
+        ("Is IT support there in May?", "IT support may"),
+        ("HOW DO I RESET MY PASSWORD", "reset password"),
+        ("What do --ours and any() do?", "our ani"),
+        ("What is the max after 30 min?", "max 30 min"),
+        ("Wie lange gilt das Ticket mit der Bahn?", "lang gilt ticket bahn"),
+        ("Does the die have a hat?", "die hat"),
+    ],
+)
+def test_stop_words_are_those_of_the_questions_own_language_and_never_names(question, asked):
+    assert " ".join(terms(question)) == asked
+
+
+def test_the_stems_of_several_texts_still_match_in_each_ones_language():
+    held = stems("The office is shut.") | stems("Die Häuser stehen am See.")
+    assert held.issuperset(terms("Haus offices"))
+    assert joined([held, stems("Lunch")]).isdisjoint(terms("Garten"))
 
 
 def test_a_rare_term_covers_more_than_a_common_one():
