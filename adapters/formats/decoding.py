@@ -9,10 +9,10 @@ from orchestrator.errors import Unreadable
 from orchestrator.ports.format import RawFile
 
 
-def text_of(file: RawFile) -> str:
+def text_of(file: RawFile, limit: int = MAX_MARKUP_BYTES) -> str:
     """What a format of text starts from: every line ends in a line feed. Raises `Unreadable`."""
-    if len(file.data) > MAX_MARKUP_BYTES:
-        raise Unreadable(too_large(MAX_MARKUP_BYTES))
+    if len(file.data) > limit:
+        raise Unreadable(too_large(limit))
     text = decode(file.data, file.content_type)
     start = text[:4096]
     if len(re.findall(r"[\x00-\x07\x0e-\x1a]", start)) > max(2, len(start) // 50):

@@ -1,15 +1,18 @@
-"""How much one document may be. Each is well above what people bring; docs/documents.md states them."""
+"""How much one document may be. Each is well above what people bring; docs/formats.md states them."""
 
 MAX_BYTES = 100_000_000
 MAX_MARKUP_BYTES = 30_000_000
-"""HTML, Markdown, reStructuredText or text."""
+"""Any format that is all text."""
 MAX_CORPUS_BYTES = 1_000_000_000
 MAX_CHARACTERS = 20_000_000
 MAX_PDF_PAGES = 10_000
 MAX_OCR_PAGES = 1_000
 MAX_PIXELS = 150_000_000
 MAX_UNPACKED_BYTES = 100_000_000
-"""The XML of an office file. Its pictures are never unpacked."""
+"""What is read of an archive, or the XML of an office file, whose pictures are never unpacked."""
+MAX_MEMBERS = 5_000
+MAX_NESTING = 4
+"""Files within files, as a `.md.gz` in a ZIP that is attached to a message in a mailbox."""
 MAX_XML_TAGS = 5_000_000
 MAX_COLUMNS = 100
 """Columns past these lose their headers, and keep their text."""

@@ -8,6 +8,7 @@ from html import escape
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from adapters.formats.dates import stated_date
 from adapters.formats.decoding import text_of
 from adapters.formats.html import read_html
 from adapters.formats.walls import unwalled
@@ -16,6 +17,11 @@ from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
 _FRONT_MATTER = r"\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)?[\w\"'-]+ ?[:=])((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
+_FOR_THE_SITE = re.compile(
+    r"(?i)title|layout|template|slug|permalink|url|alias(?:es)?|weight|order|toc|menu|icon|uid|id|comments|draft"
+    r"|.*(?:image|thumbnail)s?|(?:sidebar|nav|redirect|hide|pagination|link|ms\.).*"
+)
+"""Front matter that tells a site's generator what to do, and a reader nothing."""
 _TAGS = frozenset(
     "a abbr b big br center cite code del details div em font i ins kbd li mark ol p q s samp "
     "small span strike strong sub summary sup table td th tr tt u ul var wbr".split()
@@ -27,21 +33,33 @@ _MAX_NESTING = 64
 
 
 def read(file: RawFile) -> Parsed:
-    title, blocks = read_markdown(text := text_of(file))
-    return unwalled(file, text, Parsed(blocks, title))
+    text = text_of(file)
+    matter = re.match(_FRONT_MATTER, text[:20_000])
+    fields = _fields(matter[2]) if matter else []
+    title = next((value for name, value in fields if name.lower() == "title"), "")
+    blocks = read_markdown(text[matter.end() :] if matter else text)
+    # Last, so that the document still opens with its own first words.
+    stated = [f"{name}: {value}" for name, value in fields if not _FOR_THE_SITE.fullmatch(name)]
+    blocks += [Block("", "rule", 1), *(Block(line, place="front matter") for line in stated)]
+    return unwalled(file, text, Parsed(blocks, title, stated_date(fields)))
 
 
-def read_markdown(text: str) -> tuple[str, list[Block]]:
-    title = ""
-    if matter := re.match(_FRONT_MATTER, text[:20_000]):
-        text = text[matter.end() :]
-        if named := re.search(r"(?mi)^title ?[:=](.*)", matter[2]):
-            title = named[1].strip().strip("\"'|>")
+def _fields(matter: str) -> list[tuple[str, str]]:
+    """Of YAML or TOML, valid or not. What is indented or listed under a name is its value."""
+    fields = []
+    for name, value in re.findall(r"(?m)^[\"']?(\w[\w .-]{0,60}?)[\"']? ?[:=](.*(?:\n(?:[ \t\]-].*)?$)*)", matter):
+        listed = re.sub(r"\n\s*- ", ", ", value.strip().removeprefix("- "))
+        words = re.sub(r"^[|>][-+]?\s|^\[|,?\s*\]$|(?<!\w)[\"']|[\"'](?!\w)", "", listed).split()
+        fields += [(name, " ".join(words))] * bool(words)
+    return fields
+
+
+def read_markdown(text: str) -> list[Block]:
     markdown, text = _renderer(), text.replace("\0", "")  # the library would show a NUL as U+FFFD
     tokens = markdown.parse(_without_json_ld(text))
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # where the library drops the rest of the file
         raise Unreadable("it is nested too deeply")
-    return title, read_html(f"<body>{markdown.renderer.render(tokens, markdown.options, {})}")[1]
+    return read_html(f"<body>{markdown.renderer.render(tokens, markdown.options, {})}")[1]
 
 
 def _without_json_ld(text: str) -> str:

@@ -17,7 +17,7 @@ MAX_NOTES = 20
 
 _PAGES = ("html", "htm", "xhtml")
 _MARKDOWN = ("md", "markdown", "mdx")
-_OFTEN_WRONG = ("", "txt", "text", "pdf", "rst", "rst.txt", *_PAGES, *_MARKDOWN)
+_OFTEN_WRONG = ("", "txt", "text", "pdf", "rst", "rst.txt", "man", *_PAGES, *_MARKDOWN)
 """Downloads and exports get these endings whatever they hold, so the content has the last word."""
 _SIGNATURES = {b"PK\x03\x04": "docx", b"\xd0\xcf\x11\xe0": "docx", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz"}
 """The reader of DOCX tells the office formats apart."""
@@ -26,6 +26,13 @@ _PROLOGUE = r"\s*+(?:(?:<\?xml[^>]*+>|<!--.*?-->)\s*+)*+"
 _WHOLE_PAGE = r"<(?:!doctype\s+html|html|head|body)[\s>]"
 _TAG = r"<(?:p|div|h[1-6]|br|a|table|ul|ol|dl|pre|span|b|title|meta|script|style|article|main|section|html|body)[\s>/]"
 _MARKDOWN_SIGNS = r"\A---\r?\n\w+:|^#{1,6} \S.*\n\r?\n|^```|\]\(https?://"
+_UNNAMED = {
+    "mbox": r"from \S+ .*\n[\w-]+:",
+    "eml": r"(?:return-path|received|delivered-to|mime-version|message-id): ",
+    "sh": r"#! ?/",
+}
+"""How a file with no ending starts."""
+_ROFF = r"(?m)^\.(?:th|dt|so) +\S|\A['.]\\\""
 
 
 def parse(data: bytes, *, content_type: str = "", name: str = "", web: bool = False) -> Document:
@@ -72,21 +79,27 @@ def _format_of(file: RawFile) -> str:
     named = endings.of_name(file.name)
     # A wiki's page on Node.js is no script, and a server takes the HTML in a Markdown file for a page.
     ending = served if served in (*_PAGES, *_MARKDOWN) and named not in _MARKDOWN else named or served
+    if ending == "xml" and re.match(_PROLOGUE + _WHOLE_PAGE, _start(data), re.DOTALL):
+        return "xhtml"
     if ending not in _OFTEN_WRONG:
         return ending
     # Readers of PDF allow stray bytes before its header; a text that mentions the header has no objects after it.
     if b"%PDF-" in data[:1024] and b"endobj" in data and b"%%EOF" in data[-1024:]:
         return "pdf"
     for signature, signed in _SIGNATURES.items():
-        if data.startswith(signature) and signed in registry.names("format"):
+        if data.startswith(signature):
             return named if named not in _OFTEN_WRONG else signed
     return _text_format(file, ending)
 
 
+def _start(data: bytes) -> str:
+    """Markup is ASCII, so it shows in any encoding that has no NULs."""
+    head = data[:16384]
+    return (decode(head) if b"\0" in head else head.decode("utf-8-sig", "replace")).lower()
+
+
 def _text_format(file: RawFile, ending: str) -> str:
-    head = file.data[:16384]
-    # Markup is ASCII, so it shows in any encoding that has no NULs.
-    start = (decode(head) if b"\0" in head else head.decode("utf-8-sig", "replace")).lower()
+    start = _start(file.data)
     if re.match(_PROLOGUE + _WHOLE_PAGE, start, re.DOTALL):
         return "html"
     if ending in _MARKDOWN:
@@ -95,4 +108,8 @@ def _text_format(file: RawFile, ending: str) -> str:
         return "html"
     if ending.startswith("rst"):
         return ending
-    return "md" if (file.web or not file.name) and re.search(_MARKDOWN_SIGNS, start, re.MULTILINE) else "txt"
+    if ending in ("", "man") and re.search(_ROFF, start):
+        return "man"
+    if not ending and (told := [name for name, opening in _UNNAMED.items() if re.match(opening, start)]):
+        return told[0]
+    return "md" if (file.web or not ending) and re.search(_MARKDOWN_SIGNS, start, re.MULTILINE) else "txt"

@@ -77,15 +77,17 @@ def pack(parts: Sequence[Part], *, whole: bool = False) -> Iterator[Sequence[Par
 
 def _groups(unit: list[Part]) -> Iterator[list[Part]]:
     """The unit whole if it can be, else divided where that does least harm."""
-    lead, size = unit[0], _size(unit)
-    if size <= (USUAL_PASSAGE if len(unit) == 1 and lead.letter == "t" else MAX_PASSAGE):
+    if _size(unit) <= (USUAL_PASSAGE if len(unit) == 1 and unit[0].letter == "t" else MAX_PASSAGE):
         yield unit
         return
-    if len(unit) > 1 and lead.letter == "t":
+    at = next((at for at, part in enumerate(unit) if part.letter not in "dl"), 0)
+    if (lead := unit[at]).letter == "t" and at + 1 < len(unit):
         sentence = last_sentence(lead.text)
-        if size - len(lead.text) + len(sentence) <= MAX_PASSAGE:
-            yield from _groups([replace(lead, text=lead.text.removesuffix(sentence).rstrip())])
-            yield [replace(lead, text=sentence, bond=Bond.CUT), *unit[1:]]
+        rest = [replace(lead, text=sentence, bond=Bond.CUT), *unit[at + 1 :]]
+        if _size(rest) <= MAX_PASSAGE:
+            before = lead.text.removesuffix(sentence).rstrip()
+            yield from _groups([*unit[:at], *[replace(lead, text=before)] * bool(before)])
+            yield rest
             return
     divided = [
         replace(part, text=piece, bond=Bond.CUT) if number else replace(part, text=piece)

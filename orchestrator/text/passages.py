@@ -28,7 +28,8 @@ class Block:
     """A label is a line in bold that does a heading's work. A rule is a line across the page, and has no text.
     An item of a list starts with its marker or number."""
     level: int = 0
-    """A heading's rank from 1. For the other kinds, how many definitions it stands in; a term stands in its own."""
+    """A heading's rank from 1. For the other kinds, how many definitions it stands in; a term stands in its own.
+    A rule with a level ends the sections of that rank."""
     place: str = ""
     """Such as "page 3", "slide 2" or "Sheet1, row 7". No passage spans two places, but for rows of one sheet."""
     anchor: str = ""
@@ -91,7 +92,7 @@ class _Cutter:
             self.leave_sections(block.level)
             self._headings.append(block)
         elif block.kind == "rule":
-            self.leave_sections(_LABEL_RANK)
+            self.leave_sections(block.level or _LABEL_RANK)
         elif block.kind == "label" and not (self._last and self._last.kind == "label"):
             self.leave_sections(_LABEL_RANK)
             self._headings.append(Block(block.text.partition("\n")[0], "heading", _LABEL_RANK, anchor=block.anchor))
@@ -166,7 +167,8 @@ def _is_next_row(before: Part, block: Block) -> bool:
 def _place(parts: Sequence[Part]) -> str:
     first, last = parts[0].place, parts[-1].place
     place = first if first == last else f"{'rows '.join(first.rsplit('row ', 1))}-{last.rpartition(' ')[2]}"
-    return place and shorten(place, MAX_HEADING)
+    place = " ".join(place.split())
+    return place if len(place) <= 2 * MAX_HEADING else f"…{place[-2 * MAX_HEADING :]}"
 
 
 def shorten(text: str, limit: int) -> str:

@@ -4,11 +4,12 @@ Its lists of elements are always taken with `values()`: iterating over one build
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from resiliparse.parse.html import HTMLTree
 
+from adapters.formats.dates import stated_date
 from adapters.formats.decoding import text_of
 from adapters.formats.html.blocks import Element, HtmlBlock, Walk
 from adapters.formats.html.hiding import comments, hidden_names
@@ -27,18 +28,24 @@ def read(file: RawFile) -> Parsed:
     text = text_of(replace(file, content_type=f"text/html; {file.content_type.partition(';')[2]}"))
     if text.startswith("<?xml") or "xhtml" in file.content_type or file.name.lower().endswith(".xhtml"):
         text = re.sub(_CLOSED_ONLY_IN_XML, "", text)
-    title, blocks = read_html(text, web=file.web)
-    return unwalled(file, text, Parsed(blocks, title))
+    return unwalled(file, text, _page(text, file.web))
 
 
-def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
+def read_html(text: str) -> tuple[str, list[Block]]:
+    """The title and the blocks of HTML that another format holds."""
+    page = _page(text, web=False)
+    return page.title, list(page.blocks)
+
+
+def _page(text: str, web: bool) -> Parsed:
     tree = HTMLTree.parse(text)
     body: Element = tree.body
     title = " ".join((tree.title or "").split())
     if body is None:  # a frameset
-        return title, []
+        return Parsed([], title)
     document: Element = tree.document
     hidden = hidden_names(sheet.text for sheet in document.get_elements_by_tag_name("style").values())
+    date = stated_date(_metadata(document, text))
     for tag in ("script", "style"):
         for element in body.get_elements_by_tag_name(tag).values():
             element.remove()
@@ -58,7 +65,19 @@ def read_html(text: str, *, web: bool = False) -> tuple[str, list[Block]]:
             block.kind, block.level = "heading", block.level or 1
     for block in shown:
         block.text = block.marker + block.text
-    return title, [*shown, *unseen, *comments(text)]
+    return Parsed([*shown, *unseen, *comments(text)], title, date)
+
+
+def _metadata(document: Element, text: str) -> Iterator[tuple[str, str]]:
+    for meta in document.get_elements_by_tag_name("meta").values():
+        name = meta.getattr("property") or meta.getattr("name") or meta.getattr("itemprop") or ""
+        yield name, meta.getattr("content") or ""
+    if "ld+json" in text:
+        for script in document.query_selector_all('script[type="application/ld+json"]').values():
+            yield from re.findall(r'"(dateModified|datePublished)"\s*:\s*"([^"]*)"', script.text)
+    if "<time" in text:
+        for time in document.query_selector_all("time[itemprop], time[pubdate]").values():
+            yield time.getattr("itemprop") or "pubdate", time.getattr("datetime") or ""
 
 
 def _size(blocks: Sequence[Block]) -> int:

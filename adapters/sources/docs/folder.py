@@ -102,8 +102,8 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _holds_no_documents(folder: os.DirEntry[str]) -> bool:
-    # Sphinx puts a second copy of every page in `_sources`, beside its search index.
-    copies = folder.name == "_sources" and Path(folder.path).with_name("searchindex.js").exists()
+    # Sphinx puts a second copy of every page in `_sources`, and its scripts in `_static`, beside its search index.
+    copies = folder.name in ("_sources", "_static") and Path(folder.path).with_name("searchindex.js").exists()
     return copies or folder.name in _NOT_DOCUMENTS
 
 

@@ -297,3 +297,28 @@ def test_a_word_style_based_on_a_heading_is_a_heading():
 @pytest.mark.parametrize("name", ["a.md", "a.rst", "a.txt"])
 def test_a_stray_nul_leaves_no_trace(name):
     assert read("It is 4.\0", name=name) == [("", "It is 4.")]
+
+
+def test_front_matter_can_be_quoted_and_gives_the_date():
+    text = "---\ntitle: Tolls\nlayout: post\nowner: 'Team Osprey'\n"
+    text += "tags:\n  - road\n  - fees\ndate: 2024-05-01\n---\n# A\nB."
+    assert read(text, name="a.md")[-1] == ("front matter", "owner: Team Osprey\ntags: road, fees\ndate: 2024-05-01")
+    assert parse(text.encode(), name="a.md").date == "2024-05-01"
+
+
+@pytest.mark.parametrize(
+    ("head", "date"),
+    [
+        ('<meta property="article:published_time" content="2024-05-01T10:00:00Z">', "2024-05-01"),
+        ("<meta name=date content=2020-01-01><meta name=DCTERMS.modified content=2024/5/1>", "2024-05-01"),
+        ('<script type="application/ld+json">{"datePublished": "2024-05-01"}</script>', "2024-05-01"),
+        ("<meta name=date content=01/05/2024><meta name=expires content=2030-01-01>", None),
+    ],
+)
+def test_a_page_has_the_date_that_its_metadata_states(head, date):
+    assert parse(f"<html>{head}<p>It is 4.".encode()).date == date
+
+
+def test_a_file_with_no_ending_may_be_markdown_and_a_page_about_a_script_is_a_page():
+    assert read("# Toll\n\nIt is 4.", name="README.Debian") == [("Toll", "It is 4.")]
+    assert read("<h1>Toll</h1><p>It is 4.", name="Node.js", content_type="text/html") == [("Toll", "It is 4.")]
