@@ -19,6 +19,8 @@ _PAGES = ("html", "htm", "xhtml")
 _MARKDOWN = ("md", "markdown", "mdx")
 _OFTEN_WRONG = ("", "txt", "text", "pdf", "rst", "rst.txt", "man", *_PAGES, *_MARKDOWN)
 """Downloads and exports get these endings whatever they hold, so the content has the last word."""
+_SERVER_SCRIPTS = (".php", ".pl")
+"""In an address, they say nothing of what comes back."""
 _SIGNATURES = {b"PK\x03\x04": "docx", b"\xd0\xcf\x11\xe0": "docx", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz"}
 """The reader of DOCX tells the office formats apart."""
 
@@ -76,7 +78,7 @@ def _format_of(file: RawFile) -> str:
     data, served = file.data, endings.of_content_type(file.content_type)
     if data.startswith(b"%PDF-"):
         return "pdf"
-    named = endings.of_name(file.name)
+    named = "" if file.web and file.name.endswith(_SERVER_SCRIPTS) else endings.of_name(file.name)
     # A wiki's page on Node.js is no script, and a server takes the HTML in a Markdown file for a page.
     ending = served if served in (*_PAGES, *_MARKDOWN) and named not in _MARKDOWN else named or served
     if ending == "xml" and re.match(_PROLOGUE + _WHOLE_PAGE, _start(data), re.DOTALL):

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from orchestrator.model.document import Document, Passage
 
-NO_DOCUMENTS = "holds no HTML, Markdown, reStructuredText, text, PDF, DOCX or JSONL file"
+NO_DOCUMENTS = "holds no file of a format that is read"
 
 
 class IndexLost(Exception):

@@ -322,3 +322,4 @@ def test_a_page_has_the_date_that_its_metadata_states(head, date):
 def test_a_file_with_no_ending_may_be_markdown_and_a_page_about_a_script_is_a_page():
     assert read("# Toll\n\nIt is 4.", name="README.Debian") == [("Toll", "It is 4.")]
     assert read("<h1>Toll</h1><p>It is 4.", name="Node.js", content_type="text/html") == [("Toll", "It is 4.")]
+    assert read(word(lambda file: file.add_paragraph("It is 4.")), name="get.php", web=True) == [("", "It is 4.")]
