@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from string import ascii_lowercase
 from threading import get_ident
 
@@ -53,9 +53,10 @@ UNSPACED_STOP_WORDS = {
     "th": "อะไร|เท่าไ(?:หร่|ร)|ที่ไหน|เมื่อไ(?:หร่|ร)|อย่างไร|ไหม|ใคร|กี่|คือ",
 }
 """Patterns for question words and particles, where no space sets them apart for a list to find."""
+_SPACES = bytes(code if chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
 _MAX_GUESSES = 4
-_LONG = 60
-"""So many different words, with next to no stop word, are figures or code."""
+_SHORT = 20
+"""Among more words than this, a single stop word or accent is there by chance."""
 _SAMPLE = 1500
 """Characters that are looked at."""
 
@@ -92,7 +93,10 @@ def possible_languages(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _guess(text: str) -> tuple[bool, tuple[str, ...]]:
-    typed = re.findall(rf"[\w{MARKS}]+", text if text.isascii() else unicodedata.normalize("NFC", text))
+    if text.isascii():
+        typed = text.encode().translate(_SPACES).decode().split()  # far quicker than a pattern
+    else:
+        typed = re.findall(rf"[\w{MARKS}]+", unicodedata.normalize("NFC", text))
     # Words in capitals are names: MIT says nothing for German.
     said = set(map(str.lower, typed if text.isupper() else filterfalse(str.isupper, typed)))
     if not text.isascii() and (script := _main_script(typed)):
@@ -101,18 +105,19 @@ def _guess(text: str) -> tuple[bool, tuple[str, ...]]:
     # The usual case, for which no other list is loaded. "Was", "in" and "is" are German or Dutch too.
     if len(said & stop_words("en")) >= max(2 if said & {"what", "which", "how", "when"} else 5, len(said) / 5):
         return True, ("en",)
-    votes = Counter(language for word in filter(_speakers().__contains__, said) for language in _speakers()[word])
+    votes = Counter(chain.from_iterable(filter(None, map(_speakers().get, said))))
     most = max(votes.values(), default=0)
-    best = tuple(language for language in _TOLD_BY_WORDS if votes[language] == most > 0)
+    best = tuple(sorted((language for language, count in votes.items() if count == most), key=_TOLD_BY_WORDS.index))
     if best:
         # One word is enough only if it could not be a name or a command in an English text.
         asking = _ASKING.get(best[0], "").split()
-        sure = any(not word.isascii() or word in asking for word in said & stop_words(best[0]))
-        if most + sure >= max(2, len(said) / 20):
+        sure = any(not word.isascii() or word in asking for word in stop_words(best[0]) & said)
+        if most + sure >= max(2, min(len(said) / 8, 2 + len(said) / 25)):
             return True, best[:1] if "en" in best else best[:_MAX_GUESSES]
-    if len(said) > _LONG:
-        return False, ()
-    if accents := {letter for word in said if not word.isascii() for letter in word if not letter.isascii()}:
+    best = best if len(said) <= _SHORT else ()
+    accented = [*filterfalse(str.isascii, said)]
+    if len(accented) > len(said) / _SHORT:
+        accents = set(filterfalse(str.isascii, "".join(accented)))
         best += tuple(language for language in _TOLD_BY_WORDS if accents <= _alphabet(language))
     return False, tuple(language for language in dict.fromkeys(best) if language != "en")[:_MAX_GUESSES]
 

@@ -10,6 +10,8 @@ _LINKS = frozenset(["of", "the", "de", "del", "der", "di", "da", "du", "la", "le
 _MAX_WORD = 40
 _MAX_NAME = 80
 _FOLDERS = 4
+_NOT_THE_NAME = re.compile(r"^\w+://[^/]*|(?:\.[A-Za-z]\w{0,4}(?:\.gz)?)?(?:\?.*)?$")
+_SEAM = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)|(?<=\d)(?=[A-Za-z]{2})")
 
 
 def names(text: str) -> list[tuple[int, int]]:
@@ -58,10 +60,9 @@ def file_words(address: str) -> str:
     path, _, line = address.partition("#")
     if line and path.lower().endswith(".jsonl"):
         return ""
-    steps = re.sub(r"^\w+://[^/]*|\?.*", "", path).split("/")[-1 - _FOLDERS :]
-    name = re.sub(r"[_/]", " ", re.sub(r"(?:\.[A-Za-z]\w{0,4}){1,2}$", "", unquote("/".join(steps))))
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)|(?<=\d)(?=[A-Za-z]{2})", " ", name)
-    return " ".join(dict.fromkeys([*name.split(), *apart.split()]))
+    steps = _NOT_THE_NAME.sub("", path).split("/")[-1 - _FOLDERS :]
+    name = unquote(" ".join(steps)).replace("_", " ")
+    return " ".join(dict.fromkeys([*name.split(), *_SEAM.sub(" ", name).split()]))
 
 
 def phrase(text: str) -> str:

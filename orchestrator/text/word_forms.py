@@ -20,14 +20,14 @@ _JOINED_ON = {"he": "ו?(?:ש|כש)?[בלכמ]?ה?", "ar": "[وف]?(?:[بك]?ا�
 """The articles, conjunctions and prepositions that are written as the first letters of the next word."""
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """By the stemmer of its script's main language, which for Latin is English. Identifiers and numbers stay whole."""
     word = fold(word)
     return snowball(word, "en" if word.isascii() else script_language(word[0])) if _is_word(word) else word
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=10_000)
 def forms(word: str, language: str | None) -> tuple[str, ...]:
     """Its further stems: as the language has it, with its accents and without, and as typed where there is no ü."""
     word = word.lower()
@@ -44,7 +44,7 @@ def forms(word: str, language: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=10_000)
 def parts(word: str, language: str | None) -> tuple[str, ...]:
     """The stems of all that may be the first or last part of a compound. With no dictionary, most are no words."""
     return tuple(
@@ -66,7 +66,6 @@ def _cuts(word: str, language: str | None) -> list[tuple[str, str]]:
     return [(word[:at], word[at:]) for at in range(_REST, len(word) - _REST + 1)]
 
 
-@lru_cache(maxsize=100_000)
 def _stem_in(word: str, language: str | None) -> str:
     return fold(snowball(word, language))
 

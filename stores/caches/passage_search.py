@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import chain, filterfalse, pairwise
+from itertools import chain, filterfalse, pairwise, repeat
 
 from orchestrator.model.document import Passage
 from orchestrator.text.languages import STEMMERS, language_of, library_versions, possible_languages
@@ -13,7 +13,7 @@ from orchestrator.text.spelling import fold, is_unspaced, pattern, plain, syllab
 from orchestrator.text.terms import Term, typed_terms
 from orchestrator.text.word_forms import forms, halves, parts, stem
 
-VERSION = f"3 {library_versions()}"
+VERSION = f"4 {library_versions()}"
 """Raise the number when `SCHEMA` or what `_rows` gives changes, and every index is built again."""
 
 _WEIGHTS = {"title": 2.0, "heading": 1.5, "body": 1.0, "exact": 1.0, "file": 2.0, "forms": 1.0, "parts": 0.5}
@@ -56,7 +56,7 @@ def _write(connection: sqlite3.Connection, document: int, command: str | None) -
 
 def _rows(address: str, title: str, passages: Sequence[Passage]) -> Iterator[tuple[str, ...]]:
     """What is indexed of each passage of a document, in the order of `_WEIGHTS`."""
-    sample = " ".join(passage.text[:160] for passage in passages[:: max(1, len(passages) // _SAMPLED)])
+    sample = " ".join(passage.text[:200] for passage in passages[:: len(passages) // _SAMPLED + 1])
     usual = possible_languages(f"{title} {sample}")
     in_title = set(words(title))
     file = " ".join(word for word in file_words(address).split() if fold(word) not in in_title)
@@ -99,14 +99,19 @@ def _other_forms(word: str, language: str) -> list[str]:
 
 def _other_stems(typed: Sequence[str], languages: Sequence[str]) -> tuple[str, str]:
     """The words' other forms, with a mark for each language that they were made in, and the parts of compounds."""
-    other = [_mark(language) for language in languages]
-    for word in typed if languages else filterfalse(str.isascii, typed):
-        other += {form: None for language in languages or ["en"] for form in _other_forms(word, language)}
-    # A lone character is found as the first of a pair, which the last of a run is not.
-    pairs = pairwise([*filter(is_unspaced, typed), ""])
-    other += (last for pair, after in pairs if not after.startswith(last := syllables(pair)[-1]))
-    inner = {part: None for language in languages for word in typed for part in parts(word, language)}
-    return " ".join(other), " ".join(inner)
+    other, spaced = [*map(_mark, languages)], [*filterfalse(is_unspaced, typed)]
+    if len(spaced) < len(typed):  # a lone character is found as the first of a pair, which the last of a run is not
+        pairs = pairwise([*filter(is_unspaced, typed), ""])
+        other += (last for pair, after in pairs if not after.startswith(last := syllables(pair)[-1]))
+    spaced = spaced if languages else [*filterfalse(str.isascii, spaced)]
+    found = [*map(_forms_and_parts, spaced, repeat(tuple(languages) or ("en",)))]
+    return " ".join(chain(other, (each[0] for each in found))), " ".join(each[1] for each in dict.fromkeys(found))
+
+
+@lru_cache(maxsize=100_000)
+def _forms_and_parts(word: str, languages: tuple[str, ...]) -> tuple[str, str]:
+    other = dict.fromkeys(form for language in languages for form in _other_forms(word, language))
+    return " ".join(other), " ".join(dict.fromkeys(part for language in languages for part in parts(word, language)))
 
 
 def _identifiers(text: str) -> list[str]:
