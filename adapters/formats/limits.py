@@ -16,6 +16,8 @@ MAX_NESTING = 4
 MAX_XML_TAGS = 5_000_000
 MAX_COLUMNS = 100
 """Columns past these lose their headers, and keep their text."""
+MAX_ROWS = 1_048_576
+"""Of a CSV file, as of a sheet in Excel."""
 MAX_CELLS = 2_000_000
 """The filled cells of a workbook."""
 MAX_SECONDS = 120

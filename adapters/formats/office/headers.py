@@ -65,7 +65,7 @@ def with_groups(rows: Sequence[Row]) -> Sequence[Row]:
 
 
 def find_header(rows: Sequence[Row], *, expected: bool = False) -> int | None:
-    """The index of its first row. Titles and notes may stand above it. In a CSV file, a header is `expected`."""
+    """The index of its first row. Titles and notes may stand above it. In a sheet, a header is `expected`."""
     start = _evident_header(rows[: 2 * SAMPLE])
     if start is None:
         return _likely_header(rows[: 2 * SAMPLE], expected)
@@ -172,8 +172,9 @@ def _stretched(row: Row, below: Sequence[Row]) -> Row:
     for start, end in pairwise([*row, max(under) + 1]):
         reach[start] = next((column for column in range(start, end) if column not in under), end) - start
     parts = [[under[start + step].text for step in range(count)] for start, count in reach.items() if count > 1]
-    corner = min(row) != min(under) and any(map(is_figure, _texts(below[-1])))
-    if not (corner or (len(parts) > 1 and parts[0] == parts[1])):
+    figures = any(map(is_figure, _texts(below[-1])))
+    alike = len(parts) > 1 and parts[0] == parts[1]
+    if not (alike or (figures and (min(row) != min(under) or len(parts) == len(row)))):
         return row
     return {start: replace(cell, columns=max(1, reach[start])) for start, cell in row.items()}
 
@@ -198,7 +199,7 @@ def _heads(row: Row, below: Sequence[Row], expected: bool) -> bool:
     # With two columns, the first row is as often a key and its value, and those are of several kinds.
     if re.fullmatch(r"(?i)values?|answer|description|meaning|definition", _texts(row)[1]):
         return True
-    if all(other[min(other)].bold for other in below):
+    if all(other[min(other)].bold for other in below) or _texts(row)[1].count(" ") > 3:
         return False
     shapes = {_shape(text) if is_figure(text) or text.isdecimal() else "" for text in columns[1]}
     return len(shapes) == 1 and (expected or (len(below) > 1 and shapes != {""}))

@@ -14,6 +14,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from adapters.formats.limits import MAX_UNPACKED_BYTES, MAX_XML_TAGS
 from orchestrator.errors import Unreadable
 
+_LEAST_BYTES = 2000
+"""What any part counts for, so that a tiny one cannot be read without end."""
 MISSING = Element("missing")
 # zipfile has no one error for a damaged archive: its flags, methods and offsets each fail in their own way.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, NotImplementedError, ValueError, OSError, LookupError)
@@ -43,7 +45,7 @@ class Package:
         member = self._members[name.lower()]
         if member.flag_bits & 1:
             raise encrypted(self.kind)
-        self._bytes += member.file_size
+        self._bytes += max(member.file_size, _LEAST_BYTES)
         if self._bytes > MAX_UNPACKED_BYTES:
             raise Unreadable(f"the {self.kind} unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB; split it")
         with self._archive.open(member) as packed:

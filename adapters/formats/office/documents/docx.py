@@ -5,7 +5,8 @@ The converters that were tried (anydoc, office-oxide) each turn "50 µg" in the 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
@@ -28,6 +29,7 @@ from adapters.formats.office.runs import (
 from adapters.formats.office.slides.drawings import chart_or_diagram
 from adapters.formats.office.symbols import TICKED, UNTICKED, drawn
 from adapters.formats.tables import Cell
+from orchestrator.errors import Unreadable
 from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
 
@@ -43,13 +45,14 @@ def read_docx(package: Package, main: str) -> Parsed:
         add_section(blocks, name.capitalize(), reader.blocks(reader.part(name)))
     add_section(blocks, "Page header and footer", reader.margins())
     title, date = package.properties()
-    return Parsed(blocks + reader.hidden, reader.title or title, date=date)
+    return Parsed(blocks + reader.hidden, reader.title or title, date, reader.notes)
 
 
 class _DocxReader:
     def __init__(self, package: Package, main: str) -> None:
         self.title = ""
         self.hidden: list[Block] = []
+        self.notes: list[str] = []
         self._package = package
         self._links = package.links(main)
         # A style's id is in the author's language, but the built-in names are always English.
@@ -79,11 +82,19 @@ class _DocxReader:
                 yield from (block, *floating)
             elif element.tag == "tbl":
                 yield from self._table(element)
-            elif element.tag == "altChunk":  # a page or another document, which Word takes in when it opens this one
-                part = self._links.target(element)
-                yield from parse.read(RawFile(self._package.read(part), re.sub(r"\.mht$", ".eml", part))).blocks
+            elif element.tag == "altChunk":
+                yield from self._taken_in(self._links.target(element))
             elif element.tag not in _NOT_SHOWN:
                 yield from self.blocks(element)
+
+    def _taken_in(self, part: str) -> Sequence[Block]:
+        """A page or a document that a program put inside this one, for Word to merge when it opens it."""
+        data = self._package.read(part)
+        if not data.startswith(b"PK"):  # an archive in an archive would escape the limits
+            with suppress(Unreadable):
+                return parse.read(RawFile(data, re.sub(r"\.mht$", ".eml", part))).blocks
+        self.notes = ["a document inside it went unread; open it in Word and save it"]
+        return ()
 
     def _of_style(self, style: str, path: str) -> str | None:
         """A template's own styles take what they do not set from the one that they are based on."""

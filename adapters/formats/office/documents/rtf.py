@@ -1,15 +1,21 @@
-"""RTF. striprtf gives the characters and drops the structure, so that is first written into the text, as marks."""
+"""RTF, through striprtf.
+
+It decodes the characters, but keeps deleted and hidden text and drops headings, cells and powers. So those are first
+written into the text as marks, which pass through it.
+"""
 
 import re
 from dataclasses import dataclass, replace
 
 from striprtf.striprtf import remove_pict_groups, rtf_to_text
 
+from adapters.formats.limits import MAX_MARKUP_BYTES, too_large
 from adapters.formats.office.headers import table_blocks
 from adapters.formats.office.package import damaged, own_date
 from adapters.formats.office.runs import PLAIN, Look, Run, add_section, hidden_blocks, is_bold, paragraph, spelled
 from adapters.formats.office.symbols import TICKED, UNTICKED, bullet, drawn
 from adapters.formats.tables import Cell
+from orchestrator.errors import Unreadable
 from orchestrator.ports.format import Parsed
 from orchestrator.text.passages import Block
 
@@ -21,7 +27,7 @@ _TOKEN = re.compile(rf"\\[\\{{}}]|(?:\\\*(?=\\footnote))?\\({_MARKED})(?![a-zA-Z
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 """Characters that Unicode keeps for a program's own use."""
 _MARK = re.compile(rf"{_OPEN}([a-z()]+)(-?\d{{0,9}}){_CLOSE}")
-_PICTURE = re.compile(r"(?<![\w\\'])[0-9a-f]{64,}+\n(?:[0-9a-f]++\n)*+")
+_PICTURE = re.compile(r"(?<![\w\\'])(?:[0-9a-fA-F]{200,}+\n?|[0-9a-fA-F]{64,}+\n)(?:[0-9a-fA-F]++\n)*+")
 _TEXT_BOX = re.compile(r"\\(?:\*\\shpinst|shp|shptxt)(?![a-z])")
 _CHECK_BOX = re.compile(r"\{\\field(?:(?!\\field).){0,600}?\\fftype1[^}]{0,200}", re.DOTALL)
 _FONT = re.compile(r"\\f(\d+)(?:\\\w+ ?|\{[^{}]*\}){0,9} ?(Symbol|Wingdings(?: \d)?|Webdings)[;{]")
@@ -33,9 +39,12 @@ def read_rtf(data: bytes) -> Parsed:
     source = remove_pict_groups(data.decode("latin-1")).replace("\r\n", "\n")  # type: ignore[no-untyped-call]
     if not source.rstrip("\0 \n\x1a").endswith("}"):
         raise damaged("RTF")
+    source = _PICTURE.sub("", source)
+    if len(source) > MAX_MARKUP_BYTES:
+        raise Unreadable(f"{too_large(MAX_MARKUP_BYTES)} without its pictures; save it as DOCX")
     reader = _RtfReader(source[:200_000])
     try:
-        text = rtf_to_text(_with_marks(_PICTURE.sub("", source)), errors="replace")  # type: ignore[no-untyped-call]
+        text = rtf_to_text(_with_marks(source), errors="replace")  # type: ignore[no-untyped-call]
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise damaged("RTF") from error
     pieces = _MARK.split(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

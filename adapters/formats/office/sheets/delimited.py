@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from adapters.formats.limits import MAX_CHARACTERS
+from adapters.formats.limits import MAX_CHARACTERS, MAX_ROWS
 from adapters.formats.office.sheets.layout import Workbook
 from orchestrator.errors import Unreadable
 from orchestrator.ports.format import Parsed
@@ -19,17 +19,21 @@ _SAMPLE = 200
 
 
 def read_delimited(text: str) -> Parsed:
+    if text.count("\n") > MAX_ROWS:
+        raise Unreadable(f"it has more than {MAX_ROWS:,} lines; split it")
     csv.field_size_limit(MAX_CHARACTERS)
     lines = io.StringIO(text.replace("\0", "")).readlines()
     if declared := re.match(r'"?sep=([^\n"])', text, re.IGNORECASE):  # Excel's own first line
         del lines[0]
+    delimiter = declared[1] if declared else _delimiter(lines)
     book = Workbook()
+    book.check(sum(len(cells) - cells.count("") for cells in _records(lines, delimiter)))
     book.add("")
-    for number, cells in enumerate(_records(lines, declared[1] if declared else _delimiter(lines)), 1):
+    for number, cells in enumerate(_records(lines, delimiter), 1):
         for column, cell in enumerate(cells, 1):
             if cell:  # ="007" is how exports keep leading zeros
                 book.put(number, column, cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell)
-    return Parsed(book.read(header_expected=True)[0])
+    return Parsed(book.read()[0])
 
 
 def _delimiter(lines: list[str]) -> str:

@@ -71,7 +71,7 @@ class Workbook:
         if text := " ".join(text.split()):
             self.sheets[-1].rows.setdefault(row, {})[column] = Cell(text, bold=bold)
 
-    def read(self, *, header_expected: bool = False) -> tuple[list[Block], list[str]]:
+    def read(self) -> tuple[list[Block], list[str]]:
         """The blocks, and notes on what could not be read."""
         blocks: list[Block] = []
         concealed, uncalculated = [], 0
@@ -80,7 +80,7 @@ class Workbook:
             if hidden:
                 concealed.append(f"the hidden {'sheet' if sheet.hidden else 'rows or columns of'} '{sheet.name}'")
             uncalculated += sum(cell.text == NO_RESULT for _, row in lines for cell in row.values())
-            blocks += (*_blocks(sheet, lines, header_expected), *hidden)
+            blocks += (*_blocks(sheet, lines), *hidden)
         notes = (
             [f"{shorten(', '.join(concealed), 200)} went unread; unhide what is to be searched"] if concealed else []
         )
@@ -103,7 +103,7 @@ def _visible(sheet: Sheet) -> tuple[list[Line], list[Block]]:
     return lines, hidden
 
 
-def _blocks(sheet: Sheet, lines: list[Line], header_expected: bool) -> Iterator[Block]:
+def _blocks(sheet: Sheet, lines: list[Line]) -> Iterator[Block]:
     def block(title: str, number: int, *texts: str) -> Block:
         name = " > ".join(dict.fromkeys(filter(None, (sheet.name, title))))
         place = f"{name}, row {number}" if name else f"row {number}"
@@ -113,7 +113,7 @@ def _blocks(sheet: Sheet, lines: list[Line], header_expected: bool) -> Iterator[
     for stack in _stacked(lines, sorted(sheet.hidden_rows)):
         for table in filter(None, _side_by_side(stack)):
             rows = _with_spans_in_rows(table)
-            header = find_header(rows, expected=header_expected)
+            header = find_header(rows, expected=True)
             first, *others = rows[0].values()
             title = shorten(first.text, _MAX_TITLE) if not others and any(len(row) > 1 for row in rows) else ""
             yield _BREAK

@@ -19,7 +19,7 @@ _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 def read_pptx(package: Package, main: str) -> Parsed:
     links = package.links(main)
     templates: dict[str, dict[str, Element]] = {}
-    parts = (links.target(entry) for entry in package.xml(main).iterfind("sldIdLst/sldId"))
+    parts = dict.fromkeys(links.target(entry) for entry in package.xml(main).iterfind("sldIdLst/sldId"))
     slides = [_SlideReader(package, part, templates).read() for part in parts]
     return read_slides(slides, package)
 

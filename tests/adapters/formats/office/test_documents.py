@@ -122,6 +122,7 @@ def test_a_page_that_word_takes_in_on_opening_is_read():
         "page.html": "<p>The toll is 4.</p>",
     }
     assert lines(packed(parts)) == ["The toll is 4."]
+    assert "inside it went unread" in read(packed(parts | {"page.html": packed(parts)})).notes[0]
 
 
 def test_odt_keeps_headings_numbers_and_notes_and_hides_hidden_text():

@@ -6,6 +6,7 @@ import pytest
 import xlwt
 from xlwt.CompoundDoc import XlsDoc
 
+from adapters.formats.limits import MAX_CELLS, MAX_ROWS
 from adapters.formats.parse import parse
 from orchestrator.errors import Unreadable
 from tests.support.office import open_document, packed, read, saved, word_xml, workbook
@@ -30,6 +31,8 @@ def compound(stream):
         ("a.xls", compound("Workbook"), "XLS is damaged"),
         ("a.xlsx", workbook([["a"]])[:-200], "XLSX is damaged"),
         ("a.pptx", b"\0\1\2" * 50, "PPTX is damaged"),
+        ("a.csv", b"a" + b"\n" * (MAX_ROWS + 1), "lines; split it"),
+        ("a.csv", (b"1," * 1000 + b"\n") * (MAX_CELLS // 1000 + 1), "filled cells; split it"),
         ("a.rtf", rb"{\rtf1 cut sh", "RTF is damaged"),
         ("a.odt", packed({"content.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'.encode("utf-16")}), "entities"),
     ],

@@ -31,6 +31,11 @@ def as_csv(rows):
             ["Part: Bolt | Weight kg: 4 | Price EUR: 2"],
         ),
         ([STOCK[0], ["Pin", "none", "n/a"], *STOCK[1:]], ["Item: Pin | Count: none | Shelf: n/a", *READ]),
+        ([["Vans"], [], ["Van", "Driver"], ["A", "Bo"]], ["Vans", "Van: A | Driver: Bo"]),
+        (
+            [["Part", None, "Stock"], ["Name", "Shelf", "In", "Out"], ["Bolt", "top", 4, 2]],
+            ["Part Name: Bolt | Part Shelf: top | Stock In: 4 | Stock Out: 2"],
+        ),
         ([STOCK[0], [], STOCK[1], [], STOCK[0], STOCK[2]], READ),
         ([*STOCK, [], ["Total", 115]], [*READ, "Item: Total | Count: 115"]),
         ([*STOCK, [], *STOCK[1:]], READ * 2),
@@ -38,7 +43,7 @@ def as_csv(rows):
             [*STOCK, [], ["Vans"], ["Van", "Driver", "Load"], ["A", "Bo", 9]],
             [*READ, "Vans", "Van: A | Driver: Bo | Load: 9"],
         ),
-        ([*STOCK, [], ["Van", "Driver"], ["A", "Bo"], ["B", "Al"]], None),
+        ([*STOCK, [], ["Van", "Driver"], ["A", "Bo"]], [*READ, "Van: A | Driver: Bo"]),
         (STOCK[1:], ["Bolt | 40 | top", "Nut | 75 | low"]),
         ([["Client", "Acme"], ["Budget", 5000], ["Lead", "Ann"]], ["Client: Acme", "Budget: 5000", "Lead: Ann"]),
         ([["Item", "Count"], ["Bolt", 40], ["Nut", 7]], ["Item: Bolt | Count: 40", "Item: Nut | Count: 7"]),
@@ -55,8 +60,7 @@ def as_csv(rows):
     ],
 )
 def test_each_row_has_the_headers_of_its_own_table(save, rows, expected):
-    found = lines(save(rows), "a.csv" if save is as_csv else "a.xlsx")
-    assert found == expected if expected else found[:2] == READ and not any("Count" in line for line in found[2:])
+    assert lines(save(rows), "a.csv" if save is as_csv else "a.xlsx") == expected
 
 
 def test_each_row_is_a_passage_cited_by_its_sheet_its_table_and_the_number_that_the_user_sees():
