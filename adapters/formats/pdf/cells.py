@@ -129,10 +129,13 @@ def _headers(head: list[Line], columns: list[Column], rules: list[Rule]) -> tupl
     names: list[list[str]] = [[] for _ in columns]
     shared: list[str] = []
     grouped = False
-    for line in reversed(head):
-        reaches = _reaches(line, columns, rules, names)
+    for number, line in reversed(list(enumerate(head))):
+        below = [span for lower in head[number + 1 : number + 3] for span in lower]
+        reaches = _reaches(line, below, columns, rules, names)
         # Over a line that groups columns, a lone text is for more than the one column that it happens to lie over.
-        title = len(line) == 1 and (bool(shared) or (grouped and len(reaches[0]) == 1 and reaches != [[0]]))
+        left, right = columns[reaches[0][0]]
+        broad = any(names) and line[0].right - line[0].left > max(1.7 * (right - left), 10 * line[0].size)
+        title = len(line) == 1 and (bool(shared) or ((grouped or broad) and len(reaches[0]) == 1 and reaches != [[0]]))
         grouped = grouped or any(len(reach) > 1 for reach in reaches)
         for span, reach in zip(line, reaches, strict=True):
             if title or (len(reach) >= max(2, len(columns) - 1) and any(names[1:])):
@@ -144,7 +147,7 @@ def _headers(head: list[Line], columns: list[Column], rules: list[Rule]) -> tupl
     return " ".join(shared), cells
 
 
-def _reaches(line: Line, columns: list[Column], rules: list[Rule], under: list[list[str]]) -> list[Sequence[int]]:
+def _reaches(line: Line, below: Line, columns: list[Column], rules: list[Rule], under: list[list[str]]) -> list[Sequence[int]]:
     """The columns that each header of a line stands over. `under` is what the lower lines have named them."""
     count = len(columns)
     corner = line[0].left < columns[0][1] and line[0].middle < (columns[0][1] + columns[1][0]) / 2
@@ -154,13 +157,18 @@ def _reaches(line: Line, columns: list[Column], rules: list[Rule], under: list[l
     groups = _groups([" ".join(parts) for parts in under[1:]], len(spans))
     for number, span in enumerate(spans):
         own = [at for at in _overlapped(span, columns) if at] or [1 + _nearest(span, columns[1:])]
-        rule = next((r for r in rules if 0 < r.at - span.y < span.size and r.start < span.middle < r.end), None)
+        rule = next((r for r in rules if 0 < r.at - span.y < 0.8 * span.size and r.start < span.middle < r.end), None)
         if rule and rule.start > columns[0][1] - span.size and sum(rule.start < s.middle < rule.end for s in line) == 1:
             own = [at for at in range(1, count) if rule.start < sum(columns[at]) / 2 < rule.end] or own
-        elif groups and own[0] in groups[number]:
+        elif groups and own[0] in groups[number] and not any(_wraps_into(span, each) for each in below):
             own = list(groups[number])
         reaches.append(own)
     return reaches
+
+
+def _wraps_into(span: Span, lower: Span) -> bool:
+    aligned = min(abs(span.left - lower.left), abs(span.middle - lower.middle), abs(span.right - lower.right)) < 1.5
+    return aligned and lower.y - span.y < 1.3 * span.size and not _DATED.fullmatch(lower.text)
 
 
 def _groups(names: list[str], count: int) -> list[range]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from adapters.formats.pdf.cells import is_value
 from adapters.formats.pdf.columns import reading_order
 from adapters.formats.pdf.headings import CAPTION, MINOR, Bookmarks, rank_headings
 from adapters.formats.pdf.hyphens import Spelling, wrapped
@@ -21,6 +22,7 @@ _SENTENCE = re.compile(r"""(?s).*?(?:[.!?]["'”’)]*(?= [^a-z\d]|$)|[。！？
 _FIGURE = re.compile(r"(?i)(?:fig(?:ure|ura|\.)|abb(?:ildung|\.)) ?\d+[.:]")
 _CONTINUED = re.compile(r"(?i)\b(?:continu(?:ed|ación|a)|cont'?d|cont|fortsetzung|suite)\W*$")
 _OPENS_A_CAPTION = re.compile(r"[(\[]|[^\W_a-z]")
+_TITLE = re.compile(r"(?=.*[^\W\d]{2}).{2,200}")
 _MAX_CAPTION_LINES = 4
 
 
@@ -47,6 +49,8 @@ class Pages:
                 columns.append((number, list(read_column(column, sheet.level, typewritten=typewritten))))
         for (_, before), (_, after) in pairwise(columns):
             _join(before, after)
+        for _, items in columns:
+            _join_parts(items)
         pages: list[list[Item]] = [[] for _ in self._sheets]
         for number, items in columns:
             pages[number] += (item for item in items if isinstance(item, Table) or item.text)
@@ -54,7 +58,7 @@ class Pages:
         for item in (item for items in pages for item in items):
             _mend(item, spelling)
         opening = next((items for items in pages if items), [])[:15]
-        texts = [item for item in opening if isinstance(item, Paragraph) and re.search(r"[^\W\d]{2}", item.text)]
+        texts = [item for item in opening if isinstance(item, Paragraph) and _TITLE.fullmatch(item.text)]
         self.title = max(texts, key=lambda item: item.size * (1.1 if item.bold else 1)).text if texts else ""
         prose = [span for span in spans if len(span.text) > 40 and not span.mono]
         rank_headings(pages, bookmarks, usual_size(prose or spans))
@@ -100,6 +104,16 @@ def _join(before: list[Item], after: list[Item]) -> None:
         begun.text, rest.text = wrapped((begun.text, end[0])), rest.text[end.end() :].lstrip()
 
 
+def _join_parts(items: list[Item]) -> None:
+    """A gap or a line of text in the middle of a table of figures does not end it."""
+    tables = [(at, item) for at, item in enumerate(items) if isinstance(item, Table)]
+    for (start, one), (end, other) in pairwise(tables):
+        between = [item for item in items[start + 1 : end] if isinstance(item, Paragraph)]
+        brief = len(between) < 4 and all(item.lines < 3 and not _is_caption(item) for item in between)
+        if brief and len(other.columns) > 2 and any(is_value(cell.text) for row in other.rows[:2] for cell in row.values()):
+            carry_headers(one, other)
+
+
 def _is_caption(item: Paragraph) -> bool:
     return bool(CAPTION.match(item.text) or _FIGURE.match(item.text))
 
@@ -133,7 +147,7 @@ def _blocks(items: Sequence[Item], asides: Sequence[str]) -> Iterator[Block]:
         elif item.level:
             # Of headings in a row, each lies under the one before it.
             level = min(level + 1, _CAPTION_RANK - 1) if min(level, item.level) >= MINOR else item.level
-            yield Block(item.text, "heading", level)
+            yield Block(item.text.rstrip(":"), "heading", level)
             if item.level == MINOR and not _leads(items[at + 1 : at + 2]):
                 yield Block(item.text)  # it may be a statement after all
         else:
@@ -169,4 +183,6 @@ def _caption(items: Sequence[Item], at: int) -> str:
             return item.text
     if not above and at and isinstance(lead := items[at - 1], Paragraph) and lead.text.endswith(":") and not lead.level:
         return lead.text.rpartition(". ")[2].rstrip(":")
+    while above[1:] and sum(len(item.text) + 1 for item in above) > MAX_HEADING:
+        del above[0]  # the units come last
     return " ".join(item.text for item in above).rstrip(":")

@@ -13,6 +13,8 @@ MINOR = 7
 """The rank of a line in bold. Those of headings in a row, and of a table's caption, come after it."""
 
 _NUMBERED = re.compile(r"(?:[A-Z]\.)?\d{1,2}(?:\.\d{1,2})*(?=\.? )")
+_NAMED = re.compile(r"(?:\w+ )?\d[\w.]*\. [A-Z]")
+"""Such as "Section 4. Fees"."""
 _STATEMENT = re.compile(r"[,;。，]$|=|: .*\d|[$€£] ?\d|^\W*\d[\d\W]*$")
 CAPTION = re.compile(
     r"(?i)(?:tab(?:le|elle|leau|la|ella|el|\.)|таблица|表) ?[A-Z]?[\dIVX][\d.IVX-]*\b(?!,| (?-i:[a-z]))"
@@ -54,7 +56,7 @@ def _stands_out(item: Paragraph, body: float) -> bool:
     text = item.text
     if not _letters(text)[1:] or text[0].islower() or text[0] in "•●▪" or _STATEMENT.search(text):
         return False
-    if (text.endswith((".", "!")) and text.count(" ") > 7) or CAPTION.match(text):
+    if (text.endswith((".", "!")) and text.count(" ") > 7 and not _NAMED.match(text)) or CAPTION.match(text):
         return False
     if item.size > 1.15 * body:
         return True

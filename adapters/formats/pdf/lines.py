@@ -126,12 +126,14 @@ def _are_apart(last: Span, word: Span, upright: Sequence[Rule]) -> bool:
         return True
     if _CURRENCY.fullmatch(last.text) and _AMOUNT.fullmatch(word.text):
         return False  # accounts set the sign at the far side of its cell
-    if gap < 0.4 or (gap < 1.5 and _CLOSING.fullmatch(word.text)):
-        return bool(_CURRENCY.fullmatch(word.text) and _AMOUNT.fullmatch(last.text) and word.text.endswith("$"))
+    if word.text == "$" and word.moved and (_AMOUNT.fullmatch(last.text) or _CLOSING.fullmatch(last.text)):
+        return True
+    if gap < 0.4 or (gap < 3 and _CLOSING.fullmatch(word.text) and _AMOUNT.fullmatch(last.text)):
+        return False
     if last.mono and word.mono:
         return gap > 1.5
     if _AMOUNT.fullmatch(last.text) and (_AMOUNT.fullmatch(word.text) or _CURRENCY.fullmatch(word.text)):
-        return gap > 0.55 or word.text == "$"
+        return gap > 0.55
     return gap > 0.85
 
 
@@ -162,7 +164,8 @@ def _joined(words: Line) -> Span:
         # Of two words, the one that is later in the file knows whether a space lies between them.
         spaced = gap > 0.19 or (gap > 0.03 and (word if word.order >= last.order else last).spaced)
         tight = _CURRENCY.fullmatch(last.text) and _AMOUNT.fullmatch(word.text)
-        texts.append(f" {word.text}" if spaced and not tight and not _CLOSING.fullmatch(word.text) else word.text)
+        tight = tight or (_CLOSING.fullmatch(word.text) and _AMOUNT.fullmatch(last.text))
+        texts.append(f" {word.text}" if spaced and not tight else word.text)
     if any(word.struck or word.shift for word in words):
         if first.shift and len(texts) > 1:
             texts[1] = f" {texts[1].lstrip()}"

@@ -95,4 +95,4 @@ def _runs_on(group: list[Line], line: Line, pitch: float, right: float, typewrit
         return wide and not ended
     if ended:
         return full and line[0].left < last[0].left + 0.5 * size and len(group) > 1
-    return (full and len(last) == 1 and not (_FIELD.match(text) and _FIELD.match(before))) or before[-1] in ",-，、"
+    return (full and (len(last) == 1 or is_bold(last)) and not (_FIELD.match(text) and _FIELD.match(before))) or before[-1] in ",-，、"

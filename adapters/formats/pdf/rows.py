@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from adapters.formats.office.headers import find_header, table_lines
+from adapters.formats.office.headers import find_header, is_labels, table_lines
 from adapters.formats.pdf.direction import reads_leftwards
 from adapters.formats.pdf.page import Grid, Table
 from adapters.formats.tables import Row, TableRows
 
-_UNITS = re.compile(r"(?is)\(.*\)|(?:\W|amounts |dollars )*in .*|.*\b(?:thousands|millions|billions)\b.*")
+_UNITS = re.compile(r"(?is)\(.*\)|(?:\W|amounts |dollars )*in .*|.*\b(?:thousands|millions|billions|(?:19|20)\d\d)\b.*|.*,")
 """What the corner of a table says of its figures, rather than of the column under it."""
 
 
@@ -40,7 +40,7 @@ def carry_headers(before: Table, after: Table) -> None:
     first = next(row for row in after.rows if row)
     if _texts(first) == _texts(headers[0]):
         after.caption = after.caption or before.caption
-    elif not (len(first) > 1 and all(cell.header or cell.bold for cell in first.values())):
+    elif not (_is_marked(first) or (is_labels(first) and all(cell.bold for cell in first.values()))):
         after.rows[:0] = [{at: replace(cell, header=True) for at, cell in row.items()} for row in headers]
         after.caption = before.caption
 

@@ -88,7 +88,8 @@ def _rows(spans: list[Span], xs: list[float], ys: list[float], upright: list[Rul
     stacked = 0
     for (top, bottom, left, right), content in sorted(boxes.items(), key=lambda box: box[0][2]):
         lines = by_baseline(content)
-        stacked += sum(is_figure(line[-1].text) for line in lines) > 1 or sum(is_figure(s.text) for s in content) > 2
+        figures = [line for line in lines if is_figure(line[-1].text)]
+        stacked += len(figures) > 1 or any(len(line) > 1 and len(line[0].text) > 3 for line in figures)
         text = wrapped(map(text_of, lines))
         if left in rows[top]:
             return []
