@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from adapters.formats.pdf.cells import has_values, is_value, tabulate
+from adapters.formats.pdf.cells import tabulate
 from adapters.formats.pdf.page import Line, Rule, Table
+from adapters.formats.pdf.values import has_values, is_value
 
 
 def with_tables(lines: list[Line], level: Sequence[Rule]) -> Iterator[Line | Table]:
     """The lines of one column, with a table in the place of those that form one."""
-    done = at = 0
+    done = at = tried = 0
     while at < len(lines):
         if boxed := lines[at][0].table:
             yield from lines[done:at]
@@ -18,12 +19,16 @@ def with_tables(lines: list[Line], level: Sequence[Rule]) -> Iterator[Line | Tab
         elif len(lines[at]) < 2:
             at += 1
         else:
-            end = _end(lines, at)
-            start = _start(lines, at, end, done)
-            if not _is_code(lines[at:end]) and (table := tabulate(lines[start:end], level)):
-                yield from lines[done:start]
-                yield table
-                done = end
+            whole = _end(lines, at) if at >= tried else tried
+            # What fails as one table may be two, with text between them.
+            pause = next((each for each in range(at, whole) if len(lines[each]) == 1), whole)
+            for end in dict.fromkeys((whole, pause) if at >= tried else (pause,)):
+                start, tried = _start(lines, at, end, done), max(tried, end)
+                if not _is_code(lines[at:end]) and (table := tabulate(lines[start:end], level)):
+                    yield from lines[done:start]
+                    yield table
+                    done = end
+                    break
             at = end
     yield from lines[done:]
 
@@ -61,7 +66,7 @@ def _end(lines: list[Line], first: int) -> int:
         line, row = lines[at], lines[last]
         span = line[0]
         gap = (span.y - lines[at - 1][0].y) / span.size
-        if span.table or gap > 4.5 or (len(line) == 1 and span.size > 1.25 * max(each.size for each in row)):
+        if span.table or gap > 4.5 or (len(line) == 1 and span.size > 1.12 * max(each.size for each in row)):
             break
         margin = min(margin, span.left)
         if len(line) > 1:

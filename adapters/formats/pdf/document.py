@@ -16,6 +16,7 @@ from adapters.formats.pdf.annotations import Annotations
 from adapters.formats.pdf.drawing import Drawing
 from adapters.formats.pdf.flow import Pages
 from adapters.formats.pdf.headings import Bookmarks
+from adapters.formats.pdf.lines import straighten
 from adapters.formats.pdf.page import Sheet
 from adapters.formats.pdf.text_layer import TextLayer
 from orchestrator.errors import Unreadable
@@ -46,7 +47,7 @@ def _read(pdf: Any, web: bool) -> Parsed:
         raise Unreadable("the PDF is a dynamic XFA form; print it to a new PDF")
     pdf.init_forms()
     pages, unread = Pages(), defaultdict[str, list[int]](list)
-    letters = scans = 0
+    letters = scans = copies = 0
     most = 3 if web else MAX_OCR_PAGES  # someone is waiting for a page from the web
     for index in range(len(pdf)):
         sheet = Sheet([], 1)
@@ -54,6 +55,7 @@ def _read(pdf: Any, web: bool) -> Parsed:
             with closing(pdf[index]) as page:
                 sheet, scanned = _typed(page, pdf.formenv)
                 scans += scanned
+                copies += scanned or sheet.ocr
                 if scanned and not ocr.is_installed():
                     unread[f"scanned, and {ocr.MISSING}"].append(index + 1)
                 elif scanned and scans > most:
@@ -76,7 +78,7 @@ def _read(pdf: Any, web: bool) -> Parsed:
     if not blocks and not notes:
         raise Unreadable("the PDF has no text")
     # A scanner's date is the day that the paper was copied.
-    return Parsed(blocks, title, None if scans > len(pdf) / 2 else _date(pdf), notes)
+    return Parsed(blocks, title, None if copies > len(pdf) / 2 else _date(pdf), notes)
 
 
 def _typed(page: Any, form: Any) -> tuple[Sheet, bool]:
@@ -90,8 +92,10 @@ def _typed(page: Any, form: Any) -> tuple[Sheet, bool]:
     pictured = drawing.picture_area / max(1.0, layer.width * layer.height)
     shown = layer.garbled or drawing.curves > 3_000 or pictured > (0.4 if words else 0.1)
     scanned = shown and sum(len(word.text) for word in words) < _STAMP
+    if recognised := layer.invisible and pictured > 0.4:
+        straighten(words)
     words += added.values(words)
-    return Sheet(words, layer.height, drawing.level, drawing.upright, [layer.aside.strip()]), scanned
+    return Sheet(words, layer.height, drawing.level, drawing.upright, [layer.aside.strip()], ocr=recognised), scanned
 
 
 def _seen(page: Any, typed: Sheet) -> Sheet | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from adapters.formats.pdf.cells import is_value
 from adapters.formats.pdf.columns import reading_order
 from adapters.formats.pdf.headings import CAPTION, MINOR, Bookmarks, rank_headings
 from adapters.formats.pdf.hyphens import Spelling, wrapped
@@ -15,6 +14,7 @@ from adapters.formats.pdf.page import Line, Sheet, Table, usual_size
 from adapters.formats.pdf.paragraphs import ENDED, Paragraph, read_column
 from adapters.formats.pdf.rows import carry_headers, table_text
 from adapters.formats.pdf.ruled import box_tables
+from adapters.formats.pdf.values import is_value
 from orchestrator.text.passages import MAX_HEADING, Block
 
 Item = Paragraph | Table
@@ -24,6 +24,8 @@ _CONTINUED = re.compile(r"(?i)\b(?:continu(?:ed|ación|a)|cont'?d|cont|fortsetzu
 _OPENS_A_CAPTION = re.compile(r"[(\[]|[^\W_a-z]")
 _TITLE = re.compile(r"(?=.*[^\W\d]{2}).{2,200}")
 _MAX_CAPTION_LINES = 4
+_CAPTION_RANK = 10
+"""That of a label, which a rule ends."""
 
 
 class Pages:
@@ -110,7 +112,8 @@ def _join_parts(items: list[Item]) -> None:
     for (start, one), (end, other) in pairwise(tables):
         between = [item for item in items[start + 1 : end] if isinstance(item, Paragraph)]
         brief = len(between) < 4 and all(item.lines < 3 and not _is_caption(item) for item in between)
-        if brief and len(other.columns) > 2 and any(is_value(cell.text) for row in other.rows[:2] for cell in row.values()):
+        first = next((row for row in other.rows if len(row) > 1), {})
+        if brief and len(other.columns) > 2 and any(is_value(cell.text) for cell in first.values()):
             carry_headers(one, other)
 
 
@@ -148,8 +151,8 @@ def _blocks(items: Sequence[Item], asides: Sequence[str]) -> Iterator[Block]:
             # Of headings in a row, each lies under the one before it.
             level = min(level + 1, _CAPTION_RANK - 1) if min(level, item.level) >= MINOR else item.level
             yield Block(item.text.rstrip(":"), "heading", level)
-            if item.level == MINOR and not _leads(items[at + 1 : at + 2]):
-                yield Block(item.text)  # it may be a statement after all
+            if _may_be_a_statement(item, items[at + 1 : at + 2]):
+                yield Block(item.text)
         else:
             level = 0
             yield Block(item.text, item.kind)
@@ -157,12 +160,16 @@ def _blocks(items: Sequence[Item], asides: Sequence[str]) -> Iterator[Block]:
         yield from (Block("", "rule"), Block(aside), Block("", "rule"))
 
 
-_CAPTION_RANK = 10
-"""That of a label, which a rule ends."""
-
-
-def _leads(following: Sequence[Item]) -> bool:
-    return any(isinstance(item, Table) or item.level for item in following)
+def _may_be_a_statement(heading: Paragraph, following: Sequence[Item]) -> bool:
+    """Then it stays in the text too, where it can be quoted: it is only bold, or nothing stands under it."""
+    match following:
+        case [Table()]:
+            return False
+        case [Paragraph(level=0)]:
+            return heading.level == MINOR
+        case [Paragraph(level=level)]:
+            return level <= heading.level and level != MINOR
+    return True
 
 
 def _caption(items: Sequence[Item], at: int) -> str:

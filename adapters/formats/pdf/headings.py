@@ -15,7 +15,7 @@ MINOR = 7
 _NUMBERED = re.compile(r"(?:[A-Z]\.)?\d{1,2}(?:\.\d{1,2})*(?=\.? )")
 _NAMED = re.compile(r"(?:\w+ )?\d[\w.]*\. [A-Z]")
 """Such as "Section 4. Fees"."""
-_STATEMENT = re.compile(r"[,;。，]$|=|: .*\d|[$€£] ?\d|^\W*\d[\d\W]*$")
+_STATEMENT = re.compile(r"[,;。，]$|=|: .*\d|[$€£] ?\d|\d ?[€%]|^\W*\d[\d\W]*$")
 CAPTION = re.compile(
     r"(?i)(?:tab(?:le|elle|leau|la|ella|el|\.)|таблица|表) ?[A-Z]?[\dIVX][\d.IVX-]*\b(?!,| (?-i:[a-z]))"
 )

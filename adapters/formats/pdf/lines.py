@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from statistics import median
 
 from adapters.formats.office.runs import Look, spelled
 from adapters.formats.pdf.direction import as_read, reads_leftwards
@@ -13,7 +14,7 @@ from adapters.formats.pdf.page import Line, Rule, Span, is_bold, usual_size
 MARKER = re.compile(r"[-*+•●○◦■□▪‣–·✓➢☐☒]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d+\]")
 """What opens an item of a list."""
 CLAUSE = re.compile(r"§? ?(?:[A-Z]|\d{1,3})(?:\.\d{1,3})+\.?|[A-Z]\.|[IVX]+\.|§ ?\d+")
-_AMOUNT = re.compile(r"[(−–-]?[$€£¥]?\(?\d[\d.,]*\)?%?\)?|[—–]")
+_AMOUNT = re.compile(r"[(−–-]?[$€£¥]?\(?\d[\d.,]*\)?(?:%| ?€)?\)?|[—–]")
 _CURRENCY = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥₹])\(?")
 _CLOSING = re.compile(r"[)%]{1,2}")
 _LEADER = re.compile(r"(?:[.·…] ?){5,}|_{3,}")
@@ -35,6 +36,21 @@ def by_baseline(spans: Iterable[Span]) -> list[Line]:
         else:
             lines.append([span])
     return [sorted(line, key=lambda span: span.left) for line in lines]
+
+
+def straighten(words: list[Span]) -> None:
+    """For the words of a scanner's OCR, whose lines slope with the paper and whose sizes are guesses."""
+    if not words:
+        return
+    usual = median(word.size for word in words)
+    steps = [(b.y - a.y, b.left - a.left) for a, b in pairwise(words) if b.left > a.left and abs(b.y - a.y) < usual / 2]
+    slope = median([rise / run for rise, run in steps] or [0.0])
+    for word in words:
+        word.y -= slope * word.left
+        word.size, word.mono, word.moved = usual if word.size < 1.4 * usual else word.size, False, False
+    for last, word in pairwise(words):
+        if word.left > last.left and abs(word.y - last.y) < usual / 2:
+            word.y = last.y
 
 
 def text_of(line: Line) -> str:
@@ -82,6 +98,8 @@ def _spans(row: Line, upright: Sequence[Rule], stops: set[int]) -> Line:
         last = groups[-1][-1] if groups else None
         if last and word.text == last.text and word.left - last.left < 0.3 * (last.right - last.left):
             last.bold = True  # printed twice to look so
+        elif last and _is_its_currency(last, word):
+            last.text, last.right = f"{last.text}{' ' * word.spaced}{word.text}", word.right
         elif last and id(word) not in stops and not _are_apart(last, word, upright):
             groups[-1].append(word)
         else:
@@ -97,6 +115,13 @@ def _spans(row: Line, upright: Sequence[Rule], stops: set[int]) -> Line:
         spans[1].text, spans[1].left = f"{spans[0].text} {spans[1].text}", spans[0].left
         del spans[0]
     return spans
+
+
+def _is_its_currency(amount: Span, sign: Span) -> bool:
+    """As in "45,00 €", and not the sign of the next column."""
+    if len(sign.text) > 1 or not _CURRENCY.fullmatch(sign.text) or not _AMOUNT.fullmatch(amount.text):
+        return False
+    return sign.left - amount.right < 0.45 * sign.size and sign.text != "$" and (sign.text == "€" or not sign.moved)
 
 
 def _is_item(spans: Line, raised: bool) -> bool:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from adapters.formats.tables import Cell
 
+Column = tuple[float, float]
+"""Its left and right edge."""
 Grid = list[dict[int, Cell]]
 
 
@@ -40,6 +42,13 @@ class Span:
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
+    def overlapped(self, columns: Sequence[Column]) -> list[int]:
+        return [at for at, (left, right) in enumerate(columns) if self.left < right and self.right > left]
+
+    def nearest(self, columns: Sequence[Column]) -> int:
+        distances = [max(left, self.left) - min(right, self.right) for left, right in columns]
+        return distances.index(min(distances))
+
 
 Line = list[Span]
 """From left to right."""
@@ -57,7 +66,7 @@ class Rule(NamedTuple):
 class Table:
     rows: Grid
     """Headers that the layout shows to be such are marked."""
-    columns: list[tuple[float, float]]
+    columns: list[Column]
     caption: str = ""
 
 

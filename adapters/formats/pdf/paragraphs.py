@@ -25,26 +25,25 @@ class Paragraph:
     lines: int = 1
     full: bool = False
     """Its last line reaches the margin, so it may go on in the next column."""
-    centred: bool = False
     level: int = 0
     """As a heading."""
 
 
 def read_column(lines: list[Line], level: Sequence[Rule], *, typewritten: bool) -> Iterator[Paragraph | Table]:
     """In a `typewritten` document, letters of one width are no sign of code."""
-    margins = min(line[0].left for line in lines), max(line[-1].right for line in lines)
+    margin = max(line[-1].right for line in lines)
     for is_table, items in groupby(with_tables(lines, level), key=lambda item: isinstance(item, Table)):
         if is_table:
             yield from (item for item in items if isinstance(item, Table))
         else:
-            yield from _paragraphs([item for item in items if not isinstance(item, Table)], margins, typewritten)
+            yield from _paragraphs([item for item in items if not isinstance(item, Table)], margin, typewritten)
 
 
-def _paragraphs(lines: list[Line], margins: tuple[float, float], typewritten: bool) -> Iterable[Paragraph]:
+def _paragraphs(lines: list[Line], margin: float, typewritten: bool) -> Iterable[Paragraph]:
     gaps = sorted((other[0].y - one[0].y) / other[0].size for one, other in pairwise(lines))
     pitch = max(1.15, gaps[len(gaps) // 4]) if len(gaps) > 2 else 1.5
     ends = sorted(line[-1].right for line in lines)
-    right = ends[len(ends) * 9 // 10] if len(ends) > 5 else margins[1]
+    right = ends[len(ends) * 9 // 10] if len(ends) > 5 else margin
     groups: list[list[Line]] = []
     for line in lines:
         if groups and _runs_on(groups[-1], line, min(pitch, 2.4), right, typewritten):
@@ -59,11 +58,9 @@ def _paragraphs(lines: list[Line], margins: tuple[float, float], typewritten: bo
             text = "\n".join(" " * round((line[0].left - left) / (0.6 * size)) + text_of(line) for line in group)
             yield Paragraph(text, size, kind="code")
             continue
-        indent, rest = spans[0].left - margins[0], margins[1] - group[0][-1].right
-        centred = indent > 3 * size and abs(indent - rest) < 0.25 * indent
         full = spans[-1].right > right - 6 * size and spans[-1].right - group[-1][0].left > 15 * size
         kind: Literal["item", "text"] = "item" if _opens_item(text) else "text"
-        yield Paragraph(text, size, is_bold(spans), kind, len(group), full, centred)
+        yield Paragraph(text, size, is_bold(spans), kind, len(group), full)
 
 
 def _opens_item(text: str) -> bool:
@@ -95,4 +92,5 @@ def _runs_on(group: list[Line], line: Line, pitch: float, right: float, typewrit
         return wide and not ended
     if ended:
         return full and line[0].left < last[0].left + 0.5 * size and len(group) > 1
-    return (full and (len(last) == 1 or is_bold(last)) and not (_FIELD.match(text) and _FIELD.match(before))) or before[-1] in ",-，、"
+    fields = _FIELD.match(text) and _FIELD.match(before)
+    return (full and (len(last) == 1 or is_bold(last)) and not fields) or before[-1] in ",-，、"

@@ -8,7 +8,7 @@ from adapters.formats.pdf.direction import reads_leftwards
 from adapters.formats.pdf.page import Grid, Table
 from adapters.formats.tables import Row, TableRows
 
-_UNITS = re.compile(r"(?is)\(.*\)|(?:\W|amounts |dollars )*in .*|.*\b(?:thousands|millions|billions|(?:19|20)\d\d)\b.*|.*,")
+_UNITS = re.compile(r"(?is)\(.*\)|\W*in .*|.*\b(?:thousands|millions|billions|(?:19|20)\d\d)\b.*|.*,")
 """What the corner of a table says of its figures, rather than of the column under it."""
 
 
@@ -19,7 +19,9 @@ def table_text(table: Table) -> tuple[str, list[str]]:
     if header is not None and (corner := rows[header].get(0)) and _UNITS.fullmatch(corner.text):
         rows[header] = {at: cell for at, cell in rows[header].items() if at}
         remarks.append(corner.text)
-    if _is_marked(table.rows[0]):
+    # Two blocks side by side, as in a letterhead, are not labels and their values.
+    blocks = header is None and all(": " in text for row in rows for text in _texts(row)[1:])
+    if blocks or _is_marked(table.rows[0]):
         named = TableRows()
         lines = [named.line_at(row, heads=_is_marked(row)) for row in rows]
     else:
@@ -40,9 +42,15 @@ def carry_headers(before: Table, after: Table) -> None:
     first = next(row for row in after.rows if row)
     if _texts(first) == _texts(headers[0]):
         after.caption = after.caption or before.caption
-    elif not (_is_marked(first) or (is_labels(first) and all(cell.bold for cell in first.values()))):
+    elif not _has_its_own(after.rows[after.rows.index(first) :]):
         after.rows[:0] = [{at: replace(cell, header=True) for at, cell in row.items()} for row in headers]
         after.caption = before.caption
+
+
+def _has_its_own(rows: Grid) -> bool:
+    """Whether the first row is a header: words in bold, or words over figures."""
+    figures = len(rows) > 1 and not any(is_labels(row) for row in rows[1:4])
+    return _is_marked(rows[0]) or (is_labels(rows[0]) and (figures or all(cell.bold for cell in rows[0].values())))
 
 
 def _header(rows: Grid) -> int | None:

@@ -51,6 +51,10 @@ class TextLayer:
         unmapped = sum(pdfium.FPDFText_HasUnicodeMapError(layer, index) == 1 for index in sample)
         self.garbled = len(sample) > 10 and unmapped > 0.7 * len(sample) and self._is_noise(sample)
         """Its fonts do not say which letters they draw."""
+        objects = [pdfium.FPDFText_GetTextObject(layer, index) for index in sample]
+        modes = [pdfium.FPDFTextObj_GetTextRenderMode(each) for each in objects]
+        self.invisible = modes.count(pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes) / 2
+        """As the text is that a scanner's own OCR lays over its picture."""
         turned = PdfMatrix(*((1, 0, 0, -1), (0, 1, 1, 0), (-1, 0, 0, 1), (0, -1, -1, 0))[self._turns])
         left, top, right, bottom = turned.on_rect(*page.get_bbox())
         self.width, self.height = right - left, bottom - top

@@ -58,6 +58,18 @@ def test_a_table_keeps_its_headers_on_the_next_page():
     assert ("page 2", "Model: Rowan | Load: 116 | Price: 334") in read(drawn(first, second))
 
 
+def test_a_table_keeps_its_headers_past_a_line_of_text():
+    page = row(90, XS, "", "2024", "2023") + row(104, XS, "Cash", "41", "59") + row(118, XS, "Debt", "4", "16")
+    page += text(50, 140, "Commitments and contingent liabilities are set out in the notes that follow the tables.")
+    page += row(160, XS, "Shares", "116", "334") + row(174, XS, "Reserves", "119", "341")
+    assert "Shares | 2024: 116 | 2023: 334" in texts(drawn(page))
+
+
+def test_a_currency_sign_after_an_amount_stays_with_it():
+    page = row(90, XS, "Posten", "Preis", "Gesamt") + row(104, XS, "Anfahrt", "45,00 €", "90,00 €")
+    assert texts(drawn(page)) == ["Posten: Anfahrt | Preis: 45,00 € | Gesamt: 90,00 €"]
+
+
 def test_labels_and_values_get_no_header():
     page = row(90, XS[:2], "Customer", "Miller Ltd") + row(104, XS[:2], "Due", "3 May") + row(118, XS[:2], "Sum", "45")
     assert texts(drawn(page)) == ["Customer: Miller Ltd", "Due: 3 May", "Sum: 45"]

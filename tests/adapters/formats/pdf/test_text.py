@@ -37,6 +37,11 @@ def test_a_heading_holds_on_later_pages_and_the_printed_number_stands_beside_the
     )
 
 
+def test_large_words_with_nothing_under_them_can_still_be_quoted():
+    page = text(50, 70, "Closed on Mondays", 16) + text(50, 120, "Tickets", 16) + lines(50, 140, *LEFT)
+    assert texts(drawn(page))[0] == "Closed on Mondays"
+
+
 def test_a_number_in_the_footer_is_the_printed_one():
     pages = (text(50, 70, f"The {name} is blue.") + text(300, 760, str(n)) for n, name in enumerate(("sea", "sky"), 41))
     assert read(drawn(*pages))[1] == ("page 2 (printed 42)", "The sky is blue.")
@@ -84,6 +89,12 @@ def test_numbers_and_latin_words_keep_their_direction_in_hebrew():
 def test_a_page_on_its_side_is_read_and_a_stamp_across_it_stays_out_of_the_text():
     page = "q 0 1 -1 0 792 0 cm " + lines(50, 300, *LEFT[:2]) + "Q " + text(300, 200, "DRAFT", 30)
     assert texts(drawn(page)) == [" ".join(LEFT[:2]), "DRAFT"]
+
+
+def test_the_text_that_a_scanner_laid_over_a_crooked_page_is_read_in_lines_and_cited_as_ocr():
+    picture = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID ff> EI Q 3 Tr "
+    words = "".join(text(50 + 40 * n, 100 + 13 * at + n, "mailboat") for at in range(4) for n in range(9))
+    assert read(drawn(picture + words)) == [("page 1 (OCR)", " ".join(["mailboat"] * 36))]
 
 
 def test_the_date_is_the_day_it_was_made():
