@@ -18,13 +18,18 @@ def pdf(*pages, trailer=""):
         )
         kids.append(f"{len(objects)} 0 R")
     objects[1] = f"<< /Type /Pages /Kids [{' '.join(kids)}] /Count {len(kids)} >>"
+    return assembled(objects, trailer)
+
+
+def assembled(objects, trailer):
+    """A PDF file of these objects, of which the first is its catalogue."""
     body, table = "%PDF-1.4\n", ""
     for number, content in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{content}\nendobj\n"
     size = len(objects) + 1
     end = f"trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{len(body)}\n%%EOF\n"
-    return f"{body}xref\n0 {size}\n0000000000 65535 f \n{table}{end}".encode("latin-1")
+    return f"{body}xref\n0 {size}\n0000000000 65535 f \n{table}{end}".encode("cp1252")
 
 
 def encrypted_pdf():

@@ -5,6 +5,7 @@ import io
 import pypdfium2
 
 from adapters.formats.parse import parse
+from tests.support.documents import assembled
 
 _FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "mono": "Courier"}
 
@@ -46,13 +47,7 @@ def drawn(*pages, catalog="", page="", extra=(), info="", letters=""):
     kids = [add(f"<< {common} /Contents {stream(content)} >>") for content in pages]
     objects[1] = f"<< /Type /Pages /Kids [{' '.join(kids)}] /Count {len(kids)} >>"
     about = add(f"<< {info} >>")
-    body, table = "%PDF-1.4\n", ""
-    for number, content in enumerate(objects, 1):
-        table += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{content}\nendobj\n"
-    size = len(objects) + 1
-    end = f"trailer\n<< /Size {size} /Root 1 0 R /Info {about} >>\nstartxref\n{len(body)}\n%%EOF\n"
-    return f"{body}xref\n0 {size}\n0000000000 65535 f \n{table}{end}".encode("cp1252")
+    return assembled(objects, f"/Info {about}")
 
 
 def photographed(content):
