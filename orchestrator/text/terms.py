@@ -4,7 +4,7 @@ A question gives `terms` and a text gives `stems`; `term in stems(text)` says wh
 """
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from math import log
 from typing import Any, Self
 
@@ -34,17 +34,49 @@ class Term(str):
         return term
 
 
+class _Text:
+    """A text, stemmed in a further language when a term first asks for that."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._held: dict[str, frozenset[str]] = {}
+
+    @cached_property
+    def _languages(self) -> tuple[str, ...]:
+        return possible_languages(self._text)
+
+    def holds(self, term: Term) -> bool:
+        """Either may be too short to tell its language, or be taken for a neighbouring one, so both are tried."""
+        asked = () if self._languages == ("en",) else term.languages
+        for language in dict.fromkeys([*self._languages, *asked] or ["en"]):
+            if language == "en" and term.word.isascii():  # its one form has been looked for
+                continue
+            held = self._stems_in(language)
+            if not held.isdisjoint((term, *forms(term.word, language))) or halves(
+                term.word, language, held.__contains__
+            ):
+                return True
+        return False
+
+    def _stems_in(self, language: str) -> frozenset[str]:
+        if language not in self._held:
+            typed = set(typed_words(self._text))
+            found = (made(word, language) for word in typed for made in (forms, parts))
+            self._held[language] = frozenset(map(stem, typed)).union(*found)
+        return self._held[language]
+
+
 class Stems(frozenset[str]):
     """The stems of some texts. A `Term` that is not among them is also looked for in its other forms."""
 
-    texts: tuple[str, ...] = ()
+    texts: tuple[_Text, ...] = ()
 
     def __contains__(self, term: object) -> bool:
         if super().__contains__(term):
             return True
         if not isinstance(term, Term) or term.isupper() or (term.languages == ("en",) and term.word.isascii()):
             return False
-        return any(_holds(text, term) for text in self.texts)
+        return any(text.holds(term) for text in self.texts)
 
     def __or__(self, other: Set[Any]) -> "Stems":
         return joined([self, other])
@@ -122,25 +154,8 @@ def stems(text: str) -> Stems:
             if not word.isascii():
                 found.update(syllables(word) if is_unspaced(word) else forms(word, None))
     held = Stems(found)
-    held.texts = (text,)
+    held.texts = (_Text(text),)
     return held
-
-
-def _holds(text: str, term: Term) -> bool:
-    """Either may be too short to tell its language, or be taken for a neighbouring one, so both are tried."""
-    for language in {*possible_languages(text), *term.languages} or {"en"}:
-        held = _stems_in(text, language)
-        if not held.isdisjoint((term, *forms(term.word, language))) or halves(term.word, language, held.__contains__):
-            return True
-    return False
-
-
-@lru_cache(maxsize=1024)
-def _stems_in(text: str, language: str) -> frozenset[str]:
-    if language == "en":
-        return frozenset([*stems(text)])
-    typed = set(typed_words(text))
-    return frozenset([*stems(text), *(f for word in typed for f in (*forms(word, language), *parts(word, language)))])
 
 
 def rarity(wanted: Iterable[str], texts: Sequence[frozenset[str]]) -> dict[str, float]:

@@ -27,7 +27,7 @@ def stem(word: str) -> str:
     return snowball(word, "en" if word.isascii() else script_language(word[0])) if _is_word(word) else word
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=30_000)
 def forms(word: str, language: str | None) -> tuple[str, ...]:
     """Its further stems: as the language has it, with its accents and without, and as typed where there is no ü."""
     word = word.lower()
@@ -44,7 +44,7 @@ def forms(word: str, language: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=30_000)
 def parts(word: str, language: str | None) -> tuple[str, ...]:
     """The stems of all that may be the first or last part of a compound. With no dictionary, most are no words."""
     return tuple(
@@ -54,9 +54,13 @@ def parts(word: str, language: str | None) -> tuple[str, ...]:
 
 def halves(word: str, language: str | None, is_held: Callable[[str], bool]) -> tuple[str, ...]:
     """The stems of the two words that a question's compound is made of, if a text holds both. Else none."""
+    return next((cut for cut in _possible_halves(word, language) if all(map(is_held, cut))), ())
+
+
+@lru_cache(maxsize=1024)
+def _possible_halves(word: str, language: str | None) -> list[tuple[str, ...]]:
     cuts = sorted(_cuts(word, language), key=lambda cut: -min(map(len, cut)))
-    stemmed = (tuple(_stem_in(part, language) for part in cut) for cut in cuts if min(map(len, cut)) >= _PART)
-    return next((cut for cut in stemmed if all(map(is_held, cut))), ())
+    return [tuple(_stem_in(part, language) for part in cut) for cut in cuts if min(map(len, cut)) >= _PART]
 
 
 def _cuts(word: str, language: str | None) -> list[tuple[str, str]]:
