@@ -15,11 +15,11 @@ _STEPS = 63
 _HEADS = {"bert": ("pooler.dense", "classifier"), "roberta": ("classifier.dense", "classifier.out_proj")}
 
 
-def convert(checkpoint: Path, target: Path) -> None:
+def convert(checkpoint: Path, target: Path, kind: "type[Graph] | None" = None) -> None:
     """The graph takes `ids` and `types` for one text, and gives what its head gives, else a vector a token."""
     config = json.loads((checkpoint / "config.json").read_bytes())
     with safe_open(checkpoint / "model.safetensors", framework="numpy") as weights:
-        graph = _Graph(weights, config)
+        graph = (kind or Graph)(weights, config)
         output = graph.build()
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "n"]) for name in ("ids", "types", "places")]
     outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
@@ -32,7 +32,7 @@ def convert(checkpoint: Path, target: Path) -> None:
     onnx.save(model, target, save_as_external_data=True, location=f"{target.stem}.weights")
 
 
-class _Graph:
+class Graph:
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
@@ -70,30 +70,31 @@ class _Graph:
     def _layer(self, x: str, name: str, *, first_only: bool) -> str:
         """A classifier looks at the first token alone, so its last layer need not work out the others."""
         asking = self._op("Gather", x, self._constant(np.array([0])), axis=1) if first_only else x
-        attended = self._op(
-            "com.microsoft.MultiHeadAttention",
-            self._dense(asking, f"{name}.attention.self.query"),
-            self._dense(x, f"{name}.attention.self.key"),
-            self._dense(x, f"{name}.attention.self.value"),
-            num_heads=self._config["num_attention_heads"],
-        )
+        attended = self._attend(asking, x, f"{name}.attention.self")
         x = self._add_and_norm(
             self._dense(attended, f"{name}.attention.output.dense"), asking, f"{name}.attention.output"
         )
         inner = self._op("com.microsoft.Gelu", self._dense(x, f"{name}.intermediate.dense"))
         return self._add_and_norm(self._dense(inner, f"{name}.output.dense"), x, f"{name}.output")
 
+    def _attend(self, asking: str, x: str, name: str) -> str:
+        return self._op(
+            "com.microsoft.MultiHeadAttention",
+            self._dense(asking, f"{name}.query"),
+            self._dense(x, f"{name}.key"),
+            self._dense(x, f"{name}.value"),
+            num_heads=self._config["num_attention_heads"],
+        )
+
     def _dense(self, x: str, name: str) -> str:
+        weights, bias = self._int8(name), self._constant(self._get(f"{name}.bias"))
+        return self._op("com.microsoft.DynamicQuantizeMatMul", x, *weights, "", bias)
+
+    def _int8(self, name: str) -> tuple[str, str]:
+        """A layer's weights, and the scale of each column."""
         weight = self._get(f"{name}.weight").T
         scale = np.maximum(np.abs(weight).max(axis=0), 1e-12) / _STEPS
-        return self._op(
-            "com.microsoft.DynamicQuantizeMatMul",
-            x,
-            self._constant(np.round(weight / scale).astype(np.int8)),
-            self._constant(scale.astype(np.float32)),
-            "",
-            self._constant(self._get(f"{name}.bias")),
-        )
+        return self._constant(np.round(weight / scale).astype(np.int8)), self._constant(scale.astype(np.float32))
 
     def _exact(self, x: str, name: str) -> str:
         product = self._op("MatMul", x, self._constant(self._get(f"{name}.weight").T))

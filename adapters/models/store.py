@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from adapters.http.threads import detached
 from adapters.models.encoders import Embedder, Encoder, MultilingualEmbedder, MultilingualRanker, Ranker, Reader
+from adapters.models.entailer import Entailer
 from orchestrator.errors import ServiceError
 from orchestrator.ports.progress import Progress, silent
 
@@ -74,6 +75,9 @@ RANKER = Checkpoint(
 READER = Checkpoint("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf", "CC-BY-4.0", Reader)
 EMBEDDER = Checkpoint(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "Apache-2.0", Embedder
+)
+ENTAILER = Checkpoint(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "MIT", Entailer
 )
 MULTILINGUAL_RANKER = Checkpoint(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",

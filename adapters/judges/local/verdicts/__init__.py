@@ -1,0 +1,11 @@
+"""Yes, no, or one of the user's `choices`, by an entailment model. English only.
+
+The question becomes a statement and its denial (`statements`). Passages are cut into clauses (`clauses`), the likeliest
+few are read against both (`shortlist`), and a small fitted model weighs what was found (`weighing`).
+"""
+
+from adapters.judges.local.verdicts.decision import Decision, Quote, Verdict, decide
+from adapters.judges.local.verdicts.shortlist import Candidate
+from adapters.judges.local.verdicts.statements import is_polar
+
+__all__ = ["Candidate", "Decision", "Quote", "Verdict", "decide", "is_polar"]
