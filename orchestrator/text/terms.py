@@ -52,9 +52,8 @@ class _Text:
             if language == "en" and term.word.isascii():  # its one form has been looked for
                 continue
             held = self._stems_in(language)
-            if not held.isdisjoint((term, *forms(term.word, language))) or halves(
-                term.word, language, held.__contains__
-            ):
+            whole = not held.isdisjoint((term, *forms(term.word, language)))
+            if whole or halves(term.word, language, held.__contains__):
                 return True
         return False
 
@@ -98,7 +97,7 @@ def joined(held: Iterable[Set[str]]) -> Stems:
 
 def is_stop_word(word: str, language: str | None = None) -> bool:
     """In that language, or else in English. One in capitals is a name: WHO, US, IT."""
-    return not is_acronym(word) and fold(word) in _folded_stop_words(language or "en")
+    return not is_acronym(word) and word.lower() in _as_typed(language or "en")
 
 
 def is_acronym(word: str) -> bool:
@@ -106,8 +105,9 @@ def is_acronym(word: str) -> bool:
 
 
 @cache
-def _folded_stop_words(language: str) -> frozenset[str]:
-    return frozenset(map(fold, stop_words(language)))
+def _as_typed(language: str) -> frozenset[str]:
+    """With their accents or without, but with no others: Swedish "är" is one, and "år" is a year."""
+    return stop_words(language).union(map(fold, stop_words(language)))
 
 
 def typed_keywords(text: str) -> list[str]:

@@ -6,11 +6,12 @@ question or the text was taken for. Where a language is known, the word has that
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 
 from orchestrator.text.languages import script_language, snowball
 from orchestrator.text.spelling import fold, is_unspaced, pattern
 
-COMPOUNDING = frozenset(["de", "nl", "sv", "da", "no", "fi", "et", "hu"])
+_COMPOUNDING = frozenset(["de", "nl", "sv", "da", "no", "fi", "et", "hu"])
 _PART = 4
 """The fewest letters that are looked for inside a compound. With three, "Ort" would be found in "Antwort"."""
 _REST = 3
@@ -46,10 +47,13 @@ def forms(word: str, language: str | None) -> tuple[str, ...]:
 
 @lru_cache(maxsize=30_000)
 def parts(word: str, language: str | None) -> tuple[str, ...]:
-    """The stems of all that may be the first or last part of a compound. With no dictionary, most are no words."""
-    return tuple(
-        dict.fromkeys(_stem_in(part, language) for cut in _cuts(word, language) for part in cut if len(part) >= _PART)
-    )
+    """The stems of all that may be a part of a compound. With no dictionary, most are no words."""
+    cuts = _cuts(word, language)
+    # A part in the middle is known by the s that links it to the next: Kranken-versicherung-s-beitrag.
+    linked = (first[:-1] for first, last in cuts if first.endswith("s") and len(last) >= _PART)
+    middles = (last for first in linked for _, last in _cuts(first, language))
+    found = (part for part in chain(*cuts, middles) if len(part) >= _PART)
+    return tuple(dict.fromkeys(_stem_in(part, language) for part in found))
 
 
 def halves(word: str, language: str | None, is_held: Callable[[str], bool]) -> tuple[str, ...]:
@@ -64,7 +68,7 @@ def _possible_halves(word: str, language: str | None) -> list[tuple[str, ...]]:
 
 
 def _cuts(word: str, language: str | None) -> list[tuple[str, str]]:
-    if language not in COMPOUNDING or not _is_word(word):
+    if language not in _COMPOUNDING or not _is_word(word):
         return []
     word = word.lower()
     return [(word[:at], word[at:]) for at in range(_REST, len(word) - _REST + 1)]

@@ -13,7 +13,7 @@ from orchestrator.text.spelling import fold, is_unspaced, pattern, plain, syllab
 from orchestrator.text.terms import Term, typed_terms
 from orchestrator.text.word_forms import forms, halves, parts, stem
 
-VERSION = f"4 {library_versions()}"
+VERSION = f"5 {library_versions()}"
 """Raise the number when `SCHEMA` or what `_rows` gives changes, and every index is built again."""
 
 _WEIGHTS = {"title": 2.0, "heading": 1.5, "body": 1.0, "exact": 1.0, "file": 2.0, "forms": 1.0, "parts": 0.5}

@@ -39,6 +39,7 @@ def test_a_question_of_small_words_alone_keeps_them():
         ("What do --ours and any() do?", "our ani"),
         ("What is the max after 30 min?", "max 30 min"),
         ("Wie lange gilt das Ticket mit der Bahn?", "lang gilt ticket bahn"),
+        ("Hur många år är det?", "ar"),
         ("Does the die have a hat?", "die hat"),
     ],
 )

@@ -51,6 +51,7 @@ def covered(question, text):
         ("Haus", "Die Häuser stehen am See."),
         ("Versicherungen", "Die Fahrradversicherung übernimmt der Arbeitgeber."),
         ("Urlaub", "Der Urlaubsantrag geht an die Leitung."),
+        ("Versicherung", "Den Krankenversicherungsbeitrag zahlt die Firma."),
         ("Reisekosten", "Die Kosten der Reise trägt die Firma."),
         ("Kündigung", "Kündigungsfrist: drei Monate"),
         ("Versicherung", "Die Ver\u00adsiche\u00adrung zahlt das nicht."),
