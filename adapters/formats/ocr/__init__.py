@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 MISSING = 'OCR is not installed: pip install "research-loop[ocr]"'
-ILLEGIBLE = "OCR could not read it: it reads print in Latin, Greek, Chinese and Japanese letters"
+ILLEGIBLE = "OCR could not read it: it reads print in Latin, Chinese and Japanese letters"
 
 
 def is_installed() -> bool:

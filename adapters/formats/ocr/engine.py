@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 from functools import cache
 from importlib.resources import files
 from statistics import median
@@ -82,10 +83,13 @@ def _find(image: Any) -> list[_Found]:
     if not getattr(result, "txts", None):
         return []
     found = (_Found(*each) for each in zip(result.txts, result.scores, result.boxes.tolist(), strict=True))
-    # Of a script that it does not know, it reads the digits and the full stops, and is sure of them.
-    return [
-        each if len(each.text.replace(" ", "")) > 0.5 * each.length - 1 else each._replace(score=0) for each in found
-    ]
+    return [each._replace(score=0) if _is_misread(each) else each for each in found]
+
+
+def _is_misread(line: _Found) -> bool:
+    """Of an unknown script it reads the digits, and of Greek the letters of formulas, and is sure of them."""
+    letters = line.text.replace(" ", "")
+    return len(letters) <= 0.5 * line.length - 1 or len(re.findall("[α-ω]", letters)) > max(3, len(letters) / 2)
 
 
 def _confidence(found: list[_Found]) -> float:
