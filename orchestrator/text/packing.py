@@ -46,9 +46,9 @@ class Part:
 
 
 def bond(before: Part, text: str, letter: str) -> Bond:
-    if before.letter in "dl" or before.text.endswith((":", "：")) or (letter in "irc" and before.letter == "t"):
+    if before.letter in "dl" or before.text.endswith((":", "：")):
         return Bond.ANNOUNCED
-    if before.text.endswith(("?", "？", "؟")) and len(before.text) < _STRAY:
+    if len(before.text) < _STRAY and (before.text[-1] in "?？؟" or (letter in "irc" and before.letter == "t")):
         return Bond.ANNOUNCED
     if before.letter in "ic" and ((letter == "i" and text[0] == " ") or (before.letter, letter) == ("i", "c")):
         return Bond.WITHIN

@@ -134,7 +134,7 @@ def without_link_lists(blocks: Sequence[HtmlBlock]) -> list[HtmlBlock]:
             continue
         if run and kept:
             lead = kept[-1].text
-            if len(lead) < 25 and re.search(r"(?i)\bcontents\W*$|on this page", lead):
+            if len(lead) < 25 and re.search(r"(?i)\bcontents\W*$|on this page|^topics$|^in this \w+$", lead):
                 kept.pop()
             elif len(run) < 3 or (len(run) <= 15 and len(lead) > 25 and lead.endswith(":")):
                 kept += run

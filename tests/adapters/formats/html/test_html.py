@@ -77,6 +77,7 @@ def test_a_power_is_not_read_as_more_digits():
 def test_lists_of_links_go_unless_a_sentence_announces_them():
     links = "<ul>" + "".join(f"<li><a href=/{name}>{name}</a>" for name in ("Linux", "macOS", "Windows")) + "</ul>"
     assert "Linux" not in text(f"{PROSE}<p>Contents</p>{links}")
+    assert "Linux" not in text(f"{PROSE}<p><b>Topics</b></p><ul><li><a href=#l>Linux</a></ul>")
     assert "• Linux\n• macOS\n• Windows" in text(f"<p>The program runs on these systems:</p>{links}")
     with pytest.raises(Unreadable, match="only links"):
         text(links)
