@@ -1,7 +1,7 @@
 """Find plug-ins by their entry points. Ours register as any other does, and none is imported before it is named."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal
 
 from orchestrator.errors import BadInput, explained
@@ -35,5 +35,6 @@ def package(point: EntryPoint) -> str:
 
 
 @cache
-def _all() -> EntryPoints:
+def _all() -> Any:
+    """Its class differs between Python 3.11 and 3.12."""
     return entry_points()

@@ -58,8 +58,8 @@ class Noting(Logistic):
 class Tools(Toolbox):
     fitting: LocalJudge
 
-    async def judge(self, name, **options):
-        return self.fitting if name == "local" else await super().judge(name, **options)
+    async def open(self, role, name, settings):
+        return self.fitting if name == "local" else await super().open(role, name, settings)
 
 
 def training_sets(shared: Path, manuals: list[str], work: Path) -> list[QuestionSet]:

@@ -20,6 +20,7 @@ from adapters.formats.parse import parse
 from benchmarks import screen
 from benchmarks.question_sets import QuestionSet, ask, own_set, public_set, rows, scorer
 from orchestrator.errors import Unreadable
+from orchestrator.model.settings import Settings
 from orchestrator.text.passages import cut_text
 from orchestrator.text.terms import keywords, words
 from research.wiring import Toolbox
@@ -55,8 +56,7 @@ def one_search(asked: QuestionSet, score: ModuleType) -> dict[str, float]:
 
 
 async def loop(tools: Toolbox, asked: QuestionSet, judge: str, score: ModuleType) -> dict[str, float]:
-    await tools.index(asked.docs)
-    await tools.judge(judge)
+    await tools.ports(Settings(question="any", sources=[{"docs": str(asked.docs)}], judge=judge))
     began = time.process_time()
     pairs = [pair async for pair in ask(tools, asked, judge=judge)]
     return score.score(asked.questions, [answer for _, answer in pairs]) | {

@@ -20,8 +20,10 @@ class ActionCall:
     seconds_left: float | None = None
     usage: Usage = field(default_factory=Usage)
     """By this action."""
+    requested: bool = False
 
     async def sending(self, service: str, method: str, url: str, body: str = "") -> None:
+        self.requested = True
         await self.commit(RequestSent(action=self.action, service=service, method=method, url=url, body=body))
 
     async def discovered(self, manifest: Manifest) -> None:

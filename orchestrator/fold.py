@@ -5,9 +5,8 @@ from typing import Any
 
 from orchestrator.model import events as ev
 from orchestrator.model.state import Round, State
-from orchestrator.policy import evidence
-from orchestrator.policy.selection import merge
-from orchestrator.text.urls import canonical
+from orchestrator.model.values import Evidence, Listed, Scored
+from orchestrator.text.wording import taken_for_injection
 
 
 def apply(state: State, event: ev.Event) -> State:
@@ -27,14 +26,14 @@ def apply(state: State, event: ev.Event) -> State:
         case ev.SearchEnded():
             return replace(state, rounds_used=event.round, tried=state.tried + event.tried)
         case ev.Screened():
-            merged = merge(state)
-            return _in_round(evidence.ban(state, event.flagged), listed={key: merged[key] for key in event.keys})
+            listed = [_listed(state, merged) for merged in event.merged or ()]
+            return _in_round(_ban(state, event), listed=dict(zip(event.keys, listed, strict=True)))
         case ev.Selected():
             chosen = {key: state.round.listed[key].result for key in event.keys}
-            state = replace(evidence.ban(state, event.flagged), results=chosen | state.results)
+            state = replace(_ban(state, event), results=chosen | state.results)
             return _in_round(state, selected=event)
         case ev.ReadingEnded():
-            return replace(evidence.gather(state, event.snippets), reading_failed=state.reading_failed or event.failed)
+            return replace(_admit(state, event), reading_failed=state.reading_failed or event.failed)
         case ev.Decided():
             return _in_round(state, decided=event)
         case ev.OutOfBudget():
@@ -64,17 +63,72 @@ def _outcome(state: State, started: ev.ActionStarted, event: ev.Outcome) -> Stat
         case ev.Ranked():
             return _in_round(state, ranked=event)
         case ev.PageRead():
-            state = _in_page(state, event.key, opened_at=canonical(event.url))
+            state = _in_page(state, event.key, opened_at=event.address)
             return _in_round(state, read=state.round.read | {event.key: event})
         case ev.ReadFailed():
             return _in_page(state, event.key, failures=(*state.page(event.key).failures, event))
         case ev.Assessed():
-            return _in_round(evidence.judged(state, event.verdict), verdicts=(*state.round.verdicts, event))
+            return _in_round(_judged(state, event), verdicts=(*state.round.verdicts, event))
         case ev.Proposed():
             return _in_round(state, proposed=event)
         case ev.Written():
             return replace(state, drafts=(*state.drafts, event))
     return state
+
+
+def _listed(state: State, merged: ev.Merged) -> Listed:
+    this = state.round
+    position, rank = merged.hits[merged.shown]
+    result = this.found[this.searches[position].action].results[rank]
+    if merged.as_before:
+        before = state.results[result.key].model_dump(include={"id", "url", "source", "confidential"})
+        result = result.model_copy(update=before)
+    found_by = tuple((this.searches[position].query, rank) for position, rank in merged.hits)
+    return Listed(result=result, found_by=found_by, opened=bool(state.page(result.key).opened_at))
+
+
+def _ban(state: State, event: ev.Screened | ev.Selected) -> State:
+    names = {name: flag for flag in event.flagged for name in (flag.key, flag.address)}
+    kept = tuple(piece for piece in state.evidence if piece.id not in event.evicted)
+    return replace(state, banned=names | state.banned, evidence=kept)
+
+
+def _admit(state: State, event: ev.ReadingEnded) -> State:
+    this, pieces = state.round, {piece.id: piece for piece in state.evidence}
+    assert this.selected
+    for new in event.admitted:
+        key = this.selected.keys[new.result]
+        listed, result = this.listed[key], this.listed[key].result
+        snippet = Scored(text=result.snippet, where=result.where, score=new.score)
+        passage = snippet if new.passage is None else this.read[key].passages[new.passage]
+        pieces[new.id] = Evidence(
+            **passage.model_dump() | new.model_dump(include={"id", "score", "relevance", "confidential", "vetted"}),
+            key=key,
+            url=result.url,
+            title=this.read[key].title if new.page_title else result.title,
+            round=this.index,
+            query=listed.found_by[0][0],
+            read=new.passage is not None,
+        )
+    withheld = (flag for key in this.selected.keys if key in this.read for flag in this.read[key].flagged)
+    dropped = tuple(dict.fromkeys((*state.dropped, *withheld)))
+    return replace(state, evidence=tuple(pieces[name] for name in event.order or ()), dropped=dropped)
+
+
+def _judged(state: State, event: ev.Assessed) -> State:
+    """Drop what the judge flagged, mark what it vetted, and follow its order."""
+    verdict, flags, kept = event.verdict, [], []
+    for piece in state.evidence:
+        if piece.id in verdict.flagged:
+            reason = taken_for_injection(event.by, verdict.flagged[piece.id])
+            flags.append(
+                ev.Flag(**piece.model_dump(include={"key", "url", "where", "text"}), by=event.by, reason=reason)
+            )
+        else:
+            kept.append(piece.model_copy(update={"vetted": True}) if piece.id in verdict.vetted else piece)
+    place = {name: position for position, name in enumerate(verdict.order)}
+    kept.sort(key=lambda piece: place.get(piece.id, len(verdict.order)))
+    return replace(state, evidence=tuple(kept), dropped=(*state.dropped, *flags))
 
 
 def _failure(state: State, started: ev.ActionStarted, event: ev.Failed) -> State:

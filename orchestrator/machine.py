@@ -14,12 +14,13 @@ A round goes search, screen, rank, read, decide. Between rounds, `plan` follows 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from orchestrator import fold
+from orchestrator import fold, format2
 from orchestrator.model import events as ev
 from orchestrator.model.actions import Action, Assess, Propose, Rank, Read, Record, Search, Write
+from orchestrator.model.rules import decide
 from orchestrator.model.state import Phase, State
-from orchestrator.model.values import JudgeName, RoundStatus, StopReason
-from orchestrator.policy import planning, rules, selection
+from orchestrator.model.values import RoundStatus, StopReason
+from orchestrator.policy import evidence, planning, selection
 from orchestrator.ports.writer import Assignment
 from orchestrator.quoting import report
 
@@ -57,7 +58,7 @@ def evolve(state: State, event: ev.Event) -> State:
     phase = _phase_after(state, event)
     if phase is None:
         raise IllegalEvent(f"'{event.type}' cannot happen in the phase '{state.phase}'")
-    return replace(fold.apply(state, event), phase=phase, seq=state.seq + 1)
+    return replace(fold.apply(state, format2.completed(state, event)), phase=phase, seq=state.seq + 1)
 
 
 def replay(entries: Iterable[ev.Entry], state: State | None = None) -> State:
@@ -104,7 +105,7 @@ def after_crash(state: State) -> list[ev.Event]:
         return [ev.Resumed()]
     return [
         ev.Failed(action=action, by=started.by, cause="interrupted", message="interrupted three times")
-        if state.interruptions.get(action, 0) + 1 >= selection.MAX_STARTS
+        if state.interruptions.get(action, 0) + 1 >= state.rules.starts
         else ev.Interrupted(action=action)
         for action, started in state.in_flight.items()
     ]
@@ -148,7 +149,7 @@ def _search(state: State) -> list[Action]:
     begun = (this.found, this.search_failures, state.in_flight)
     waiting = [s for s in this.searches if not state.out_of_time and not any(s.action in ids for ids in begun)]
     if waiting or state.in_flight:
-        return [Search(s.action, sources[s.source].label, s.source, s.query) for s in waiting]
+        return [Search(s.action, sources[s.source].label, s.source, s.query, state.traits[s.source]) for s in waiting]
     if this.search_failures and not this.found and not state.spent:
         return _pause(state, [this.search_failures[search.action] for search in this.searches])
     return [Record(planning.search_ended(state))]
@@ -171,21 +172,13 @@ def _read(state: State) -> list[Action]:
     assert this.selected
     keys, busy = this.selected.keys, [started.key for started in state.in_flight.values()]
     unread = [key for key in keys if key not in this.read]
-    waiting = [
-        key for key in unread if key not in busy and selection.may_try(state.page(key)) and not state.out_of_time
-    ]
+    waiting = [key for key in unread if key not in busy and selection.may_try(state, key) and not state.out_of_time]
     # A retry goes alone. So does a last start, or a page that kills the process would take the others with it.
-    together = [key for key in waiting if not state.page(key).failures and state.page(key).interruptions < 2]
+    last = state.rules.starts - 1
+    together = [key for key in waiting if not state.page(key).failures and state.page(key).interruptions < last]
     if waiting or busy:
         return [_read_action(state, key) for key in together or ([] if busy else waiting[:1])]
-    snippets = tuple(
-        key
-        for key in unread
-        if this.listed[key].result.snippet
-        and not this.listed[key].opened
-        and all(failure.keep_snippet for failure in state.page(key).failures)
-    )
-    return [Record(ev.ReadingEnded(round=this.index, failed=bool(keys) and not this.read, snippets=snippets))]
+    return [Record(evidence.reading_ended(state))]
 
 
 def _read_action(state: State, key: str) -> Read:
@@ -212,9 +205,9 @@ def _decided(state: State) -> ev.Decided:
     picked = None if verdict.next_query is None else this.offered[verdict.next_query]
     ranked_by_judge = this.ranked is not None and this.ranked.by == state.frozen.judge
     status: RoundStatus = "ok" if by == state.frozen.judge else "partial" if ranked_by_judge else "fail_open"
-    followed = rules.decide(
+    followed = decide(
         status="ok",
-        sufficient=rules.is_enough(verdict.sufficiency) and bool(state.evidence),
+        sufficient=state.rules.is_enough(verdict.sufficiency) and bool(state.evidence),
         round_index=this.index,
         max_rounds=state.settings.max_rounds,
         reading_failed=state.reading_failed,
@@ -250,13 +243,13 @@ def _write(state: State) -> list[Action]:
     return [Write(f"write.{writer}.{len(state.drafts) + 1}", writer, state.brief(), assignment)]
 
 
-def _judge(state: State) -> JudgeName:
+def _judge(state: State) -> str:
     """A judge that failed is not asked again in that round."""
     return "lexical" if state.round.judge_failures or state.spent else state.frozen.judge
 
 
-def _writer(state: State) -> ev.WriterName:
-    return "model" if state.settings.model and not state.spent and not state.frozen.sensitive else "extractive"
+def _writer(state: State) -> str:
+    return "extractive" if state.spent else state.frozen.writer
 
 
 def _judge_paused(state: State) -> list[Action]:

@@ -10,12 +10,13 @@ from orchestrator.masking import holds_credential, mask_credentials
 from orchestrator.model import events as ev
 from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Work, Write
 from orchestrator.model.document import Document
-from orchestrator.model.values import Evidence, JudgeName, Query
+from orchestrator.model.values import Evidence, Query
 from orchestrator.policy.screening import screen_page, screen_results
-from orchestrator.ports.judge import Judge
+from orchestrator.ports.judge import JudgePlugin
 from orchestrator.ports.source import Reading, SourcePlugin
-from orchestrator.ports.writer import Writer
+from orchestrator.ports.writer import WriterPlugin
 from orchestrator.quoting import citations
+from orchestrator.text.urls import canonical
 
 MAX_MESSAGE = 600
 CAUSES: dict[type[Exception], ev.Cause] = {KeyRejected: "key", BadReply: "bad_reply", BudgetSpent: "budget"}
@@ -27,15 +28,19 @@ class Ports:
 
     sources: Sequence[SourcePlugin]
     """In the order of `Settings.sources`."""
-    judges: Mapping[JudgeName, Judge]
+    judges: Mapping[str, JudgePlugin]
     """The run's own, and the lexical."""
-    writers: Mapping[ev.WriterName, Writer]
+    writers: Mapping[str, WriterPlugin]
+    """The run's own, and the extractive."""
+    judge: str
+    writer: str
+    notes: tuple[str, ...] = ()
+    """Why the judge is not the best one."""
 
     async def perform(self, work: Work, call: ActionCall) -> ev.Outcome:
         """Only a failure to store gets out: with no journal, nothing more may happen."""
         # What runs on this machine is not cut short, so that a spent budget still gets an answer.
-        local = work.by in ("local", "lexical", "extractive") or work.by.startswith("docs")
-        deadline = asyncio.timeout(None if local else call.seconds_left)
+        deadline = asyncio.timeout(None if self._is_local(work) else call.seconds_left)
         try:
             async with deadline:
                 outcome = await self._perform(work, call)
@@ -45,12 +50,24 @@ class Ports:
             outcome = failure(work, error, out_of_time=deadline.expired())
         return outcome.model_copy(update={"usage": call.usage})
 
+    def _is_local(self, work: Work) -> bool:
+        match work:
+            case Search():
+                return work.traits.free
+            case Read():
+                return self.sources[work.listed.result.source].traits.free
+            case Rank() | Assess():
+                return not self.judges[work.by].remote
+        return not self.writers[work.by].remote
+
     async def _perform(self, work: Work, call: ActionCall) -> ev.Outcome:
         match work:
             case Search():
                 found = await self.sources[work.source].search(work.query, call)
-                results = screen_results(found.results, work.source, call.settings)
-                return ev.Searched(action=work.id, results=results, note=found.note, manifest=found.manifest)
+                results = screen_results(found.results, work.source, work.traits, call.settings)
+                return ev.Searched(
+                    action=work.id, results=results, note=found.note, manifest=found.manifest, requested=call.requested
+                )
             case Rank():
                 ranking = await self.judges[work.by].rank(work.brief, work.listed, call)
                 return ev.Ranked(action=work.id, by=work.by, ranking=ranking)
@@ -82,6 +99,7 @@ class Ports:
             action=work.id,
             key=result.key,
             url=page.url,
+            address=canonical(page.url),
             title=document.title,
             digest=page.digest,
             passages=taken,
@@ -100,7 +118,7 @@ class Ports:
         queries = await self.writers[work.by].propose(work.brief, work.retired, call)
         # A model may have put anything that it was shown into any query.
         shown: tuple[Evidence | Query, ...] = (*work.brief.evidence, *work.brief.tried, *work.retired)
-        if work.by == "model" and any(item.confidential for item in shown):
+        if work.by != "extractive" and any(item.confidential for item in shown):
             queries = tuple(query.model_copy(update={"confidential": True}) for query in queries)
         return ev.Proposed(
             action=work.id, by=work.by, queries=tuple(q for q in queries if not holds_credential(q.text))

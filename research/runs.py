@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable
 
+from adapters import registry
 from orchestrator import log
 from orchestrator.errors import BadInput, StorageError
 from orchestrator.machine import IllegalEvent, replay
@@ -13,6 +14,8 @@ from orchestrator.model.events import Entry, RunStarted
 from orchestrator.model.result import RunResult
 from orchestrator.model.settings import Settings
 from orchestrator.model.state import State
+from orchestrator.perform import Ports
+from orchestrator.policy.rules import RULES
 from orchestrator.runner import OnEvent, Performer, Runner
 from orchestrator.text.urls import host_of
 from orchestrator.version import __version__
@@ -34,7 +37,7 @@ def without_credentials(settings: Settings) -> tuple[Settings, bool]:
     """Mask a credential in the question or queries, so that it is not even stored, and say if there was one."""
     if not any(map(holds_credential, (settings.question, *settings.queries, *settings.candidate_queries))):
         return settings, False
-    if all(spec.sends_queries for spec in settings.sources):
+    if all(registry.load("source", spec.kind).traits.sends_queries for spec in settings.sources):
         raise BadInput(
             "The question seems to hold a credential, so it is sent to no service. Remove that and ask again."
         )
@@ -46,19 +49,25 @@ def without_credentials(settings: Settings) -> tuple[Settings, bool]:
     return settings.model_copy(update=masked), True
 
 
-async def first_event(tools: Toolbox, run_id: str, settings: Settings, *, sensitive: bool) -> RunStarted:
-    """Check the settings, settle the judge, and freeze both with the date."""
-    await tools.check(settings)
-    judge, notes = await tools.choose_judge(settings, outside=not sensitive)
+def first_event(run_id: str, settings: Settings, ports: Ports, *, sensitive: bool) -> RunStarted:
+    """Freeze all that the run depends on."""
+    traits = tuple(
+        source.traits.model_copy(update={"confidential": True} if spec.options.get("header_env") else {})
+        for spec, source in zip(settings.sources, ports.sources, strict=True)
+    )
     return RunStarted(
         run_id=run_id,
         settings=settings,
-        judge=judge,
+        traits=traits,
+        judge=ports.judge,
+        writer=ports.writer,
+        remote=tuple(name for name, plugin in (*ports.judges.items(), *ports.writers.items()) if plugin.remote),
+        rules=RULES,
         today=time.strftime("%Y-%m-%d"),
         version=__version__,
         sensitive=sensitive,
         model_host=_model_host(settings),
-        notes=(SENSITIVE, *notes) if sensitive else notes,
+        notes=(SENSITIVE, *ports.notes) if sensitive else ports.notes,
     )
 
 
@@ -78,8 +87,8 @@ async def start(
 ) -> RunResult:
     settings, sensitive = without_credentials(settings)
     journal = tools.journal  # a database that cannot be used is told before a long download
-    started = await first_event(tools, run_id or new_run_id(), settings, sensitive=sensitive)
-    ports = await tools.ports(settings, started.judge)
+    ports = await tools.ports(settings, sensitive=sensitive)
+    started = first_event(run_id or new_run_id(), settings, ports, sensitive=sensitive)
     with owning(tools.path, started.run_id):
         runner = Runner(started.run_id, State(), journal, on_event=_logged(on_event))
         result = await runner.run(wrap(ports.perform) if wrap else ports.perform, started)
@@ -105,7 +114,7 @@ async def resume(
                 "Set that variable again, then resume."
             )
         else:
-            ports = await tools.ports(state.settings, state.frozen.judge)
+            ports = await tools.ports(state.settings, judge=state.frozen.judge, writer=state.frozen.writer)
             runner = Runner(run_id, state, tools.journal, on_event=_logged(on_event))
             result = await runner.run(wrap(ports.perform) if wrap else ports.perform)
     return _ended(tools, result)

@@ -73,7 +73,7 @@ def in_allow_hosts(place: Endpoint, settings: Settings) -> bool:
 
 def named_by_sources(settings: Settings) -> frozenset[Endpoint]:
     """What the user wrote in `sources`. The model and Jev are left out, since no page lives there."""
-    urls = (url for spec in settings.sources for url in (spec.target, *spec.urls, *spec.allow_origins))
+    urls = (url for spec in settings.sources for url in spec.texts())
     return frozenset(place for url in urls if (place := endpoint(url)))
 
 

@@ -1,10 +1,8 @@
 """The judge that needs no model: a text is as good as the share of the question's terms that it holds."""
 
-from orchestrator.model.document import Document
-from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
-from orchestrator.policy.excerpts import best_passages
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Verdict
 from orchestrator.ports.call import Call
-from orchestrator.ports.judge import Brief
+from orchestrator.ports.judge import Brief, JudgePlugin
 from orchestrator.text.names import exact_words
 from orchestrator.text.terms import coverage, is_english, rarity, stems, terms
 
@@ -12,7 +10,9 @@ _ENOUGH = 0.65
 """The coverage at which sufficiency reaches one half."""
 
 
-class LexicalJudge:
+class LexicalJudge(JudgePlugin):
+    remote = False
+
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         """Keeps every result: an engine may have matched words that its snippet does not show."""
         held = [stems(f"{item.result.title} {item.result.where} {item.result.snippet}") for item in listed]
@@ -23,9 +23,6 @@ class LexicalJudge:
             order=tuple(sorted(worth, key=lambda key: -worth[key])),
             scores={key: Score(relevance=value) for key, value in worth.items()},
         )
-
-    async def take(self, brief: Brief, listed: Listed, document: Document) -> tuple[Scored, ...]:
-        return best_passages(brief, listed, document)
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
         held = {item.id: stems(f"{item.title} {item.where} {item.text}") for item in brief.evidence}

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from orchestrator.model.values import Draft, DraftClaim, Evidence, Query, Quote, Span
-from orchestrator.policy import candidates
+from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote, Span
 from orchestrator.policy.excerpts import MAX_QUOTE, SURE, widen
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
-from orchestrator.ports.writer import Assignment
+from orchestrator.ports.writer import Assignment, WriterPlugin
 from orchestrator.text.names import exact_words, phrase
 from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
@@ -29,9 +28,8 @@ class _Place:
         return self.evidence.text[self.start : self.end]
 
 
-class ExtractiveWriter:
-    async def propose(self, brief: Brief, retired: tuple[Query, ...], call: Call) -> tuple[Query, ...]:
-        return candidates.from_evidence(brief.model_copy(update={"tried": (*brief.tried, *retired)}))
+class ExtractiveWriter(WriterPlugin):
+    remote = False
 
     async def write(self, brief: Brief, assignment: Assignment, call: Call) -> Draft:
         """Quotes what the judge marked; where it marked nothing, what shares most words with the question."""

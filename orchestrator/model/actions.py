@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from orchestrator.model.events import ActionStarted, Event, WriterName
-from orchestrator.model.values import JudgeName, Listed, Query
+from orchestrator.model.events import ActionStarted, Event
+from orchestrator.model.values import Listed, Query, Traits
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
 from orchestrator.text.wording import count
@@ -22,6 +22,7 @@ class Search:
     by: str
     source: int
     query: Query
+    traits: Traits
 
     def started(self) -> ActionStarted:
         return ActionStarted(action=self.id, step="search", by=self.by, target=self.query.text)
@@ -30,7 +31,7 @@ class Search:
 @dataclass(frozen=True, slots=True)
 class Rank:
     id: str
-    by: JudgeName
+    by: str
     brief: Brief
     listed: tuple[Listed, ...]
 
@@ -42,7 +43,7 @@ class Rank:
 class Read:
     id: str
     by: str
-    judge: JudgeName
+    judge: str
     """Who takes passages from the page."""
     brief: Brief
     listed: Listed
@@ -57,7 +58,7 @@ class Read:
 @dataclass(frozen=True, slots=True)
 class Assess:
     id: str
-    by: JudgeName
+    by: str
     brief: Brief
     candidates: tuple[Query, ...]
 
@@ -69,7 +70,7 @@ class Assess:
 @dataclass(frozen=True, slots=True)
 class Propose:
     id: str
-    by: WriterName
+    by: str
     brief: Brief
     retired: tuple[Query, ...]
 
@@ -80,7 +81,7 @@ class Propose:
 @dataclass(frozen=True, slots=True)
 class Write:
     id: str
-    by: WriterName
+    by: str
     brief: Brief
     assignment: Assignment
 

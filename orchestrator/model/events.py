@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field
 
 from orchestrator.model.result import RunResult
+from orchestrator.model.rules import Rules
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import (
     Decision,
     Draft,
-    JudgeName,
     Manifest,
     Query,
     Ranking,
@@ -22,13 +22,13 @@ from orchestrator.model.values import (
     Scored,
     Screening,
     StopReason,
+    Traits,
     Usage,
     Value,
     Verdict,
 )
 
 Step = Literal["search", "rank", "read", "decide", "propose", "write"]
-WriterName = Literal["model", "extractive"]
 Cause = Literal["service", "key", "bad_reply", "budget", "time", "interrupted"]
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
@@ -57,7 +57,7 @@ class RunStarted(Event):
     type = "run_started"
     run_id: str
     settings: Settings
-    judge: JudgeName
+    judge: str
     today: str
     version: str = ""
     """The release that began it."""
@@ -66,6 +66,12 @@ class RunStarted(Event):
     model_host: str = ""
     """The model server's host, if `OPENAI_BASE_URL` named it. Resuming then needs that variable."""
     notes: tuple[str, ...] = ()
+    traits: tuple[Traits, ...] = ()
+    """Of each source, so that the run can be shown and verified once its plug-in is gone."""
+    writer: str = ""
+    remote: tuple[str, ...] = ()
+    """Which of its judge and writer are services."""
+    rules: Rules = Field(default_factory=Rules)
 
 
 class PlannedSearch(Value):
@@ -77,7 +83,7 @@ class PlannedSearch(Value):
 
 
 class RoundStarted(Event):
-    """The round's own queries, and each search to make: a `docs` source also gets the other candidates."""
+    """The round's own queries, and each search to make: a free source also gets the other candidates."""
 
     type = "round_started"
     round: int
@@ -123,6 +129,8 @@ class Searched(Outcome):
     results: tuple[Result, ...]
     note: str = ""
     manifest: Manifest | None = None
+    requested: bool | None = None
+    """It recorded a request."""
 
 
 class SearchEnded(Event):
@@ -141,10 +149,24 @@ class Flag(Value):
     key: str
     url: str
     reason: str
-    by: Literal["local", "jev"] = "local"
+    by: str = "local"
+    """`local` for the local screen, else the judge."""
     where: str = ""
     text: str = ""
     """For a passage: the flagged text. Show it only when asked, and inert."""
+    address: str = ""
+    """For a result: its canonical address, which is banned along with its key."""
+
+
+class Merged(Value):
+    """One result of a round, with its duplicates."""
+
+    hits: tuple[tuple[int, int], ...]
+    """Each copy, best first: the position of its search in the round, and its rank there."""
+    shown: int = 0
+    """The position in `hits` of the copy that stands for all."""
+    as_before: bool = False
+    """It keeps the id, address, source and confidentiality with which an earlier round selected it."""
 
 
 class Screened(Event):
@@ -156,11 +178,15 @@ class Screened(Event):
     """What is left to rank, in merged order."""
     flagged: tuple[Flag, ...] = ()
     """Banned for the rest of the run."""
+    merged: tuple[Merged, ...] | None = None
+    """One for each of `keys`."""
+    evicted: tuple[str, ...] = ()
+    """The evidence that the ban takes out."""
 
 
 class Ranked(Outcome):
     type = "ranked"
-    by: JudgeName
+    by: str
     ranking: Ranking
 
 
@@ -176,6 +202,7 @@ class Selected(Event):
     """Banned for the rest of the run, on the judge's word."""
     missed: tuple[str, ...] = ()
     """The searches from which nothing was selected."""
+    evicted: tuple[str, ...] = ()
 
 
 class PageRead(Outcome):
@@ -189,6 +216,8 @@ class PageRead(Outcome):
     digest: str
     passages: tuple[Scored, ...]
     flagged: tuple[Flag, ...] = ()
+    address: str = ""
+    """`url` in canonical form."""
 
 
 class ReadFailed(Outcome):
@@ -203,6 +232,22 @@ class ReadFailed(Outcome):
     keep_snippet: bool = True
 
 
+class Admitted(Value):
+    """A passage that becomes evidence. Its words stand in the event that brought them."""
+
+    id: str
+    result: int
+    """The position of its result among those selected."""
+    passage: int | None
+    """Its position among those taken from the page. None for the result's snippet."""
+    page_title: bool = False
+    """It goes by the page's title, not the result's."""
+    score: float
+    relevance: float
+    confidential: bool = False
+    vetted: bool = False
+
+
 class ReadingEnded(Event):
     """The passages taken in this round join the evidence."""
 
@@ -212,11 +257,14 @@ class ReadingEnded(Event):
     """Results were selected and none opened."""
     snippets: tuple[str, ...] = ()
     """The keys of unopened results whose snippets join the evidence, marked unread."""
+    admitted: tuple[Admitted, ...] = ()
+    order: tuple[str, ...] | None = None
+    """All the evidence from here on, best first."""
 
 
 class Assessed(Outcome):
     type = "assessed"
-    by: JudgeName
+    by: str
     verdict: Verdict
 
 
@@ -228,7 +276,7 @@ class Decided(Event):
     status: RoundStatus
     decision: Decision
     """`unknown` when the run's judge did not answer."""
-    decided_by: JudgeName
+    decided_by: str
     followed: Decision
     """What the run does: `decision`, or in place of `unknown` the lexical judge's verdict under the same table."""
     sufficiency: float
@@ -239,7 +287,7 @@ class Decided(Event):
 
 class Proposed(Outcome):
     type = "proposed"
-    by: WriterName
+    by: str
     queries: tuple[Query, ...]
 
 
@@ -261,7 +309,7 @@ class Written(Outcome):
     """A writer's draft, after the quote check."""
 
     type = "written"
-    by: WriterName
+    by: str
     draft: Draft
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from orchestrator.model.values import JudgeName, Screening, Status, StopReason, Value
+from orchestrator.model.values import Screening, Status, StopReason, Value
 
 EXIT_CODES: dict[Status, int] = {"answered": 0, "thin": 3, "no_evidence": 3, "paused": 1}
 
@@ -55,7 +55,7 @@ class RunResult(Value):
     status: Status
     stop_reason: StopReason
     rounds: int
-    judge: JudgeName
+    judge: str
     """Who made the last decision."""
     screening: Screening
     short_answer: str | None

@@ -22,8 +22,9 @@ from orchestrator.model.events import (
     Written,
 )
 from orchestrator.model.result import RunResult
+from orchestrator.model.rules import Rules
 from orchestrator.model.settings import Settings
-from orchestrator.model.values import Evidence, Listed, Query, Result, StopReason, Usage
+from orchestrator.model.values import Evidence, Listed, Query, Result, StopReason, Traits, Usage
 from orchestrator.ports.judge import Brief
 
 Phase = Literal["new", "plan", "search", "screen", "rank", "read", "decide", "write", "paused", "finished"]
@@ -101,6 +102,14 @@ class State:
     @property
     def settings(self) -> Settings:
         return self.frozen.settings
+
+    @property
+    def traits(self) -> tuple[Traits, ...]:
+        return self.frozen.traits
+
+    @property
+    def rules(self) -> Rules:
+        return self.frozen.rules
 
     @property
     def round(self) -> Round:

@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict
 
 from orchestrator.model.document import Passage
 
-JudgeName = Literal["jev", "local", "lexical"]
 Screening = Literal["jev+local", "local-only", "none"]
 RoundStatus = Literal["ok", "partial", "fail_open"]
 Decision = Literal["answer", "search_more", "propose_queries", "answer_from_what_we_have", "unknown"]
@@ -31,6 +30,24 @@ class Usage(Value):
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(tokens=self.tokens + other.tokens, usd=self.usd + other.usd)
+
+
+class Traits(Value):
+    """What the loop knows of a source. Nothing else asks what kind it is."""
+
+    free: bool = False
+    """Asking costs nothing, so it gets every candidate query, and is not cut short when time is up."""
+    confidential: bool = False
+    """What it gives is not for the public. That always holds for one with `header_env`."""
+    sends_queries: bool = True
+    """Searching it hands the query to somebody else."""
+    returns: Literal["text", "addresses"] = "text"
+    """It opens its results itself, or only finds web pages. Of two copies of a page, the first kind's is read."""
+    ranked: bool = True
+    """False where the user chose its results: all are read, outside `top_k`."""
+    reads_per_search: int | None = None
+    misses: int | None = None
+    """After so many searches from which nothing was selected, it is left alone."""
 
 
 class Query(Value):

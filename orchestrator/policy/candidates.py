@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from orchestrator.model.rules import query_key
 from orchestrator.model.values import Evidence, Query
-from orchestrator.policy.rules import query_key
 from orchestrator.ports.judge import Brief
 from orchestrator.text.names import leads
 from orchestrator.text.terms import keywords, stem, stems

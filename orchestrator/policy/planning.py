@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 
 from orchestrator.model.events import PlannedSearch, RoundStarted, SearchEnded
+from orchestrator.model.rules import query_key
 from orchestrator.model.state import State
 from orchestrator.model.values import Query
 from orchestrator.policy import candidates as made
-from orchestrator.policy.rules import MAX_CANDIDATES, query_key
-
-AGENTIZE_MISSES = 2
+from orchestrator.policy.rules import MAX_CANDIDATES
 
 
 def sources_for(state: State, query: Query) -> list[int]:
@@ -21,11 +20,11 @@ def sources_for(state: State, query: Query) -> list[int]:
     misses = [s.source for s, past in searches if past.selected and s.action in past.selected.missed]
     return [
         position
-        for position, spec in enumerate(state.settings.sources)
+        for position, traits in enumerate(state.traits)
         if position not in asked
-        and not (spec.kind == "agentize" and misses.count(position) >= AGENTIZE_MISSES)
-        and not (spec.sends_queries and state.frozen.sensitive)
-        and not (spec.sends_queries and query.confidential and not spec.confidential)
+        and not (traits.misses and misses.count(position) >= traits.misses)
+        and not (traits.sends_queries and state.frozen.sensitive)
+        and not (traits.sends_queries and query.confidential and not traits.confidential)
     ]
 
 
@@ -60,11 +59,11 @@ def candidates(state: State) -> tuple[Query, ...]:
 
 
 def round_started(state: State, queries: tuple[Query, ...], others: Iterable[Query]) -> RoundStarted:
-    """A `docs` index costs nothing to ask, so it gets the other candidates too."""
-    index, sources = len(state.rounds) + 1, state.settings.sources
+    """A source that is free to ask gets the other candidates too."""
+    index = len(state.rounds) + 1
     pairs = [(source, query) for query in queries for source in sources_for(state, query)]
     for query in runnable(state, others, less=queries)[:MAX_CANDIDATES]:
-        pairs += [(source, query) for source in sources_for(state, query) if sources[source].kind == "docs"]
+        pairs += [(source, query) for source in sources_for(state, query) if state.traits[source].free]
     searches = tuple(
         PlannedSearch(action=f"r{index}.search.{number}", source=source, query=query)
         for number, (source, query) in enumerate(pairs, 1)
@@ -73,7 +72,7 @@ def round_started(state: State, queries: tuple[Query, ...], others: Iterable[Que
 
 
 def search_ended(state: State) -> SearchEnded:
-    """A candidate that only `docs` has answered stays on offer while another source could be asked it."""
+    """A candidate that only free sources have answered stays on offer while another source could be asked it."""
     this = state.round
     answered = {query_key(s.query.text): s.query for s in this.searches if s.action in this.found}.values()
     tried = tuple(query for query in answered if query in this.queries or not sources_for(state, query))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from orchestrator.model.document import Document
 from orchestrator.model.events import Flag
 from orchestrator.model.settings import Settings
-from orchestrator.model.values import Result
+from orchestrator.model.values import Result, Traits
 from orchestrator.ports.source import Page
 from orchestrator.screen import screen
 from orchestrator.text.urls import canonical, domain_allowed
@@ -21,20 +21,19 @@ _flags_by_page: dict[tuple[str, int], dict[int, str]] = {}
 """Runs of a batch read the same pages. Only positions and reasons are kept, no text."""
 
 
-def screen_results(results: Iterable[Result], source: int, settings: Settings) -> tuple[Result, ...]:
+def screen_results(results: Iterable[Result], source: int, traits: Traits, settings: Settings) -> tuple[Result, ...]:
     """Name, mark and screen what a source gave. The domain lists hold here, whatever the engine made of them."""
-    spec = settings.sources[source]
-    if spec.sends_queries:
+    if traits.sends_queries:
         results = [result for result in results if domain_allowed(result.url, settings)][:MAX_HITS]
     screened = []
     for result in results:
         clean = tuple(p for p in result.passages if not p.hidden and not screen(p.text))
         flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
-        if flag and spec.kind == "docs" and clean:
+        if flag and not traits.sends_queries and clean:
             # A document's snippet is just one of its passages, and a flagged passage does not condemn its page.
             result, clean = result.model_copy(update={"snippet": clean[0].text, "where": clean[0].where}), clean[1:]
             flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
-        marks = {"key": result.key or canonical(result.url), "source": source, "confidential": spec.confidential}
+        marks = {"key": result.key or canonical(result.url), "source": source, "confidential": traits.confidential}
         screened.append(result.model_copy(update=marks | {"flag": flag, "passages": clean}))
     return tuple(screened)
 

@@ -1,10 +1,11 @@
 """Whoever picks what to read and says when it is enough."""
 
-from typing import Protocol
+from abc import ABC, abstractmethod
 
 from orchestrator.model.document import Document
 from orchestrator.model.values import Evidence, Listed, Query, Ranking, Scored, Value, Verdict
 from orchestrator.ports.call import Call
+from orchestrator.ports.plugin import Plugin
 
 
 class Brief(Value):
@@ -18,9 +19,10 @@ class Brief(Value):
     """All that was read so far and not flagged, best first."""
 
 
-class Judge(Protocol):
+class JudgePlugin(Plugin, ABC):
     """`rank` and `assess` raise `ServiceError` rather than guess; the machine then asks the lexical judge."""
 
+    @abstractmethod
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         """Say which results are worth reading. `listed` is not empty, and holds nothing flagged."""
 
@@ -29,6 +31,10 @@ class Judge(Protocol):
 
         `document` holds only passages that passed the screen and are not evidence yet.
         """
+        from orchestrator.policy.excerpts import best_passages
 
+        return best_passages(brief, listed, document)
+
+    @abstractmethod
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
         """Say whether the evidence, if any, is enough, and else pick a candidate. The last round has none."""

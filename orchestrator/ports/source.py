@@ -1,11 +1,15 @@
 """A place to search, which also opens what it found."""
 
+import hashlib
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, ClassVar, Self
 
 from orchestrator.model.document import Document
-from orchestrator.model.values import Manifest, Query, Result
+from orchestrator.model.settings import Section
+from orchestrator.model.values import Manifest, Query, Result, Traits
 from orchestrator.ports.call import Call
+from orchestrator.text.passages import cut_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,11 @@ class Page:
     digest: str
     """SHA-256 of the content, in hex."""
 
+    @classmethod
+    def of_text(cls, text: str, *, url: str, title: str = "") -> Self:
+        """From text with no markup."""
+        return cls(Document(title, cut_text(text)), url, hashlib.sha256(text.encode(errors="replace")).hexdigest())
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -41,9 +50,29 @@ class Reading:
     """This run has opened it before: serve the stored text with no request, unless the cache has lost it."""
 
 
-class SourcePlugin(Protocol):
+class SourceOptions(Section):
+    """What a question file may say of a source. The field `target`, if there is one, is the value after its name."""
+
+
+class SourcePlugin(ABC):
+    """One is made for all the runs of a process that give it the same options."""
+
+    Options: ClassVar[type[SourceOptions]] = SourceOptions
+    traits = Traits()
+    addresses: tuple[str, ...] = ()
+    """What it will talk to. `private: true` refuses a source that sends queries and names none."""
+
+    def __init__(self, options: Any, services: Any) -> None:
+        """Raises `BadInput` for a missing key. It opens nothing: that is for `prepare`."""
+        self.options, self.services = options, services
+
+    async def prepare(self) -> None:  # noqa: B027
+        """Called before each run. It does not count as working time."""
+
+    @abstractmethod
     async def search(self, query: Query, call: Call) -> Found:
         """Raises `ServiceError` when it failed. A failure is never returned as empty."""
 
+    @abstractmethod
     async def read(self, reading: Reading, call: Call) -> Page:
         """One attempt, ending within `read_timeout`. Raises `Unreadable`. Only the machine tries again."""

@@ -6,7 +6,6 @@ from orchestrator.model.events import Failed, Written
 from orchestrator.model.result import Citation, Claim, RunResult, RunUsage, Source
 from orchestrator.model.state import State
 from orchestrator.model.values import Draft, Result, Screening, Status, StopReason
-from orchestrator.policy.selection import MAX_STARTS
 from orchestrator.text.urls import host_of
 
 WHY_STOPPED: dict[StopReason, str] = {
@@ -31,7 +30,8 @@ def finished(state: State) -> RunResult:
         gaps.append(WHY_STOPPED[reason])
     if last and last.by == "extractive" and len(state.drafts) > 1 and not state.spent:
         why = problem_with(state.drafts[-2])
-        gaps.append(f"The model's answer could not be used ({why}), so the extractive answer stands in.")
+        whose = "model" if state.settings.model else "writer"
+        gaps.append(f"The {whose}'s answer could not be used ({why}), so the extractive answer stands in.")
         if isinstance(refused := state.drafts[-2], Written) and not refused.draft.rejected_quotes:
             gaps += refused.draft.gaps  # it may have found, rightly, that the evidence does not answer
     return _result(state, status, reason, draft, [*gaps, *_failed_searches(state), *_other_gaps(state)])
@@ -127,7 +127,7 @@ def _other_gaps(state: State) -> Iterator[str]:
             )
     for key, result in sorted(state.results.items()):
         page = state.page(key)
-        if not page.opened_at and (page.failures or page.interruptions >= MAX_STARTS):
+        if not page.opened_at and (page.failures or page.interruptions >= state.rules.starts):
             reason = page.failures[-1].reason.rstrip(".") if page.failures else "interrupted three times"
             kept = " Only its search snippet was used." if any(piece.key == key for piece in state.evidence) else ""
             yield f"Could not open {_name(result)}: {reason}.{kept}"

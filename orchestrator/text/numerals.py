@@ -37,12 +37,6 @@ def lacking(text: str, support: str) -> set[str]:
     return names | {number for number in _numbers(text) if held.isdisjoint(_readings(number))}
 
 
-def whole_numbers(text: str) -> list[int]:
-    """Those of an English text, in digits or in a word."""
-    found = re.findall(r"(?<![\w.])\d{1,15}(?:,\d{3}){0,5}(?!\w|\.\d)|[a-z]+", text.lower())
-    return [_WORDS.get(word) or int(word.replace(",", "")) for word in found if _WORDS.get(word) or word[0].isdigit()]
-
-
 def _numbers(text: str) -> list[str]:
     words = [word for word in re.findall(r"\w+", text) if word in _WORDS]
     return re.findall(rf"{_SIGN}(?:{_GROUPED}|{_PLAIN})[{_RAISED}]*|[¼-¾⅐-⅞]", text) + words

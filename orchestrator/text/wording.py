@@ -3,3 +3,7 @@
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def taken_for_injection(judge: str, score: float | None) -> str:
+    return f"{'Jev' if judge == 'jev' else f'The {judge} judge'} took it for an injection ({score:.2f})"

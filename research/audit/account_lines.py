@@ -19,7 +19,7 @@ def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:
         "Started": f"{clock(account.entries[0].at)}, by research-loop {state.frozen.version}",
         "Sources": ", ".join(spec.label for spec in settings.sources),
         "Judge": state.frozen.judge,
-        "Writer": settings.model.name if settings.model else "extractive",
+        "Writer": settings.model.name if settings.model and state.frozen.writer == "model" else state.frozen.writer,
         "Limits": phrases.limits(settings),
         "Spent": f"{duration(state.seconds)}, {phrases.cost(state.usage) or 'no paid tokens'}",
         "Sent": ", ".join(f"{count(n, 'request')} to {host}" for host, n in account.hosts) or "nothing",
@@ -64,7 +64,7 @@ def _round(account: Account, part: Part, flagged: bool) -> Iterator[Line]:
             picked = "picked  " if query == decided.next_query else "offered "
             yield Line(f"“{query.text}” ({phrases.proposer(query)})", 6, label=picked)
     for step in part.did("propose"):
-        yield _step("Propose", phrases.who(step.started.by), step)
+        yield _step("Propose", phrases.who_did(step.started), step)
     yield from (Line(phrases.interruption(entry), 1, "warn") for entry in part.breaks)
 
 

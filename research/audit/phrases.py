@@ -7,7 +7,7 @@ from orchestrator.model import events as ev
 from orchestrator.model.settings import Settings
 from orchestrator.model.state import State
 from orchestrator.model.values import Query, Usage
-from orchestrator.policy.rules import THRESHOLD
+from orchestrator.policy.rules import RULES
 from orchestrator.text.urls import host_of
 from orchestrator.text.wording import count
 from research.audit.account import Flagged, Step
@@ -42,9 +42,13 @@ def proposer(query: Query) -> str:
     return PROPOSERS[query.origin] + (", confidential" if query.confidential else "")
 
 
-def who(name: str) -> str:
+def who(name: str, role: str = "judge") -> str:
     """A judge or writer."""
-    return {"jev": "Jev", "model": "the model", "extractive": "the extractive writer"}.get(name, f"the {name} judge")
+    return {"jev": "Jev", "model": "the model", "extractive": "the extractive writer"}.get(name, f"the {name} {role}")
+
+
+def who_did(started: ev.ActionStarted) -> str:
+    return who(started.by, "writer" if started.step in ("propose", "write") else "judge")
 
 
 def place(url: str) -> str:
@@ -65,7 +69,7 @@ def under(title: str, where: str) -> str:
 
 def given(step: Step) -> str:
     """What a judge or writer was handed, and who that was."""
-    return f"{step.started.target}, by {who(step.started.by)}"
+    return f"{step.started.target}, by {who_did(step.started)}"
 
 
 def outcome(step: Step) -> str:
@@ -100,7 +104,7 @@ def outcome(step: Step) -> str:
 
 def score(value: float) -> str:
     """Rounding never carries a score over the threshold."""
-    return f"{min(value, THRESHOLD - 0.01) if value < THRESHOLD else value:.2f}"
+    return f"{min(value, RULES.threshold - 0.01) if value < RULES.threshold else value:.2f}"
 
 
 def decider(decided: ev.Decided, state: State) -> str:
@@ -108,12 +112,12 @@ def decider(decided: ev.Decided, state: State) -> str:
     if decided.decision == "unknown":
         by += f", since {who(state.frozen.judge)} gave no verdict (recorded as unknown)"
     screens = {"jev+local": " Screened by Jev and locally.", "local-only": " Only the local screen ran.", "none": ""}
-    confidence = f"Confidence that it is enough: {score(decided.sufficiency)} ({THRESHOLD:.2f} is needed)."
+    confidence = f"Confidence that it is enough: {score(decided.sufficiency)} ({RULES.threshold:.2f} is needed)."
     return f"Decided by {by}. {confidence}{screens[decided.screening]}"
 
 
 def flag(item: Flagged) -> str:
-    screen = "" if item.flag.by == "jev" else ", by the local screen"  # Jev's reasons name it
+    screen = ", by the local screen" if item.flag.by == "local" else ""  # a judge's reasons name it
     what = "A result from" if item.kind == "result" else "A passage of"
     return f"{what} {place(item.flag.url)}{screen}: {item.flag.reason}"
 

@@ -42,7 +42,7 @@ def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
     in_use = {run_id for run_id in run_ids if is_owned(journal.path, run_id)}
     ids = [run_id for run_id in run_ids if run_id not in in_use]
     addresses, folders = deleting.used_only_by(journal, ids)
-    indexes = {folder: beside(journal.path, index_name(Path(folder))) for folder in sorted(folders)}
+    indexes = {folder: beside(journal.path, index_name(folder)) for folder in sorted(folders)}
     pages = deleting.count_cached(beside(journal.path, "pages.db"), addresses)
     return Plan(ids, sorted(in_use), addresses, pages, {name: file for name, file in indexes.items() if file.exists()})
 

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Mapping
-from pathlib import Path
+from contextlib import suppress
 from typing import Literal
 
-from orchestrator.errors import ResearchError, StorageError, Unreadable
+from orchestrator.errors import BadInput, ResearchError, StorageError, Unreadable, explained
 from orchestrator.masking import mask_credentials
 from orchestrator.model.document import Document
 from orchestrator.model.events import QuoteState, Rechecked
-from orchestrator.model.state import State
 from orchestrator.model.values import Result
 from orchestrator.perform import MAX_MESSAGE
 from orchestrator.ports.source import Page, Reading
@@ -19,8 +18,6 @@ from research.audit.citing import Cited, cited
 from research.runs import load_state
 from research.wiring import Toolbox
 from stores.journal.ownership import owning, retire
-
-_KEY_ONLY_FOR_SEARCH = ("brave", "tavily")
 
 _Opened = Page | ResearchError
 
@@ -36,8 +33,7 @@ async def recheck(tools: Toolbox, run_id: str) -> Rechecked:
             raise StorageError(f"A quote of run {run_id} is not in its record. Try: research audit {run_id} --verify")
         runner = Runner(run_id, state, tools.journal)
         keys = list(dict.fromkeys(item.passage.key for item in quotes if item.passage and item.passage.read))
-        missing = await _refresh_folders(tools, state, [state.results[key] for key in keys])
-        pages = await asyncio.gather(*(_open(tools, runner, state.results[key], missing) for key in keys))
+        pages = await asyncio.gather(*(_open(tools, runner, state.results[key]) for key in keys))
         opened = dict(zip(keys, pages, strict=True))
         states = await asyncio.to_thread(lambda: tuple(dict.fromkeys(_look(item, opened) for item in quotes)))
         await runner.commit(rechecked := Rechecked(quotes=states))
@@ -45,32 +41,17 @@ async def recheck(tools: Toolbox, run_id: str) -> Rechecked:
     return rechecked
 
 
-async def _refresh_folders(tools: Toolbox, state: State, results: list[Result]) -> dict[int, ResearchError]:
-    """Gives the error of each `docs` source that is not there, by its position."""
-    missing: dict[int, ResearchError] = {}
-    for position in dict.fromkeys(result.source for result in results):
-        if (spec := state.settings.sources[position]).kind != "docs":
-            continue
-        root = Path(spec.target)
-        try:
-            await tools.index(root)
-        except StorageError:
-            raise
-        except ResearchError as error:
-            # A lone file that has left its folder was deleted. A whole folder may be on a disk that is not mounted.
-            lone = any(result.url.partition("#")[0] == root.as_uri() for result in results)
-            deleted = lone and root.parent.is_dir() and not root.exists()
-            missing[position] = Unreadable("it is no longer there", gone=True) if deleted else error
-    return missing
-
-
-async def _open(tools: Toolbox, runner: Runner, result: Result, missing: Mapping[int, ResearchError]) -> _Opened:
-    if result.source in missing:
-        return missing[result.source]
-    spec = runner.state.settings.sources[result.source]
+async def _open(tools: Toolbox, runner: Runner, result: Result) -> _Opened:
+    spec, traits = runner.state.settings.sources[result.source], runner.state.traits[result.source]
+    reading, call = Reading(result, frozenset(runner.state.banned)), runner.call("recheck")
     try:
-        opener = tools.reader if spec.kind in _KEY_ONLY_FOR_SEARCH else tools.source(spec)
-        return await opener.read(Reading(result, frozenset(runner.state.banned)), runner.call("recheck"))
+        if traits.returns == "addresses" and not traits.confidential:  # its key, or its plug-in, was only for searching
+            return await tools.reader.read(reading, call)
+        with explained(f"The source '{spec.label}' failed"):
+            source = tools.source(spec)
+            with suppress(BadInput):  # reading tells what became of this very result
+                await source.prepare()
+            return await source.read(reading, call)
     except StorageError:
         raise
     except ResearchError as error:

@@ -140,7 +140,7 @@ def _flagged_by_the_judge(events: Sequence[ev.Event]) -> list[ev.Flag]:
     with suppress(IllegalEvent, LookupError, AssertionError):  # `--verify` is for telling what is wrong with it
         for event in events:
             state = evolve(state, event)
-    return [flag for flag in state.dropped if flag.by == "jev"]
+    return [flag for flag in state.dropped if flag.by != "local"]
 
 
 def _cut_from(snippet: str, passages: list[str]) -> bool:

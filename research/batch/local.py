@@ -70,9 +70,16 @@ async def _check(tools: Toolbox, roster: Roster, max_usd: float | None) -> None:
     last = None
     for row, _ in roster.left():
         settings = roster.rows.settings(row)
-        services = (settings.sources, settings.judge, settings.model, settings.budget, settings.private)
+        services = (
+            settings.sources,
+            settings.judge,
+            settings.writer,
+            settings.model,
+            settings.budget,
+            settings.private,
+        )
         if services != last:
             await tools.check(settings)
             if max_usd is not None:
-                check_price(tools, settings)
+                await check_price(tools, settings)
         last = services

@@ -24,10 +24,11 @@ def cap_reached(cap: float | None) -> str:
     return f"the next paid call might pass --max-usd {cap:g}. Raise it to go on."
 
 
-def check_price(tools: Toolbox, settings: Settings) -> None:
+async def check_price(tools: Toolbox, settings: Settings) -> None:
     if settings.model:
+        writer = await tools.open("writer", "model", settings)
         try:
-            tools.model(settings.model).check_budget(Budget(usd=0))
+            writer.check_budget(Budget(usd=0))
         except BadInput:
             raise BadInput(
                 f"--max-usd cannot be kept, since the price of the model '{settings.model.name}' is not known. "

@@ -17,7 +17,7 @@ def ask(
     ] = None,
     site: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model to write the answer.")] = None,
-    judge: Annotated[str | None, typer.Option(metavar="NAME", help="auto, jev, local or lexical.")] = None,
+    judge: Annotated[str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, or a plug-in.")] = None,
     config: ConfigOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,

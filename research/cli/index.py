@@ -48,9 +48,10 @@ def index(
 
 
 async def _index(path: Path, db: Path | None) -> "IndexReport":
+    from adapters.sources.docs.source import DocsSource
     from research.cli.progress import bars
     from research.wiring import Toolbox
 
     async with Toolbox(db) as tools:
         with bars() as progress:
-            return await tools.index(path, progress)
+            return await DocsSource(DocsSource.Options(target=str(path)), tools).refresh(progress)

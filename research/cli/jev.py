@@ -9,7 +9,6 @@ import typer
 from research.cli.common import ConfigOption, DbOption, JsonOption, print_json
 
 if TYPE_CHECKING:
-    from orchestrator.model.values import JudgeName
     from research.skills.jev_format import JevRequest, JevRound
 
 app = typer.Typer()
@@ -54,7 +53,7 @@ def search(
 
 
 async def _judged(
-    request: "JevRequest", judge: "JudgeName", timeout: float, config: Path | None, db: Path | None
+    request: "JevRequest", judge: str, timeout: float, config: Path | None, db: Path | None
 ) -> "JevRound":
     from research.config.question_file import load_settings
     from research.skills.jev_search import jev_search

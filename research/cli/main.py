@@ -32,6 +32,7 @@ COMMANDS = {
     "worker": "Work on Temporal batches.",
     "jev": "Judge one round of your own search with Jev.",
     "agentize": "Detect, search and read an Agentized site.",
+    "plugins": "List the sources, judges, writers and formats that are installed.",
     "schema": "Print the JSON Schema of a question file.",
 }
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from orchestrator.model.settings import NEEDS_TARGET, SOURCE_KINDS, SOURCE_OPTIONS, Settings
+from adapters import registry
+from orchestrator.model.settings import Settings
 
 DESCRIPTIONS = {
     "question": "What to find out. Required, except in a config file.",
@@ -16,6 +17,7 @@ DESCRIPTIONS = {
     "max_rounds": "The most rounds of searching, over all resumptions.",
     "top_k": "The most results read in one round.",
     "judge": "Who picks what to read and says when it is enough. auto: jev with a key, else local, else lexical.",
+    "writer": "Who writes the answer. auto: model if one is named, else extractive.",
     "model": "A model on an OpenAI-compatible server, to write the answer. Without one, the answer is extractive.",
     "choices": "With a model: the short answer is one of these, or null.",
     "budget": "What the run may spend, in working seconds, tokens and dollars. null means no limit.",
@@ -29,7 +31,9 @@ DESCRIPTIONS = {
 def question_schema() -> dict[str, Any]:
     schema: dict[str, Any] = _as_typed(TypeAdapter(Settings).json_schema())
     definitions, keys = schema["$defs"], schema["properties"]
-    definitions["SourceSpec"] = _source(definitions["SourceSpec"]["properties"])
+    definitions["SourceSpec"] = _sources(definitions)
+    for role in ("judge", "writer"):
+        keys[role]["enum"] = ["auto", *registry.names(role)]
     keys["model"]["anyOf"].insert(0, {"type": "string"})
     keys["sources"]["default"] = ["web", "wikipedia"]
     for name, key in keys.items():
@@ -48,20 +52,16 @@ def _as_typed(node: Any) -> Any:
     return {"anyOf": [node, node["items"]]} if node.get("type") == "array" else node
 
 
-def _source(fields: dict[str, Any]) -> dict[str, Any]:
-    """A source is written under its kind's name, which is not how it is held."""
-    mappings = [
-        {
-            "type": "object",
-            "required": [kind],
-            "additionalProperties": False,
-            "properties": {
-                kind: fields["urls"]
-                if kind == "urls"
-                else {"type": "string" if kind in NEEDS_TARGET else ["string", "null"]},
-                **{option: fields[option] for option in SOURCE_OPTIONS.get(kind, ())},
-            },
-        }
-        for kind in SOURCE_KINDS
-    ]
-    return {"anyOf": [{"enum": [kind for kind in SOURCE_KINDS if kind not in NEEDS_TARGET]}, *mappings]}
+def _sources(definitions: dict[str, Any]) -> dict[str, Any]:
+    """Those that are installed. A source is written under its kind's name, which is not how it is held."""
+    bare, mappings = [], []
+    for kind in registry.names("source"):
+        options = _as_typed(registry.load("source", kind).Options.model_json_schema())
+        definitions.update(options.get("$defs", {}))
+        target = options["properties"].pop("target", {"type": "null"})
+        if "target" not in options.get("required", ()):
+            bare.append(kind)
+            target = {"anyOf": [target, {"type": "null"}]}
+        keys = {kind: target, **options["properties"]}
+        mappings.append({"type": "object", "required": [kind], "additionalProperties": False, "properties": keys})
+    return {"anyOf": [{"enum": bare}, *mappings]}

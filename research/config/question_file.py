@@ -1,7 +1,8 @@
 """From a config file, a question file and arguments to one `Settings`, or to an error with file, line and cause."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,13 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from adapters import registry
 from orchestrator.errors import BadInput
 from orchestrator.masking import holds_credential, mask, mask_credentials
 from orchestrator.model import settings as model
 from orchestrator.model.settings import Settings, SourceSpec, unknown
 from research.config.places import user_path
+from research.config.sources import source_spec
 
 MAX_CAUSE = 500
 SECTIONS: dict[str, type[model.Section]] = {
@@ -21,7 +24,6 @@ SECTIONS: dict[str, type[model.Section]] = {
     "usd_per_million": model.Prices,
     "budget": model.Budget,
     "limits": model.Limits,
-    "filters": model.Filters,
 }
 PLAIN_CAUSES = {
     "string_too_short": "is empty",
@@ -74,16 +76,51 @@ def settle(layers: Sequence[Layer]) -> Settings:
     for layer in layers:
         for key, value in layer.data.items():
             data[key] = _over(key, data.get(key), value)
-    try:
+    if isinstance(entries := model.listed(data.get("sources")), list | tuple) and entries:
+        data["sources"] = [_source(layers, position, entry) for position, entry in enumerate(entries)]
+    with _told_at(layers, ()):
         settings = Settings.model_validate(data)
-    except ValidationError as error:
-        problems = error.errors(include_url=False)
+    _refuse_secrets(layers, settings)
+    for role in ("judge", "writer"):
+        _refuse_unknown(layers, (role,), role, [getattr(settings, role)], ("auto", *registry.names(role)))
+    services = tuple(name for role in ("judge", "writer", "source") for name in registry.names(role))
+    _refuse_unknown(layers, ("limits", "per_minute"), "service", settings.limits.per_minute, services)
+    return settings
+
+
+def _source(layers: Sequence[Layer], position: int, entry: object) -> SourceSpec:
+    file, place = _giver(layers, ("sources",)).path, ("sources", position)
+    with _told_at(layers, place):
+        try:
+            return source_spec(
+                entry.model_dump() if isinstance(entry, SourceSpec) else entry, file.parent if file else Path()
+            )
+        except BadInput as error:
+            raise BadInput(f"{_where(layers, place)}{error}") from None
+
+
+@contextmanager
+def _told_at(layers: Sequence[Layer], place: tuple[str | int, ...]) -> Iterator[None]:
+    """Turn what is wrong with the value at this place into a message."""
+    try:
+        yield
+    except ValueError as error:
+        plain: ErrorDetails = {"type": "value_error", "loc": (), "msg": str(error), "input": None}
+        problems = error.errors(include_url=False) if isinstance(error, ValidationError) else [plain]
+        for problem in problems:
+            problem["loc"] = (*place, *problem["loc"])
         # A misspelled key also leaves the right one missing, and a bad item leaves its list empty; say the cause.
         causes = [problem for problem in problems if problem["type"] not in ("missing", "too_short")] or problems
         raise BadInput("\n".join(dict.fromkeys(_where(layers, p["loc"]) + _told(p) for p in causes[:5]))) from None
-    _refuse_secrets(layers, settings)
-    sources = tuple(_with_absolute_path(layers, position, spec) for position, spec in enumerate(settings.sources))
-    return settings.model_copy(update={"sources": sources})
+
+
+def _refuse_unknown(
+    layers: Sequence[Layer], place: tuple[str, ...], what: str, names: Iterable[str], known: tuple[str, ...]
+) -> None:
+    with _told_at(layers, place):
+        for name in names:
+            if name not in known:
+                raise ValueError(unknown(what, name, known))
 
 
 def _less_empty(layer: Layer) -> Layer:
@@ -112,20 +149,10 @@ def _over(key: str, old: Any, new: Any) -> Any:
 
 def _refuse_secrets(layers: Sequence[Layer], settings: Settings) -> None:
     """Many a token would pass for a variable's name, and be printed as one that is not set."""
-    holders = [(("sources", n), spec.header_env) for n, spec in enumerate(settings.sources)]
+    holders = [(("sources", n), spec.options.get("header_env", {})) for n, spec in enumerate(settings.sources)]
     for place, headers in (*holders, (("model",), settings.model.header_env if settings.model else {})):
         if any(holds_credential(name) or (not name.isupper() and mask(name) != name) for name in headers.values()):
             raise BadInput(f"{_where(layers, (*place, 'header_env'))}header_env: {model.NAME_NOT_VALUE}.")
-
-
-def _with_absolute_path(layers: Sequence[Layer], position: int, spec: SourceSpec) -> SourceSpec:
-    if spec.kind != "docs":
-        return spec
-    file = _giver(layers, ("sources",)).path
-    path = (file.parent if file else Path()) / user_path(spec.target)
-    if not os.path.exists(path):  # noqa: PTH110 (Path's raises for a name that is too long)
-        raise BadInput(f"{_where(layers, ('sources', position))}docs: there is no file or folder {path.absolute()}.")
-    return spec.model_copy(update={"target": str(path.resolve())})
 
 
 def _giver(layers: Sequence[Layer], place: tuple[str | int, ...]) -> Layer:
@@ -154,8 +181,11 @@ def _cause(problem: ErrorDetails) -> str:
     if problem["type"] == "extra_forbidden" and names[-1].endswith(("api_key", "apikey", "password")):
         return f"unknown key '{names[-1]}'. Secrets come only from the environment, such as OPENAI_API_KEY."
     if problem["type"] == "extra_forbidden":
-        section = SECTIONS.get(names[-2], Settings) if names[1:] else Settings
-        return f"{unknown('key', names[-1], tuple(section.model_fields))}."
+        section = SECTIONS.get(names[-2]) if names[1:] else Settings
+        known = tuple(section.model_fields) if section else ()
+        return (
+            f"{unknown('key', names[-1], known)}." if known else f"{'.'.join(names[:-1])}: unknown key '{names[-1]}'."
+        )
     if problem["type"] == "missing":
         return f"'{'.'.join(names)}' is missing."
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")

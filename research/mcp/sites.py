@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from adapters.http.addresses import same_origin
+from adapters.sources.agentize.options import Filters
 from orchestrator.errors import BadInput
-from orchestrator.model.settings import Filters, Settings, SourceSpec
+from orchestrator.model.settings import Settings, SourceSpec
 from orchestrator.screen import screen
+from research.config.sources import source_spec
 
 
 def configured_site(base: Settings, origin: str) -> SourceSpec:
@@ -26,13 +28,13 @@ def configured_site(base: Settings, origin: str) -> SourceSpec:
 
 def narrowed(spec: SourceSpec, wanted: Mapping[str, Sequence[str]]) -> SourceSpec:
     """A caller may narrow the config's filters, and never widen them."""
-    filters = spec.filters.model_dump()
+    filters = Filters(**spec.options.get("filters", {})).model_dump()
     for name, values in wanted.items():
         if filters[name] and not set(values) <= set(filters[name]):
             raise BadInput(f"{name} must be among: {', '.join(filters[name])}.")
         filters[name] = values or filters[name]
     try:
-        return spec.model_copy(update={"filters": Filters.model_validate(filters)})
+        return source_spec(spec.model_dump() | {"filters": filters})
     except ValidationError:
         raise BadInput("A filter takes up to 100 values, and none may be empty.") from None
 

@@ -28,7 +28,9 @@ async def serve(tools: Toolbox, base: Settings, wait: float) -> None:
     """Serve over stdin and stdout until the client goes. `base` is the config, whose question is not used."""
     await tools.check(base)
     jobs = Jobs(tools, base, wait)
-    sources = ", ".join(f"docs {Path(s.target).name}" if s.kind == "docs" else s.label for s in base.sources)
+    sources = ", ".join(
+        f"{s.kind} {Path(s.target).name}" if Path(f"{s.target}").is_absolute() else s.label for s in base.sources
+    )
     server: MCPServer = MCPServer(
         "research-loop", version=__version__, instructions=INSTRUCTIONS.format(sources=sources), log_level="WARNING"
     )

@@ -12,12 +12,14 @@ from pydantic import ValidationError
 
 from adapters.http.addresses import check_private_mode
 from adapters.sources.agentize import AgentizeSource, Detection
+from adapters.sources.agentize.options import Filters
 from adapters.sources.agentize.site import Site, is_address
 from adapters.sources.agentize.wire import JSON, MARKDOWN
 from orchestrator.errors import BadInput, Unreadable
 from orchestrator.masking import holds_credential
 from orchestrator.model.settings import MAX_QUESTION, Settings, SourceSpec
 from orchestrator.ports.call import Call
+from research.config.sources import source_spec
 
 if TYPE_CHECKING:
     from research.wiring import Toolbox
@@ -40,8 +42,10 @@ def site_spec(
             raise BadInput("--header-env takes HEADER=VARIABLE: the name of an environment variable, never its value.")
         headers[name] = variable
     given = {"agentize": origin.strip(), "header_env": headers, "allow_origins": allow_origins, "filters": filters}
+    if not origin.strip():
+        raise BadInput("The origin is empty.")
     try:
-        return SourceSpec.model_validate(given)
+        return source_spec(given)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         places = {"header_env": "--header-env", "allow_origins": "--allow-origin", "filters": "A filter"}
@@ -68,7 +72,7 @@ async def search(
     if not 1 <= limit <= MAX_LIMIT:
         raise BadInput(f"The limit must be from 1 to {MAX_LIMIT}.")
     site, call = await _open(spec, tools, settings)
-    return (await site.search(query, limit, spec.filters, call)).reply
+    return (await site.search(query, limit, Filters(**spec.options.get("filters", {})), call)).reply
 
 
 async def get(spec: SourceSpec, resource_id: str, tools: "Toolbox", *, settings: Settings | None = None) -> str:

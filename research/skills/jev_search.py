@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 
 from orchestrator.errors import BadInput, BudgetSpent, ServiceError, StorageError
 from orchestrator.masking import holds_credential, mask_credentials
+from orchestrator.model.rules import decide
 from orchestrator.model.settings import MAX_QUESTION, Settings
-from orchestrator.model.values import Evidence, JudgeName, Listed, Query, Ranking, Result, RoundStatus, Score, Verdict
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Result, RoundStatus, Score, Verdict
 from orchestrator.policy import rules
 from orchestrator.ports.call import Call
-from orchestrator.ports.judge import Brief, Judge
+from orchestrator.ports.judge import Brief, JudgePlugin
 from orchestrator.screen import screen
 from orchestrator.text.wording import count
 from research.skills.jev_format import JevRequest, JevResult, JevRound
@@ -40,7 +41,7 @@ async def jev_search(
     request: JevRequest,
     tools: "Toolbox",
     *,
-    judge: JudgeName = "jev",
+    judge: str = "jev",
     timeout: float = 6.0,
     settings: Settings | None = None,
 ) -> JevRound:
@@ -64,7 +65,7 @@ async def jev_search(
     asked = {"question": mask_credentials(request.question.strip())[:MAX_QUESTION]}
     call = tools.lone_call(settings.model_copy(update=asked) if settings else Settings.model_validate(asked))
     if judge != "jev":
-        await this.play(await tools.judge(judge, download=not call.settings.private), call, by_jev=False)
+        await this.play(await tools.open("judge", judge, call.settings), call, by_jev=False)
         return this.report(f"The {judge} judge decided, not Jev; it does not assess injection")
     try:
         jev = JevJudge(tools.http, timeout=timeout, tally=tally)
@@ -104,7 +105,7 @@ class _Round:
     def selected(self) -> tuple[str, ...]:
         return tuple(name for name in self.order[: self.top_k] if name not in self.flagged_late)
 
-    async def play(self, judge: Judge, call: Call, *, by_jev: bool) -> None:
+    async def play(self, judge: JudgePlugin, call: Call, *, by_jev: bool) -> None:
         brief = Brief(question=self.question, round=self.index, tried=self.tried)
         started = time.monotonic()
         try:
@@ -115,7 +116,7 @@ class _Round:
             self.notes.append(f"{'Sufficiency was not decided' if self.ranking else 'Nothing was ranked'}: {error}")
         self.latency_ms = round((time.monotonic() - started) * 1000)
 
-    async def _decide(self, judge: Judge, brief: Brief, ranking: Ranking, call: Call) -> Verdict:
+    async def _decide(self, judge: JudgePlugin, brief: Brief, ranking: Ranking, call: Call) -> Verdict:
         candidates = self.candidates if self.index < self.max_rounds else ()
         while True:
             pieces = (self._evidence(self.results[name], ranking.scores.get(name)) for name in self.selected)
@@ -146,9 +147,9 @@ class _Round:
     def report(self, *notes: str) -> JevRound:
         ranking, verdict = self.ranking or Ranking(order=()), self.verdict or Verdict(sufficiency=None)
         status: RoundStatus = "ok" if self.verdict else "partial" if self.ranking else "fail_open"
-        sufficient = rules.is_enough(verdict.sufficiency)
+        sufficient = rules.RULES.is_enough(verdict.sufficiency)
         picked = None if verdict.next_query is None else self.candidates[verdict.next_query].text
-        decision = rules.decide(
+        decision = decide(
             status=status,
             sufficient=sufficient,
             round_index=self.index,
@@ -157,7 +158,10 @@ class _Round:
             picked=picked is not None,
         )
         local = [name for name, result in self.results.items() if result.flag]
-        by_judge = [*(name for name, score in ranking.scores.items() if rules.is_injection(score)), *self.flagged_late]
+        by_judge = [
+            *(name for name, score in ranking.scores.items() if rules.RULES.is_injection(score)),
+            *self.flagged_late,
+        ]
         return JevRound(
             status=status,
             decision=decision,

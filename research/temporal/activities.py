@@ -35,13 +35,12 @@ class Activities:
         async with _beating(bytes):
             try:
                 check_private(self._address, order.settings)
-                started = await first_event(self._tools, order.run_id, order.settings, sensitive=order.sensitive)
                 if order.allowance is not None:
-                    check_price(self._tools, order.settings)
-                await self._tools.ports(order.settings, started.judge)
+                    await check_price(self._tools, order.settings)
+                ports = await self._tools.ports(order.settings, sensitive=order.sensitive)
             except ResearchError as error:
                 return Beginning(problem=mask_credentials(str(error))).pack()
-        return Beginning(started=started).pack()
+        return Beginning(started=first_event(order.run_id, order.settings, ports, sensitive=order.sensitive)).pack()
 
     @activity.defn(name="research.fetch")
     async def fetch(self, payload: str) -> bytes:
@@ -68,7 +67,7 @@ class Activities:
 
         async with _beating(under_way):
             try:
-                ports = await self._tools.ports(task.settings, task.judge)
+                ports = await self._tools.ports(task.settings, judge=task.judge, writer=task.writer)
             except ResearchError as error:
                 # Like a rejected key, it is for the user to mend, and no lesser judge should stand in.
                 return report(failure(work, KeyRejected(f"on the worker: {error}")))

@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter
 from orchestrator.model.actions import Work
 from orchestrator.model.events import EVENT_TYPES, Event, RunStarted
 from orchestrator.model.settings import Settings
-from orchestrator.model.values import JudgeName, Usage, Value
+from orchestrator.model.values import Usage, Value
 from orchestrator.runner import storable
 from research.batch.breaker import Breaker, Health
 
@@ -95,7 +95,8 @@ class Task(Message):
     kind: str
     work: Any
     settings: Settings
-    judge: JudgeName
+    judge: str
+    writer: str = ""
     today: str
     used: Usage
     seconds_left: float | None

@@ -75,6 +75,7 @@ class RowWorkflow:
             **written_work(work),
             settings=call.settings,
             judge=self._runner.state.frozen.judge,
+            writer=self._runner.state.frozen.writer,
             today=call.today,
             used=call.used,
             seconds_left=call.seconds_left,

@@ -1,4 +1,4 @@
-"""Take this machine's paths out of a page that is to be sent away. A `docs` folder keeps only its own name."""
+"""Take this machine's paths out of a page that is to be sent away. A source's folder keeps only its own name."""
 
 import re
 from collections.abc import Sequence
@@ -16,11 +16,11 @@ def without_paths(entries: Sequence[Entry], journal: Path) -> list[Entry]:
     start = entries[0].event
     sources = start.settings.sources if isinstance(start, RunStarted) else ()
     names = {str(journal.parent): "…", str(Path.home()): "~"}
-    for root in (Path(spec.target) for spec in sources if spec.kind == "docs"):
+    for root in (Path(text) for spec in sources for text in spec.texts() if Path(text).is_absolute()):
         # Two folders of one name must stay two, or their files would merge.
         name = root.name or "docs"
         name += f"-{len(names)}" if name in names.values() else ""
-        names |= {str(root): name} | ({root.as_uri(): f"file:{name}"} if root.is_absolute() else {})
+        names |= {str(root): name, root.as_uri(): f"file:{name}"}
     known = sorted((path for path in names if len(path) > 1), key=len, reverse=True)
     pattern = re.compile(rf"(?<![\w/.-])(?:{'|'.join(map(re.escape, known))})(?![\w-])")
 

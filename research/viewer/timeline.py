@@ -40,7 +40,7 @@ def timeline(account: Account, now: float = 0.0) -> Timeline:
             "search": f"{started.by.partition(' ')[0]}: {started.target}",
             "read": titles.get(started.key) or phrases.place(started.target),
         }
-        label = subject.get(started.step) or f"by {phrases.who(started.by)}"
+        label = subject.get(started.step) or f"by {phrases.who_did(started)}"
         return TimelineBar(step, label, round(min(100 * step.began / whole, 100 - width), 2), round(width, 2))
 
     parts = [(f"Round {part.index}", part) for part in account.rounds]

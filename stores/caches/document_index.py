@@ -38,9 +38,9 @@ _INDEXES = {"skipped": "path", "documents": "path", "passages": "document"}
 _CHANGED = "from seen left join files using (path) where (files.stamp is not seen.stamp or seen.stamp = '')"
 
 
-def index_name(root: Path) -> str:
+def index_name(collection: str) -> str:
     """A file name for the index of a folder. Each has its own, so that one's word counts do not rank another's."""
-    return f"docs-{hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.db"
+    return f"docs-{hashlib.sha256(os.fsencode(collection)).hexdigest()[:16]}.db"
 
 
 class DocumentIndex:

@@ -130,4 +130,8 @@ def _batches(db: Database) -> None:
         db.execute(statement)
 
 
-MIGRATIONS: tuple[Migration, ...] = (_runs_and_events, _batches)
+def _recorded_outcomes(db: Database) -> None:
+    """No table changes. Events now hold outcomes that a release of format 2 would ignore, and so misread."""
+
+
+MIGRATIONS: tuple[Migration, ...] = (_runs_and_events, _batches, _recorded_outcomes)

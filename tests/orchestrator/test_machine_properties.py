@@ -10,8 +10,8 @@ import pytest
 from orchestrator.machine import evolve
 from orchestrator.model import events as ev
 from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Write
+from orchestrator.model.rules import query_key
 from orchestrator.model.state import State
-from orchestrator.policy.rules import query_key
 from tests.support.conversation import ENGINE, Conversation, hit
 
 NAMES = "abcdefgh"

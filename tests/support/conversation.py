@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from adapters import registry
 from orchestrator.machine import after_crash, evolve, next_actions
 from orchestrator.model import events as ev
 from orchestrator.model.actions import Record
 from orchestrator.model.settings import Settings
 from orchestrator.model.state import State
 from orchestrator.model.values import Draft, DraftClaim, Query, Quote, Ranking, Result, Score, Scored, Verdict
+from orchestrator.policy.rules import RULES
 
 ENGINE = {"searxng": "http://engine.example"}
 
@@ -17,11 +19,23 @@ def hit(name, **fields):
     return Result(**{"id": url, "url": url, "key": url, "title": name, "snippet": f"about {name}"} | fields)
 
 
+def first_event(settings, judge, sensitive=False):
+    traits = tuple(
+        registry.load("source", spec.kind).traits.model_copy(
+            update={"confidential": True} if spec.options.get("header_env") else {}
+        )
+        for spec in settings.sources
+    )
+    writer = "model" if settings.model and not sensitive else "extractive"
+    frozen = {"traits": traits, "writer": writer, "remote": tuple({judge, writer} & {"jev", "model"}), "rules": RULES}
+    return ev.RunStarted(run_id="r", settings=settings, judge=judge, today="2026-01-15", sensitive=sensitive, **frozen)
+
+
 class Conversation:
     def __init__(self, judge="jev", sensitive=False, **settings):
         settings = Settings.model_validate({"question": "who keeps the light", "sources": [ENGINE]} | settings)
         self.state, self.events, self.waiting, self.started = State(), [], [], []
-        self.tell(ev.RunStarted(run_id="r", settings=settings, judge=judge, today="2026-01-15", sensitive=sensitive))
+        self.tell(first_event(settings, judge, sensitive))
 
     def tell(self, *events):
         for event in events:
@@ -57,7 +71,7 @@ class Conversation:
 
     def finds(self, *results, work=None):
         work = work or self.next
-        marks = {"source": work.source, "confidential": self.state.settings.sources[work.source].confidential}
+        marks = {"source": work.source, "confidential": self.state.frozen.traits[work.source].confidential}
         hits = [hit(result) if isinstance(result, str) else result for result in results]
         self.tell(ev.Searched(action=work.id, results=tuple(result.model_copy(update=marks) for result in hits)))
 

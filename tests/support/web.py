@@ -7,9 +7,9 @@ import pytest
 from adapters.formats.parse import parse
 from adapters.http.client import Http
 from adapters.reading.reader import PageReader
-from orchestrator.model.settings import SourceSpec
 from orchestrator.model.values import Query, Result
 from orchestrator.ports.source import Reading
+from research.config.sources import source_spec
 from stores.caches.page_cache import PageCache
 from tests.support.calls import LoneCall
 
@@ -55,7 +55,7 @@ class Web:
         return self.names[host]
 
     def source(self, kind, written):
-        return kind(SourceSpec.model_validate(written), self.http, self.reader)
+        return kind(kind.Options.model_validate(source_spec(written).given), self)
 
     async def read(self, url, call=None, *, access=None, **how):
         """With no call, that of a run which may open anything on 127.0.0.1."""

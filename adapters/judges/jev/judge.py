@@ -2,20 +2,21 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Self
 
 from adapters.http.client import Http
 from adapters.judges.jev import disclosure
 from adapters.judges.jev.disclosure import Shown
 from adapters.judges.jev.service import MAX_TOKENS, SystemOne, Tally, TooManyTokens, cost
 from adapters.judges.jev.wire import Answers, JevRequest, tokens_in
+from adapters.services import Services
 from orchestrator.errors import KeyRejected, ServiceError
-from orchestrator.model.document import Document
-from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
+from orchestrator.model.settings import Settings
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Verdict
 from orchestrator.policy import rules
-from orchestrator.policy.excerpts import best_passages
 from orchestrator.policy.rules import MAX_RESULTS
 from orchestrator.ports.call import Call
-from orchestrator.ports.judge import Brief
+from orchestrator.ports.judge import Brief, JudgePlugin
 
 BATCH = 60
 SIDE_BY_SIDE = 8
@@ -36,7 +37,7 @@ NEXT_QUERY = "Which search is likeliest to find what the passages still lack for
 NO_QUERY = "None of these searches would bring anything that the question needs"
 
 
-class JevJudge:
+class JevJudge(JudgePlugin):
     """A `timeout` is for all the tries of one request, and the first may use it up."""
 
     def __init__(self, http: Http, *, timeout: float | None = None, tally: Tally | None = None) -> None:
@@ -45,6 +46,10 @@ class JevJudge:
         )
         self._tally = tally
         self.addresses = (self._service.url,)
+
+    @classmethod
+    async def open(cls, settings: Settings, services: Services) -> Self:
+        return cls(services.http)
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         keys = [item.result.key for item in listed]
@@ -97,9 +102,6 @@ class JevJudge:
         if failures:
             self._note(f"{len(shown) - len(answered)} of {len(shown)} results were not judged: {failures[0]}")
         return answered
-
-    async def take(self, brief: Brief, listed: Listed, document: Document) -> tuple[Scored, ...]:
-        return best_passages(brief, listed, document)
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
         state, options = disclosure.state(brief, call.today), disclosure.options(candidates)
@@ -176,7 +178,7 @@ def _verdict(answers: Answers, shown: Mapping[str, Shown]) -> Verdict:
     vetted: list[str] = []
     for label, passage in shown.items():
         injection = answers.nouls.get(f"injection_{label}", 0.0)
-        if injection >= rules.THRESHOLD:
+        if injection >= rules.RULES.threshold:
             flagged |= dict.fromkeys(passage.unvetted, injection)
         else:
             vetted += (name for name in passage.unvetted if name in passage.whole)

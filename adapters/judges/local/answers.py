@@ -8,7 +8,6 @@ from adapters.judges.local.calibration import Logistic, log_odds
 from adapters.judges.local.page_order import Link, is_manual
 from adapters.judges.local.passage_score import is_about
 from adapters.judges.local.questions import (
-    compares,
     is_choice,
     is_closed,
     is_informal,
@@ -129,7 +128,7 @@ def weigh(
             "manual": manual,
             "question_length": min(len(wanted), 16) / 8,
         }
-        confidence = 0.0 if is_closed(question) or compares(question) else model(features, text=text)
+        confidence = 0.0 if is_closed(question) or choice else model(features, text=text)
         span = Span(evidence=piece.id, start=start, end=end, confidence=confidence)
         answers.append(AnswerSpan(span, text, link, extract.margin, reading.reworded))
     return sorted(answers, key=lambda answer: -answer.span.confidence)

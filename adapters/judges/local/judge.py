@@ -4,24 +4,26 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from adapters.judges.lexical import LexicalJudge
 from adapters.judges.local.answers import AnswerSpan, ReaderInput, readings, weigh
 from adapters.judges.local.calibration import Calibration
-from adapters.judges.local.comparing import contest, settle
 from adapters.judges.local.enough import features_of_enough
+from adapters.judges.local.loading import shared_models
 from adapters.judges.local.page_order import Candidate, Link, arrange
 from adapters.judges.local.passage_score import as_shown, is_sectioned, passage_score, promise
 from adapters.judges.local.questions import gist
 from adapters.judges.local.quoting import Stretch, stretches, support, to_quote
 from adapters.models.encoders import Extract
 from adapters.models.store import Models
+from adapters.services import Services
 from orchestrator.model.document import Document, Passage
+from orchestrator.model.settings import Settings
 from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Span, Verdict
 from orchestrator.policy.excerpts import SURE, best_passages
 from orchestrator.ports.call import Call
-from orchestrator.ports.judge import Brief
+from orchestrator.ports.judge import Brief, JudgePlugin
 from orchestrator.text.terms import is_english
 
 T = TypeVar("T")
@@ -37,14 +39,22 @@ _CERTAIN = 0.8
 _ANSWERABLE = 0.35
 
 
-class LocalJudge:
+class LocalJudge(JudgePlugin):
     """Both models know English only, and harm other languages: there the lexical judge does the work."""
+
+    remote = False
 
     def __init__(self, models: Models, calibration: Calibration | None = None) -> None:
         self._models = models
         self._calibration = calibration or Calibration.fitted()
         self._lexical = LexicalJudge()
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "judge")
+
+    @classmethod
+    async def open(cls, settings: Settings, services: Services) -> Self:
+        models = await shared_models(services.progress, download=not settings.private)
+        services.on_close((judge := cls(models))._threads.shutdown)
+        return judge
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         if not _in_english(brief.question, (item.result.snippet for item in listed)):
@@ -109,9 +119,6 @@ class LocalJudge:
         sufficiency: float,
     ) -> tuple[Span, ...]:
         """The short answer, if both the reader and the evidence bear it out, then what else is worth quoting."""
-        asked = contest(question, page_order, pieces)
-        if asked and (settled := settle(asked, await self._read(side.reading for side in asked.sides))):
-            return settled
         confidence = answers[0].span.confidence if answers and sufficiency >= _ANSWERABLE else 0.0
         if confidence >= _CERTAIN:
             return tuple(support(question, answers[0], page_order, pieces))

@@ -12,12 +12,6 @@ _NUMBER = (
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|half|twice)\b"
     r"|teen|ty\b|hundred|thousand|illion"
 )
-LOWER = r"\b(?:first|earl(?:ier|iest)|(?:old|eld|few)(?:er|est)|sooner)\b"
-HIGHER = r"\b(?:last|lat(?:er|est)|(?:young|new)(?:er|est)|recent(?:ly)?|(?:more|most) \w+s)\b"
-"""Words that ask for the lower, or the higher, of two years or counts."""
-_OTHER_COMPARISONS = (
-    r"\b(?:more|most|less|least|(?:larg|bigg|small|high|low|tall|long|short|fast|slow|heavi)(?:er|est))\b"
-)
 _MAX_WORDS = 45
 _SAYS_ENOUGH = 3
 
@@ -59,12 +53,6 @@ def nesting(question: str) -> int:
 def is_choice(question: str) -> bool:
     """It offers alternatives."""
     return " or " in question
-
-
-def compares(question: str) -> bool:
-    """It offers two names, and wants the one that is more so than the other."""
-    comparing = re.search(f"{LOWER}|{HIGHER}|{_OTHER_COMPARISONS}", question)
-    return bool(comparing and re.search(r" or (?:the )?[^a-z]", question))
 
 
 def kind_asked(question: str) -> frozenset[str]:

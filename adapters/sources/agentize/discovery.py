@@ -12,9 +12,9 @@ from adapters.http.addresses import same_origin
 from adapters.http.client import GaveUp, Http, Reply, Service
 from adapters.http.credentials import fingerprint, headers_from_env
 from adapters.sources.agentize.manifest import DISCOVERY_PATH, Interface, Invalid, origin_of, validate
+from adapters.sources.agentize.options import SiteOptions
 from adapters.sources.agentize.wire import JSON, is_html, json_of, quoted
 from orchestrator.errors import BadInput, KeyRejected, ServiceError
-from orchestrator.model.settings import SourceSpec
 from orchestrator.model.values import Value
 from orchestrator.ports.call import Call
 from orchestrator.ports.manifests import Manifests
@@ -54,13 +54,13 @@ _KNOWN: WeakKeyDictionary[Http, dict[str, _Known]] = WeakKeyDictionary()
 class Discovery:
     """The origin that the user named, the credentials for it, and its manifest."""
 
-    def __init__(self, spec: SourceSpec, http: Http, manifests: Manifests) -> None:
-        self.origin = origin_of(spec.target)
-        self.allowed = tuple(sorted({origin_of(url) for url in spec.allow_origins}))
+    def __init__(self, options: SiteOptions, http: Http, manifests: Manifests) -> None:
+        self.origin = origin_of(options.target)
+        self.allowed = tuple(sorted({origin_of(url) for url in options.allow_origins}))
         if not self.origin or not all(self.allowed):
-            raise BadInput(f"The source '{spec.label}' needs origins of the form https://example.com.")
-        self._variables = tuple(spec.header_env.values())
-        self._secrets = headers_from_env(spec.header_env)
+            raise BadInput(f"The source 'agentize {options.target}' needs origins of the form https://example.com.")
+        self._variables = tuple(options.header_env.values())
+        self._secrets = headers_from_env(options.header_env)
         self.credentials = fingerprint(self._secrets)
         identity = json.dumps([self.origin, self.credentials, self.allowed])
         self._fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:32]

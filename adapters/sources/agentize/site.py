@@ -12,10 +12,10 @@ from adapters.http.client import GaveUp, Http, NoReply, Refused, Reply, Service,
 from adapters.sources.agentize import wire
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import Interface, origin_of
+from adapters.sources.agentize.options import Filters
 from adapters.sources.agentize.wire import JSON, MARKDOWN
 from orchestrator.errors import BadReply, KeyRejected, ServiceError, Unreadable
 from orchestrator.model.document import Document, Passage
-from orchestrator.model.settings import Filters
 from orchestrator.ports.call import Call
 from orchestrator.ports.pages import CachedPage, Pages
 from orchestrator.ports.source import Page

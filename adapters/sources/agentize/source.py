@@ -2,36 +2,33 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from adapters.http.client import Http
+from adapters.services import Services
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import Interface, resolve
+from adapters.sources.agentize.options import SiteOptions
 from adapters.sources.agentize.site import Site, is_address
 from adapters.sources.agentize.wire import MARKDOWN, SiteHit
 from orchestrator.model.document import Passage
-from orchestrator.model.settings import SourceSpec
-from orchestrator.model.values import Query, Result
+from orchestrator.model.values import Query, Result, Traits
 from orchestrator.ports.call import Call
-from orchestrator.ports.manifests import Manifests
-from orchestrator.ports.pages import Pages
-from orchestrator.ports.source import Found, Page, Reading
+from orchestrator.ports.source import Found, Page, Reading, SourcePlugin
 from orchestrator.text.urls import canonical
-
-if TYPE_CHECKING:
-    from adapters.formats.pool import Parsers
 
 LIMIT = 5
 MAX_PASSAGES = 5
 
 
-class AgentizeSource:
-    def __init__(self, spec: SourceSpec, http: Http, manifests: Manifests, cache: Pages, parsers: "Parsers") -> None:
-        discovery = Discovery(spec, http, manifests)
-        self.site = Site(discovery, http, cache)
+class AgentizeSource(SourcePlugin):
+    Options = SiteOptions
+    traits = Traits(reads_per_search=3, misses=2)
+
+    def __init__(self, options: SiteOptions, services: Services) -> None:
+        discovery = Discovery(options, services.http, services.manifests)
+        self.site = Site(discovery, services.http, services.pages)
         self.addresses = (discovery.origin, *discovery.allowed)
-        self._filters, self._parsers = spec.filters, parsers
+        self._filters, self._parsers = options.filters, services.parsers
 
     async def search(self, query: Query, call: Call) -> Found:
         if is_address(query.text):

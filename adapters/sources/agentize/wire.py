@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from adapters.http.client import Reply
+from adapters.sources.agentize.options import Filters
 from orchestrator.errors import BadReply
-from orchestrator.model.settings import Filters
 from orchestrator.text.nesting import nested_past
 
 FILTERS = {"collection": "collections", "type": "types", "tag": "tags", "language": "languages"}

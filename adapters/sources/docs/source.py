@@ -1,40 +1,56 @@
 """The `docs` source: a folder, a file or a JSONL corpus, searched through an index of its passages."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
+from pydantic import Field
+
 from adapters.formats.limits import NO_TEXT
-from adapters.formats.pool import Parsers
+from adapters.services import Services
 from adapters.sources.docs.folder import Folder
 from adapters.sources.docs.indexing import Indexing
 from orchestrator.errors import StorageError, Unreadable
-from orchestrator.model.values import Query, Result
+from orchestrator.model.settings import LocalPath
+from orchestrator.model.values import Query, Result, Traits
 from orchestrator.ports.call import Call
-from orchestrator.ports.index import NO_DOCUMENTS, Hit, Index, IndexLost, IndexReport
+from orchestrator.ports.index import NO_DOCUMENTS, Hit, IndexLost, IndexReport
 from orchestrator.ports.progress import Progress, silent
-from orchestrator.ports.source import Found, Page, Reading
+from orchestrator.ports.source import Found, Page, Reading, SourceOptions, SourcePlugin
 
 RESULTS = 20
 FOLLOW_UP_RESULTS = 8
 """For a query made from the evidence. Several of those run in one round."""
 
+MAX_INDEX_AGE = 60.0
+
 T = TypeVar("T")
 
 
-class DocsSource:
-    """`index` is this root's alone."""
+class DocsSource(SourcePlugin):
+    traits = Traits(free=True, confidential=True, sends_queries=False)
 
-    def __init__(self, root: Path, index: Index, parsers: Parsers) -> None:
-        self._folder = Folder(root)
-        self._index = index
-        self._parsers = parsers
+    class Options(SourceOptions):
+        target: LocalPath = Field(description="a path")
+
+    def __init__(self, options: Options, services: Services) -> None:
+        self._folder = Folder(Path(options.target))
+        self._index = services.document_index(str(self._folder.root))
+        self._parsers, self._progress = services.parsers, services.progress
+        self._fresh_until = 0.0
         self._report: IndexReport | None = None
         self._refreshing = asyncio.Lock()
         self._begun = self._ended = 0
         """The numbers of the last pass over the folder that began, and of the last that ended well."""
+
+    async def prepare(self) -> None:
+        """A long batch or a server notices edits, and spends a twentieth of its time at most on looking for them."""
+        if (began := time.monotonic()) >= self._fresh_until:
+            await self.refresh(self._progress)
+            self._fresh_until = time.monotonic() + min(20 * (time.monotonic() - began), MAX_INDEX_AGE)
 
     async def refresh(self, progress: Progress = silent) -> IndexReport:
         """Index what is new or changed, and forget what has gone. Raises `BadInput` if the folder is not there."""
@@ -63,7 +79,10 @@ class DocsSource:
     async def read(self, reading: Reading, call: Call) -> Page:
         """The document as it was at the last refresh."""
         url = reading.result.url
-        address = url.removeprefix(self._folder.url)
+        address, root = url.removeprefix(self._folder.url), self._folder.root
+        # A lone file that has left its folder was deleted. A whole folder may be on a disk that is not mounted.
+        if url.partition("#")[0] == root.as_uri() and root.parent.is_dir() and not root.exists():
+            raise Unreadable("it is no longer there", gone=True)
         entry, report = await self._ask(lambda: self._index.entry(address))
         if entry:
             return Page(entry.document, url, entry.digest)

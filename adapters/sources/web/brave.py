@@ -1,16 +1,17 @@
 """The Brave Search API."""
 
-from adapters.http.client import Http, Reply, Service, may_pass
+from typing import Annotated
+
+from adapters.http.client import Reply, Service, may_pass
 from adapters.http.credentials import required_secret, secret_from_env
-from adapters.reading.reader import PageReader
-from adapters.sources.web.page_source import PageSource, search_url
+from adapters.services import Services
+from adapters.sources.web.page_source import PageSource, other_server, search_url
 from adapters.sources.web.queries import with_sites
 from adapters.sources.web.replies import MAX_RESULTS, answer, error_code, listed, results
 from orchestrator.errors import KeyRejected
-from orchestrator.model.settings import SourceSpec
 from orchestrator.model.values import Query, Usage
 from orchestrator.ports.call import Call
-from orchestrator.ports.source import Found
+from orchestrator.ports.source import Found, SourceOptions
 
 ADDRESS = "https://api.search.brave.com"
 MAX_QUERY = 400
@@ -42,12 +43,15 @@ SERVICE = Service(
 
 
 class BraveSource(PageSource):
-    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
+    class Options(SourceOptions):
+        target: Annotated[str, other_server("brave")] = ""
+
+    def __init__(self, options: Options, services: Services) -> None:
         braves_own = not secret_from_env("BRAVE_API_KEY") and secret_from_env("BRAVE_SEARCH_API_KEY")
         self._variable = "BRAVE_SEARCH_API_KEY" if braves_own else "BRAVE_API_KEY"
         self._headers = {"X-Subscription-Token": required_secret(self._variable, "the source 'brave'")}
-        self._url = search_url(spec.target or ADDRESS, "/res/v1/web/search")
-        super().__init__(spec, http, reader, self._url)
+        self._url = search_url(options.target or ADDRESS, "/res/v1/web/search")
+        super().__init__(options, services, self._url)
 
     async def search(self, query: Query, call: Call) -> Found:
         self._reader.warm()

@@ -6,18 +6,17 @@ import os
 import sys
 from urllib.request import getproxies
 
-from adapters.http.client import Http, Service
+from adapters.http.client import Service
 from adapters.http.credentials import scrub
 from adapters.http.threads import DetachedExecutor, detached
-from adapters.reading.reader import PageReader
+from adapters.services import Services
 from adapters.sources.web.page_source import PageSource
 from adapters.sources.web.queries import with_sites
 from adapters.sources.web.replies import results
 from orchestrator.errors import ServiceError
-from orchestrator.model.settings import SourceSpec
 from orchestrator.model.values import Query, Result
 from orchestrator.ports.call import Call
-from orchestrator.ports.source import Found
+from orchestrator.ports.source import Found, SourceOptions
 from orchestrator.text.urls import host_of
 
 SERVICE = Service("web", timeout=30, at_once=4)
@@ -40,8 +39,8 @@ _ADVICE = "Wait a while, or use another source: searxng, brave or tavily."
 
 
 class WebSource(PageSource):
-    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
-        super().__init__(spec, http, reader, *(f"https://{engine}" for engine in ENGINES))
+    def __init__(self, options: SourceOptions, services: Services) -> None:
+        super().__init__(options, services, *(f"https://{engine}" for engine in ENGINES))
 
     async def search(self, query: Query, call: Call) -> Found:
         if call.settings.private:

@@ -3,24 +3,27 @@
 import hashlib
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import quote, urljoin
 
-from adapters.http.client import Http, NoReply, Refused, Reply, Service, may_pass
+from pydantic import AfterValidator, Field
+
+from adapters.http.client import NoReply, Refused, Reply, Service, may_pass
 from adapters.http.threads import detached
 from adapters.reading.attempt import Attempt
-from adapters.reading.reader import PageReader, check_status
+from adapters.reading.reader import check_status
 from adapters.reading.robots import check_signal
+from adapters.services import Services
 from adapters.sources.web.mediawiki_queries import MAX_HITS, find
 from adapters.sources.web.page_source import PageSource
 from adapters.sources.web.replies import MAX_SNIPPET, answer, error_code, listed, plain
 from orchestrator.errors import BadReply, KeyRejected, ServiceError, Unreadable
 from orchestrator.model.document import Document
-from orchestrator.model.settings import SourceSpec
-from orchestrator.model.values import Query, Result
+from orchestrator.model.settings import HeaderEnv, Url, http_url
+from orchestrator.model.values import Query, Result, Traits
 from orchestrator.ports.call import Call
 from orchestrator.ports.pages import CachedPage
-from orchestrator.ports.source import Found, Page, Reading
+from orchestrator.ports.source import Found, Page, Reading, SourceOptions
 from orchestrator.text.passages import Block, cut
 
 LAG_SECONDS = 5
@@ -46,15 +49,21 @@ _WIKIPEDIA = replace(_MEDIAWIKI, name="wikipedia", per_minute=200, at_once=3)
 
 
 class MediawikiSource(PageSource):
-    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
-        self._service = _WIKIPEDIA if spec.kind == "wikipedia" else _MEDIAWIKI
-        self._api = spec.target if "://" in spec.target else f"https://{spec.target or 'en'}.wikipedia.org/w/api.php"
-        self._who = f"{'Wikipedia' if spec.kind == 'wikipedia' else 'MediaWiki'} at {self._api}"
-        self._publisher = "Wikipedia" if spec.kind == "wikipedia" else ""
-        self._article_path = "/wiki/$1" if spec.kind == "wikipedia" else ""
-        self._variables = " and ".join(spec.header_env.values())
+    traits = Traits()
+    _service, _name = _MEDIAWIKI, "MediaWiki"
+    _publisher = _article_path = ""
+
+    class Options(SourceOptions):
+        target: Url = Field(description="a URL")
+        header_env: HeaderEnv = {}
+
+    def __init__(self, options: Options, services: Services) -> None:
+        target = options.target
+        self._api = target if "://" in target else f"https://{target or 'en'}.wikipedia.org/w/api.php"
+        self._who = f"{self._name} at {self._api}"
+        self._variables = " and ".join(getattr(options, "header_env", {}).values())
         self._has_extracts = True
-        super().__init__(spec, http, reader, self._api)
+        super().__init__(options, services, self._api)
 
     async def search(self, query: Query, call: Call) -> Found:
         stems = self._service is _WIKIPEDIA
@@ -147,6 +156,19 @@ class MediawikiSource(PageSource):
             return answer(reply, "the wiki")
         except ServiceError:
             raise Unreadable("the wiki's reply is not its API's") from None
+
+
+def _language_or_address(target: str) -> str:
+    return target if re.fullmatch(r"[a-z-]{2,12}", target) else http_url(target)
+
+
+class WikipediaOptions(SourceOptions):
+    target: Annotated[str, AfterValidator(_language_or_address)] = ""
+
+
+class WikipediaSource(MediawikiSource):
+    _service, _name, _publisher, _article_path = _WIKIPEDIA, "Wikipedia", "Wikipedia", "/wiki/$1"
+    Options = WikipediaOptions  # type: ignore[assignment]
 
 
 def _in_url(title: str) -> str:

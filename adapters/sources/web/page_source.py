@@ -2,26 +2,43 @@
 
 from urllib.parse import urlsplit
 
-from adapters.http.client import Http
+from pydantic import AfterValidator
+
 from adapters.http.credentials import headers_from_env
 from adapters.reading.attempt import Access
-from adapters.reading.reader import PageReader
-from orchestrator.model.settings import SourceSpec
+from adapters.services import Services
+from orchestrator.model.settings import http_url
+from orchestrator.model.values import Traits
 from orchestrator.ports.call import Call
-from orchestrator.ports.source import Page, Reading
+from orchestrator.ports.source import Page, Reading, SourceOptions, SourcePlugin
 
 
-class PageSource:
-    """A source whose results are web pages."""
+class PageSource(SourcePlugin):
+    """A source whose results are web pages. Its `header_env` goes to the addresses in its `target`, and no other."""
 
-    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader, *addresses: str) -> None:
-        self.addresses: tuple[str, ...] = addresses
-        """What it will talk to, apart from the pages that it finds."""
-        self._http, self._reader = http, reader
-        self._access = Access((spec.target, *spec.urls), headers_from_env(spec.header_env))
+    traits = Traits(returns="addresses")
+
+    def __init__(self, options: SourceOptions, services: Services, *addresses: str) -> None:
+        super().__init__(options, services)
+        self.addresses = addresses or self.addresses
+        self._http, self._reader = services.http, services.reader
+        named = getattr(options, "target", ())
+        credentials = headers_from_env(getattr(options, "header_env", {}))
+        self._access = Access((named,) if isinstance(named, str) else named, credentials)
 
     async def read(self, reading: Reading, call: Call) -> Page:
         return await self._reader.read(reading, call, self._access)
+
+
+def other_server(name: str) -> AfterValidator:
+    """For the `target` of a service with a key, which is what people tend to write there."""
+
+    def checked(target: str) -> str:
+        if "://" not in target:
+            raise ValueError(f"write '- {name}' alone; its key comes from the variable {name.upper()}_API_KEY")
+        return http_url(target)
+
+    return AfterValidator(checked)
 
 
 def search_url(address: str, path: str = "/search") -> str:

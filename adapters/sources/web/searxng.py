@@ -2,16 +2,18 @@
 
 import re
 
-from adapters.http.client import Http, Service
-from adapters.reading.reader import PageReader
+from pydantic import Field
+
+from adapters.http.client import Service
+from adapters.services import Services
 from adapters.sources.web.page_source import PageSource, search_url
 from adapters.sources.web.queries import fit, with_sites
 from adapters.sources.web.replies import answer, listed, plain, results
 from orchestrator.errors import ServiceError
-from orchestrator.model.settings import SourceSpec
+from orchestrator.model.settings import Url
 from orchestrator.model.values import Query
 from orchestrator.ports.call import Call
-from orchestrator.ports.source import Found
+from orchestrator.ports.source import Found, SourceOptions
 
 SERVICE = Service("searxng", timeout=20, deadline=90, max_bytes=5_000_000)
 MAX_QUERY = 400
@@ -21,10 +23,13 @@ _HEADERS = {"Accept": "application/json, text/html;q=0.9", "Accept-Language": "*
 
 
 class SearxngSource(PageSource):
-    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
-        self._url = search_url(spec.target)
-        self._who = f"SearXNG at {spec.target}"
-        super().__init__(spec, http, reader, self._url)
+    class Options(SourceOptions):
+        target: Url = Field(description="a URL")
+
+    def __init__(self, options: Options, services: Services) -> None:
+        self._url = search_url(options.target)
+        self._who = f"SearXNG at {options.target}"
+        super().__init__(options, services, self._url)
 
     async def search(self, query: Query, call: Call) -> Found:
         if not (text := _without_commands(fit(query.text, MAX_QUERY))):

@@ -1,16 +1,17 @@
 """The Tavily search API."""
 
-from adapters.http.client import Http, Service
+from typing import Annotated
+
+from adapters.http.client import Service
 from adapters.http.credentials import required_secret
-from adapters.reading.reader import PageReader
-from adapters.sources.web.page_source import PageSource, search_url
+from adapters.services import Services
+from adapters.sources.web.page_source import PageSource, other_server, search_url
 from adapters.sources.web.queries import fit
 from adapters.sources.web.replies import answer, listed, results
 from orchestrator.errors import KeyRejected
-from orchestrator.model.settings import SourceSpec
 from orchestrator.model.values import Query, Usage
 from orchestrator.ports.call import Call
-from orchestrator.ports.source import Found
+from orchestrator.ports.source import Found, SourceOptions
 
 ADDRESS = "https://api.tavily.com"
 KEY = "TAVILY_API_KEY"
@@ -22,10 +23,13 @@ PRICE = Usage(usd=0.008)
 
 
 class TavilySource(PageSource):
-    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
+    class Options(SourceOptions):
+        target: Annotated[str, other_server("tavily")] = ""
+
+    def __init__(self, options: Options, services: Services) -> None:
         self._headers = {"Authorization": "Bearer " + required_secret(KEY, "the source 'tavily'")}
-        self._url = search_url(spec.target or ADDRESS)
-        super().__init__(spec, http, reader, self._url)
+        self._url = search_url(options.target or ADDRESS)
+        super().__init__(options, services, self._url)
 
     async def search(self, query: Query, call: Call) -> Found:
         self._reader.warm()

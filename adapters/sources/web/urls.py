@@ -2,20 +2,27 @@
 
 from urllib.parse import unquote
 
-from adapters.http.client import Http
-from adapters.reading.reader import PageReader
+from pydantic import Field
+
+from adapters.services import Services
 from adapters.sources.web.page_source import PageSource
 from adapters.sources.web.replies import MAX_TITLE
-from orchestrator.model.settings import SourceSpec
-from orchestrator.model.values import Query, Result
+from orchestrator.model.settings import HeaderEnv, Urls
+from orchestrator.model.values import Query, Result, Traits
 from orchestrator.ports.call import Call
-from orchestrator.ports.source import Found
+from orchestrator.ports.source import Found, SourceOptions
 from orchestrator.text.passages import shorten
 
 
 class UrlsSource(PageSource):
-    def __init__(self, spec: SourceSpec, http: Http, reader: PageReader) -> None:
-        super().__init__(spec, http, reader, *dict.fromkeys(spec.urls))
+    traits = Traits(sends_queries=False, ranked=False)
+
+    class Options(SourceOptions):
+        target: Urls = Field(description="URLs")
+        header_env: HeaderEnv = {}
+
+    def __init__(self, options: Options, services: Services) -> None:
+        super().__init__(options, services, *dict.fromkeys(options.target))
 
     async def search(self, query: Query, call: Call) -> Found:
         """Every address, whatever the query."""

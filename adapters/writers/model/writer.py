@@ -4,20 +4,22 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 from adapters.http.client import Http
+from adapters.services import Services
 from adapters.writers.model.chat import ChatServer, TooLong
 from adapters.writers.model.completions import CUT_OFF, Completion
 from adapters.writers.model.prices import price
 from adapters.writers.model.prompts import MAX_QUERIES, Prompt, Room, answer_prompt, estimate_tokens, queries_prompt
 from adapters.writers.model.replies import read_answer, read_queries
 from orchestrator.errors import BadInput, BadReply, BudgetSpent
-from orchestrator.model.settings import Budget, ModelSpec
+from orchestrator.model.rules import query_key
+from orchestrator.model.settings import Budget, ModelSpec, Settings
 from orchestrator.model.values import Draft, Query, Usage
-from orchestrator.policy.rules import query_key
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
-from orchestrator.ports.writer import Assignment
+from orchestrator.ports.writer import Assignment, WriterPlugin
 from orchestrator.quoting.model_text import clean
 
 LOCAL_CONTEXT = 4096
@@ -39,7 +41,7 @@ class _Exchange:
     completion: Completion
 
 
-class ModelWriter:
+class ModelWriter(WriterPlugin):
     """It remembers what its server refused, so runs that name the same model should share one."""
 
     def __init__(self, spec: ModelSpec, http: Http) -> None:
@@ -47,6 +49,12 @@ class ModelWriter:
         self._server = ChatServer(spec, http)
         self._context = spec.context_tokens or (LOCAL_CONTEXT if self._server.is_local else HOSTED_CONTEXT)
         self.addresses: tuple[str, ...] = self._server.addresses
+
+    @classmethod
+    async def open(cls, settings: Settings, services: Services) -> Self:
+        if not settings.model:
+            raise BadInput("The writer 'model' needs a 'model'.")
+        return cls(settings.model, services.http)
 
     def check_budget(self, budget: Budget) -> None:
         """Raises `BadInput` if a dollar budget could not be kept."""

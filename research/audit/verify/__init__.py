@@ -11,8 +11,9 @@ release would have searched for or chosen to read: a later one may choose otherw
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from orchestrator.format2 import completed
 from orchestrator.machine import IllegalEvent, replay
 from orchestrator.model import events as ev
 from orchestrator.model.state import State
@@ -75,6 +76,7 @@ def _fold(entries: list[ev.Entry], proof: Proof) -> Iterator[Problem]:
     state, history = State(), limits.History()
     for entry in entries:
         try:
+            entry = replace(entry, event=completed(state, entry.event))
             after = replay([entry], state)
         except (IllegalEvent, *_NONSENSE):
             proof.unchecked_from = entry.seq

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from orchestrator.model import events as ev
 from orchestrator.model.result import RunResult
+from orchestrator.model.rules import decide
 from orchestrator.model.state import State
-from orchestrator.policy import rules
 from research.audit.verify.problem import shown
 
 
@@ -37,14 +37,17 @@ def _selection(state: State, event: ev.Selected) -> Iterator[str]:
     this = state.round
     scores = this.ranked.ranking.scores if this.ranked else {}
     for number, key in enumerate(event.keys, 1):
-        if not this.ranked and state.settings.sources[this.listed[key].result.source].kind != "urls":
+        if not this.ranked and state.traits[this.listed[key].result.source].ranked:
             yield f"result {number} was selected, but the round's ranking is missing"
-        elif key in scores and rules.is_injection(scores[key]):
+        elif key in scores and state.rules.is_injection(scores[key]):
             yield f"result {number} was selected, though its injection score is {scores[key].injection}"
-        elif key in scores and this.ranked and this.ranked.by == "jev" and scores[key].relevance < rules.THRESHOLD:
+        elif (
+            key in scores and this.ranked and this.ranked.by == "jev" and scores[key].relevance < state.rules.threshold
+        ):
             yield f"result {number} was selected, though Jev gave it a relevance of {scores[key].relevance}"
     if any(
-        rules.is_injection(scores[key]) for key in this.listed.keys() & scores.keys() - {f.key for f in event.flagged}
+        state.rules.is_injection(scores[key])
+        for key in this.listed.keys() & scores.keys() - {f.key for f in event.flagged}
     ):
         yield "a result was scored as an injection, and is not flagged"
 
@@ -56,9 +59,9 @@ def _decision(state: State, event: ev.Decided) -> Iterator[str]:
         return
     by, verdict = this.verdicts[-1].by, this.verdicts[-1].verdict
     picked = None if verdict.next_query is None else this.offered[verdict.next_query]
-    followed = rules.decide(
+    followed = decide(
         status="ok",
-        sufficient=rules.is_enough(verdict.sufficiency) and bool(state.evidence),
+        sufficient=state.rules.is_enough(verdict.sufficiency) and bool(state.evidence),
         round_index=this.index,
         max_rounds=state.settings.max_rounds,
         reading_failed=state.reading_failed,

@@ -5,13 +5,10 @@ from dataclasses import dataclass, field
 
 from orchestrator.errors import BadInput
 from orchestrator.model import events as ev
+from orchestrator.model.rules import query_key
 from orchestrator.model.state import State
-from orchestrator.policy.rules import query_key
-from orchestrator.policy.selection import MAX_PAGE_ATTEMPTS, MAX_STARTS
-from orchestrator.text.urls import canonical, domain_allowed, host_of
+from orchestrator.text.urls import domain_allowed, host_of
 from research.audit.verify.problem import shown
-
-_PAID = ("jev", "model")
 
 
 @dataclass(slots=True)
@@ -32,14 +29,15 @@ def check(state: State, entry: ev.Entry, history: History) -> Iterator[str]:
         case ev.RoundStarted():
             yield from _round(state, event)
         case ev.Selected():
-            sources, listed = state.settings.sources, state.round.listed
-            ranked = sum(sources[listed[key].result.source].kind != "urls" for key in event.keys)
+            ranked = sum(state.traits[state.round.listed[key].result.source].ranked for key in event.keys)
             if ranked > state.settings.top_k:
                 yield f"{ranked} results were selected, and top_k is {state.settings.top_k}"
         case ev.Screened():
             found = (result for searched in state.round.found.values() for result in searched.results)
             if any(result.flag and result.key in event.keys for result in found):
                 yield "a result that the local screen flagged was passed on to the judge"
+        case ev.ReadingEnded():
+            yield from _admitted(state, event)
         case ev.ActionStarted():
             yield from _budget(state, event, history)
             yield from _read(state, event) if event.step == "read" else ()
@@ -71,13 +69,27 @@ def _round(state: State, event: ev.RoundStarted) -> Iterator[str]:
     if event.round > settings.max_rounds:
         yield f"round {event.round} began, and max_rounds is {settings.max_rounds}"
     for search in event.searches:
-        spec = settings.sources[search.source]
-        if spec.sends_queries and (state.frozen.sensitive or (search.query.confidential and not spec.confidential)):
-            yield f"a confidential query was meant for {spec.label}"
+        traits = state.traits[search.source]
+        if traits.sends_queries and (state.frozen.sensitive or (search.query.confidential and not traits.confidential)):
+            yield f"a confidential query was meant for {settings.sources[search.source].label}"
+
+
+def _admitted(state: State, event: ev.ReadingEnded) -> Iterator[str]:
+    this = state.round
+    assert this.selected
+    scores = this.ranked.ranking.scores if this.ranked else {}
+    for new in event.admitted:
+        key = this.selected.keys[new.result]
+        if new.id in (event.order or ()) and not {key, state.page(key).opened_at}.isdisjoint(state.banned):
+            yield "a passage of a flagged result became evidence"
+        if this.listed[key].result.confidential and not new.confidential:
+            yield "a confidential passage became public evidence"
+        if new.vetted and (key not in scores or scores[key].injection is None):
+            yield "a passage is said to be screened by the judge, and was not"
 
 
 def _budget(state: State, event: ev.ActionStarted, history: History) -> Iterator[str]:
-    budget, paid = state.settings.budget, event.by in _PAID
+    budget, paid = state.settings.budget, event.by in state.frozen.remote
     if budget.seconds is not None and history.asked_at >= budget.seconds and (paid or event.step in ("search", "read")):
         yield f"it began after budget.seconds ({budget.seconds:g}) was spent"
     if paid and budget.tokens is not None and state.usage.tokens > budget.tokens:
@@ -91,12 +103,11 @@ def _read(state: State, event: ev.ActionStarted) -> Iterator[str]:
     if not selected or event.key not in selected.keys:
         yield "a result was read that had not been selected"
         return
-    if event.key in state.banned or canonical(event.target) in state.banned:
+    if event.key in state.banned or event.target in state.banned:
         yield "a flagged result was read"
-    if len(page.failures) >= MAX_PAGE_ATTEMPTS or page.interruptions >= MAX_STARTS:
+    if len(page.failures) >= state.rules.page_attempts or page.interruptions >= state.rules.starts:
         yield "a page was tried more often than is allowed"
-    source = state.settings.sources[state.results[event.key].source]
-    if source.sends_queries and not domain_allowed(event.target, state.settings):
+    if state.traits[state.results[event.key].source].sends_queries and not domain_allowed(event.target, state.settings):
         yield f"a page of {shown(host_of(event.target))} was read, which the domain lists rule out"
 
 

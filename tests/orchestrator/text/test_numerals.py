@@ -1,6 +1,6 @@
 import time
 
-from orchestrator.text.numerals import lacking, whole_numbers
+from orchestrator.text.numerals import lacking
 
 
 def test_a_long_run_of_digits_before_a_footnote_mark_is_read_once():
@@ -11,7 +11,3 @@ def test_a_long_run_of_digits_before_a_footnote_mark_is_read_once():
 
 def test_a_power_does_not_hold_its_base():
     assert lacking("10 pages", "10⁶ pages") == {"10"}
-
-
-def test_a_long_list_with_commas_is_no_single_number():
-    assert len(whole_numbers("1" + ",111" * 2000)) > 1

@@ -69,7 +69,8 @@ async def send(request):
         clean = Evidence(id=LOCAL_ID, key=LOCAL_FILE, url=LOCAL_FILE, title=LOCAL_ID, text="pear")
         queries = tuple(Query(text=text, origin="evidence") for text in request.candidate_queries)
         brief = Brief(question=request.question, tried=queries, evidence=(*evidence, clean))
-        await (await tools.judge("jev")).assess(brief, queries, tools.lone_call(Settings(question="pear")))
+        settings = Settings(question="pear")
+        await (await tools.open("judge", "jev", settings)).assess(brief, queries, tools.lone_call(settings))
         return await tools.journal.query("select body from requests order by rowid desc limit 3")
 
 

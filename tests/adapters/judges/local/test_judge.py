@@ -2,19 +2,7 @@ import pytest
 
 from adapters.judges.local.questions import asking_part, gist, is_closed, misfits, rest_of
 from tests.support import checkpoints
-from tests.support.library import ARTICLES, ask, corpus, manual
-
-MISLEADING = {
-    "Nell Quill": "Nell Quill was a poet, born in Tarn in 1750.",
-    "Ivo Marsh": "Ivo Marsh was a painter who was born in 1900. He won the Gold Medal in 1960. He died in 1961.",
-    "Una Frost": "Una Frost was a painter who was born in 1920. She won the Gold Medal in 1945. She died in 1995.",
-    "Karsa": "Karsa is a city that has 2.5 million inhabitants. It was founded in 1500 BC.",
-    "Belmo": "Belmo is a city that has 1,200,000 inhabitants. It was founded in 1200 BC.",
-    "Orla": "Orla is a town that was founded in 1100. It has several hundred shops. Its cathedral was built in 1950.",
-    "Wick": "Wick is a town that was founded in 1700. It has 150 shops. Its cathedral was built in 1750.",
-    "Kiln": "Kiln is a backup tool, released in 2019. Run it before Sweep.",
-    "Sweep": "Sweep is a cleaning tool, released in 2005. Run it after Kiln.",
-}
+from tests.support.library import ask, corpus, manual
 
 
 @pytest.fixture(scope="module")
@@ -51,56 +39,11 @@ class TestWithTheModels:
         assert "Port Ellis" in result.claims[0].text
 
     @pytest.mark.parametrize(
-        ("question", "winner", "quoted"),
-        [
-            ("Who was born first, Ada Brook or Hugo Vance?", "Hugo Vance", ["1802", "1831"]),
-            ("Who is younger, Hugo Vance or Ada Brook?", "Ada Brook", ["1831", "1802"]),
-            ("Which has more harbours, Tarn or Dunmere?", "Dunmere", ["12 harbours", "three harbours"]),
-            (
-                "Of Gull Rock Light or Tern Point Light, whose designer was born earlier?",
-                "Tern Point Light",
-                ["1802", "designed by Hugo Vance", "1831", "designed by Ada Brook"],
-            ),
-        ],
-    )
-    def test_dates_and_counts_are_compared_and_all_that_it_rests_on_is_quoted(self, tmp_path, question, winner, quoted):
-        result = ask(question, corpus(tmp_path), "local")
-        assert result.short_answer == winner
-        assert all(words in claim.text for words, claim in zip(quoted, result.claims, strict=True))
-
-    @pytest.mark.parametrize(
         "question",
         ["Which is taller, Gull Rock Light or Tern Point Light?", "Who was born first, Ada Brook or Nell Quill?"],
     )
     def test_a_comparison_that_the_evidence_does_not_settle_is_not_guessed(self, tmp_path, question):
         assert ask(question, corpus(tmp_path), "local").short_answer is None
-
-    @pytest.mark.parametrize(
-        "question",
-        [
-            "Who died first, Ada Brook or Hugo Vance?",
-            "Who married first, Ada Brook or Hugo Vance?",
-            "Who was not born first, Ada Brook or Hugo Vance?",
-            "Who was born first, Ada Brook, Nell Quill or Hugo Vance?",
-            "Was Ada Brook or Hugo Vance the first to design a lighthouse?",
-            "Who won the Gold Medal first, Ivo Marsh or Una Frost?",
-            "Who died younger, Ivo Marsh or Una Frost?",
-            "Which has more inhabitants, Karsa or Belmo?",
-            "Which was founded first, Karsa or Belmo?",
-            "Which has more shops, Orla or Wick?",
-            "Which has the older cathedral, Orla or Wick?",
-            "Which should I run first, Kiln or Sweep?",
-        ],
-    )
-    def test_figures_that_are_not_the_ones_asked_for_name_no_winner(self, tmp_path, question):
-        assert ask(question, corpus(tmp_path, ARTICLES | MISLEADING), "local").short_answer is None
-
-    @pytest.mark.parametrize(
-        ("question", "winner"),
-        [("Who died first, Una Frost or Ivo Marsh?", "Ivo Marsh"), ("Which came first, Kiln or Sweep?", "Sweep")],
-    )
-    def test_a_death_and_a_release_are_dates_to_compare(self, tmp_path, question, winner):
-        assert ask(question, corpus(tmp_path, MISLEADING), "local").short_answer == winner
 
     def test_another_language_is_judged_as_the_lexical_judge_would(self, tmp_path):
         docs = corpus(tmp_path, {"Turm": "Der Turm wurde im Jahr 1874 gebaut.", "Hafen": "Der Hafen ist sehr alt."})

@@ -5,7 +5,8 @@ import pytest
 from adapters.http.client import Http, no_wait
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import origin_of
-from orchestrator.model.settings import SourceSpec
+from adapters.sources.agentize.options import SiteOptions
+from research.config.sources import source_spec
 from tests.support.agentize import DISCOVERY, TOKEN, Site
 from tests.support.calls import LoneCall
 from tests.support.server import Reply
@@ -21,7 +22,9 @@ def site(server):
 async def detect(site, **options):
     http = Http(sleep=no_wait)
     try:
-        return await Discovery(SourceSpec.model_validate(site.source | options), http, None).detect(LoneCall())
+        return await Discovery(SiteOptions.model_validate(source_spec(site.source | options).given), http, None).detect(
+            LoneCall()
+        )
     finally:
         await http.aclose()
 

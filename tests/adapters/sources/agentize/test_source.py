@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,10 +10,10 @@ from adapters.formats.pool import Parsers
 from adapters.http.client import Http, no_wait
 from adapters.sources.agentize import AgentizeSource, discovery
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError, Unreadable
-from orchestrator.model.settings import SourceSpec
 from orchestrator.model.values import Query, Result
 from orchestrator.ports.manifests import Stored
 from orchestrator.ports.source import Reading
+from research.config.sources import source_spec
 from stores.caches.page_cache import PageCache
 from tests.support.agentize import DISCOVERY, INDEX, RESOURCES, SEARCH, TOKEN, Site
 from tests.support.calls import LoneCall
@@ -38,8 +39,10 @@ class Desk:
         return Stored(stored[-1], self.age) if stored else None
 
     def source(self, site, **options):
-        spec = SourceSpec.model_validate(site.source | options)
-        return AgentizeSource(spec, self.http, self, self.cache, self.parsers)
+        given = AgentizeSource.Options.model_validate(source_spec(site.source | options).given)
+        return AgentizeSource(
+            given, SimpleNamespace(http=self.http, manifests=self, pages=self.cache, parsers=self.parsers)
+        )
 
     async def search(self, site, text="When is an API key rotated?", **options):
         return await self.source(site, **options).search(Query(text=text, origin="user"), self.call)

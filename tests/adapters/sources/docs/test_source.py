@@ -4,6 +4,7 @@ import os
 import sqlite3
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,7 @@ from adapters.formats.pool import Parsers
 from adapters.sources.docs.source import DocsSource
 from orchestrator.errors import BadInput, Unreadable
 from orchestrator.model.values import Query
+from orchestrator.ports.progress import silent
 from orchestrator.ports.source import Reading
 from stores.caches import document_index
 from stores.caches.document_index import DocumentIndex
@@ -34,7 +36,9 @@ async def open_docs(tmp_path, folder):
 
     def make(root=folder):
         indexes.append(DocumentIndex(tmp_path / "index.db"))
-        return DocsSource(root, indexes[-1], parsers)
+        index = indexes[-1]
+        services = SimpleNamespace(document_index=lambda name: index, parsers=parsers, progress=silent)
+        return DocsSource(DocsSource.Options(target=str(root)), services)
 
     yield make
     await parsers.aclose()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.sources.web.mediawiki import MediawikiSource
+from adapters.sources.web.mediawiki import MediawikiSource, WikipediaSource
 from adapters.sources.web.mediawiki_queries import find
 from orchestrator.errors import KeyRejected, ServiceError, Unreadable
 from orchestrator.model.values import Result
@@ -118,10 +118,10 @@ class TestAWiki:
         assert [request.headers["authorization"] for request in server.requests] == ["Bearer hunter2"] * 2
 
     async def test_wikipedia_takes_a_language_or_an_address_and_keeps_its_rate(self, web, server):
-        assert web.source(MediawikiSource, "wikipedia").addresses == ("https://en.wikipedia.org/w/api.php",)
-        assert web.source(MediawikiSource, {"wikipedia": "de"}).addresses == ("https://de.wikipedia.org/w/api.php",)
+        assert web.source(WikipediaSource, "wikipedia").addresses == ("https://en.wikipedia.org/w/api.php",)
+        assert web.source(WikipediaSource, {"wikipedia": "de"}).addresses == ("https://de.wikipedia.org/w/api.php",)
         server.routes["/api.php"] = wiki
-        source = web.source(MediawikiSource, {"wikipedia": f"{server.url}/api.php"})
+        source = web.source(WikipediaSource, {"wikipedia": f"{server.url}/api.php"})
         found = [await search(source) for _ in range(12)]
         assert found[0].results[0].url.startswith(f"{server.url}/wiki/Skerry") and web.waits
 

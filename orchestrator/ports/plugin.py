@@ -1,0 +1,17 @@
+"""What judges and writers have in common. One is made for all the runs of a process that name the same model."""
+
+from typing import Any, ClassVar, Self
+
+from orchestrator.model.settings import Settings
+
+
+class Plugin:
+    remote: ClassVar[bool] = True
+    """It sends what it is shown to a service. It then gets no question with a credential, and keeps to the budget."""
+    addresses: tuple[str, ...] = ()
+    """Where it sends it. `private: true` refuses a remote one that names none."""
+
+    @classmethod
+    async def open(cls, settings: Settings, services: Any) -> Self:
+        """Raises `BadInput` for a missing key, and `ServiceError` for a model that is not to be had."""
+        return cls()
