@@ -1,5 +1,6 @@
 """The plug-in. Content decides among the office formats: a `.doc` is often RTF, and an `.xls` a page of HTML."""
 
+import gc
 import io
 from dataclasses import replace
 from typing import Any
@@ -20,6 +21,17 @@ _OLD = {
 
 
 def read(file: RawFile) -> Parsed:
+    # The collector would go over a large workbook's cells again and again, and they hold no cycles.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _read(file)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _read(file: RawFile) -> Parsed:
     kind = (endings.of_name(file.name) or endings.of_content_type(file.content_type)).upper() or "document"
     if file.data.startswith(ZIP):
         with opened(file.data, kind) as package:
