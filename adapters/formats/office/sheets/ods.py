@@ -1,4 +1,4 @@
-"""ODS, which stores each value as it is shown."""
+"""ODS, which stores each value as it is shown. python-calamine gives only the bare values."""
 
 from xml.etree.ElementTree import Element
 

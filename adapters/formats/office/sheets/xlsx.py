@@ -1,8 +1,8 @@
 """XLSX and XLSM.
 
-openpyxl supplies the format's tables and references, but does not load the workbook: when it streams it drops merged
-cells, hidden rows and comments, and when it does not it makes an object for each cell of a merged range.
-python-calamine gives no number formats, so 20% would read 0.2.
+openpyxl supplies the format's tables and references, but does not load the workbook. When it streams, it drops merged
+cells, hidden rows and comments. When it does not, it makes an object for each cell of a merged range, and fails on
+files that only name a drawing which they lack. python-calamine gives no number formats, so 20% would read 0.2.
 """
 
 import datetime
