@@ -8,6 +8,9 @@ from adapters.formats.limits import MAX_MARKUP_BYTES, too_large
 from orchestrator.errors import Unreadable
 from orchestrator.ports.format import RawFile
 
+_LATIN_1 = rb"(?i)charset=[\"']?(?:iso-8859-1|latin-?1|windows-1252|us-ascii)\b"
+"""Servers, mailers and page templates say this by default, and so of UTF-8 too."""
+
 
 def text_of(file: RawFile, limit: int = MAX_MARKUP_BYTES) -> str:
     """What a format of text starts from: every line ends in a line feed. Raises `Unreadable`."""
@@ -22,6 +25,8 @@ def text_of(file: RawFile, limit: int = MAX_MARKUP_BYTES) -> str:
 
 def decode(data: bytes, content_type: str = "") -> str:
     """A page, or whatever comes with a label, reads as in a browser: Shift_JIS means cp932, and euc-kr cp949."""
+    if re.search(_LATIN_1, content_type.encode(errors="replace") + b" " + data[:1024] * ("html" in content_type)):
+        return data.decode(_guess(data, ("utf-8", "utf-8-sig", "utf-16", "cp1252")), "replace")
     if re.search("(?i)html|charset=", content_type):
         from w3lib.encoding import html_to_unicode
 
@@ -36,10 +41,16 @@ def as_text(file: BinaryIO) -> io.TextIOWrapper:
     return io.TextIOWrapper(file, _guess(telling), errors="replace")
 
 
-def _guess(data: bytes) -> str:
+def _guess(data: bytes, among: tuple[str, ...] | None = None) -> str:
     """A browser's guess will not do for files: it reads the £ of a British spreadsheet as Ł."""
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, prefer_superset=True, compat_names=False)
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=among,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        compat_names=False,
+    )
     return found["encoding"] or "utf-8"

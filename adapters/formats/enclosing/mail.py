@@ -92,9 +92,7 @@ def _parts(part: EmailMessage) -> Iterator[EmailMessage]:
 
 def _body(part: EmailMessage) -> list[Block]:
     charset = part.get_content_charset()
-    # Mailers say US-ASCII of whatever they were handed.
-    text = decode(_payload(part), f"charset={charset}" if charset not in (None, "us-ascii") else "")
-    text = text.replace("\r\n", "\n")
+    text = decode(_payload(part), f"charset={charset}" if charset else "").replace("\r\n", "\n")
     if part.get_content_type() == "text/html":
         return read_html(text)[1]
     blocks = []
