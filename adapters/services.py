@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 class Services(Protocol):
     progress: Progress
+    patient: bool
+    """Many questions will follow, as in a batch, so preparing for them is worth minutes."""
 
     @property
     def http(self) -> "Http":

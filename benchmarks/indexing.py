@@ -52,7 +52,7 @@ def main():
             folder, db = Path(scratch, "docs"), ("--db", Path(scratch, "research.db"))
             words = fill(folder, count)
             for step, parsed in (("first index", count + 1), ("unchanged", 0)):
-                report, figures = measure("index", folder, *db)
+                report, figures = measure("index", folder, "--embedder", "none", *db)
                 assert report["parsed"] == parsed
                 print(f"| {count:,} | {step} | {figures} |", flush=True)
             question = Path(scratch, "question.yaml")

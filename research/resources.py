@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from adapters.reading.reader import PageReader
     from stores.caches.document_index import DocumentIndex
     from stores.caches.page_cache import PageCache
+    from stores.caches.vector_cache import VectorCache
     from stores.journal import Journal
     from stores.journal.manifests import StoredManifests
 
@@ -25,8 +26,10 @@ if TYPE_CHECKING:
 class Resources:
     """Belongs to one event loop."""
 
-    def __init__(self, db: str | os.PathLike[str] | None = None, progress: Progress = silent) -> None:
-        self._db, self.progress = db, progress
+    def __init__(
+        self, db: str | os.PathLike[str] | None = None, progress: Progress = silent, *, patient: bool = False
+    ) -> None:
+        self._db, self.progress, self.patient = db, progress, patient
         self._closers: list[Callable[[], Awaitable[None] | None]] = []
 
     async def __aenter__(self) -> Self:
@@ -89,5 +92,12 @@ class Resources:
         from stores.caches.document_index import DocumentIndex, index_name
         from stores.database import beside
 
-        self.on_close((index := DocumentIndex(beside(self.path, index_name(name)))).close)
+        self.on_close((index := DocumentIndex(beside(self.path, index_name(name)), self._vector_cache)).close)
         return index
+
+    @cached_property
+    def _vector_cache(self) -> "VectorCache":
+        from stores.caches.vector_cache import VectorCache, vectors_file
+
+        self.on_close((cache := VectorCache(vectors_file(self.path))).close)
+        return cache

@@ -45,6 +45,7 @@ def without_credentials(settings: Settings) -> tuple[Settings, bool]:
         "question": mask_credentials(settings.question),
         "queries": tuple(map(mask_credentials, settings.queries)),
         "candidate_queries": tuple(map(mask_credentials, settings.candidate_queries)),
+        "embedder": settings.embedder if isinstance(settings.embedder, str) else "none",
     }
     return settings.model_copy(update=masked), True
 

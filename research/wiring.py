@@ -11,7 +11,7 @@ from adapters import registry
 from orchestrator.calls import ActionCall
 from orchestrator.errors import BadInput, ServiceError, explained
 from orchestrator.model.events import Entry, Event
-from orchestrator.model.settings import Settings, SourceSpec
+from orchestrator.model.settings import EmbedderSpec, Settings, SourceSpec
 from orchestrator.perform import Ports
 from orchestrator.ports.progress import Progress, silent
 from orchestrator.ports.source import SourcePlugin
@@ -22,8 +22,10 @@ from research.resources import Resources
 class Toolbox(Resources):
     """Runs that use it share their plug-ins, and with them connections, rate limits, manifests, pages and indexes."""
 
-    def __init__(self, db: str | os.PathLike[str] | None = None, progress: Progress = silent) -> None:
-        super().__init__(db, progress)
+    def __init__(
+        self, db: str | os.PathLike[str] | None = None, progress: Progress = silent, *, patient: bool = False
+    ) -> None:
+        super().__init__(db, progress, patient=patient)
         self._sources: dict[str, SourcePlugin] = {}
         self._opened: dict[tuple[str, str, str, bool], Any] = {}
         self._preparing = asyncio.Lock()
@@ -42,7 +44,7 @@ class Toolbox(Resources):
         async with self._preparing:
             for spec, source in zip(settings.sources, sources, strict=True):
                 with explained(f"The source '{spec.label}' failed"):
-                    await source.prepare()
+                    await source.prepare(self.lone_call(settings.model_copy(update={"judge": judge})))
         judges = {name: await self.open("judge", name, settings) for name in (judge, "lexical")}
         writers = {name: await self.open("writer", name, settings) for name in (writer, "extractive")}
         return Ports(sources, judges, writers, judge, writer, notes)
@@ -57,6 +59,10 @@ class Toolbox(Resources):
             what = f"the model '{settings.model.name}'" if settings.model else f"the writer '{writer}'"
             outside[what] = await self.open("writer", writer, settings)
             outside[what].check_budget(settings.budget)
+        if isinstance(settings.embedder, EmbedderSpec):
+            from adapters.embedders.server import ServerEmbedder
+
+            outside[f"the embedder '{settings.embedder.name}'"] = ServerEmbedder(settings.embedder, self.http)
         for what, plugin in outside.items() if settings.private else ():
             from adapters.http.addresses import check_private_mode
 
@@ -72,7 +78,7 @@ class Toolbox(Resources):
 
     async def open(self, role: registry.Role, name: str, settings: Settings) -> Any:
         """A judge or writer. A failure is kept too, so that a batch does not try a download again for every row."""
-        key = (role, name, repr(settings.model), settings.private)
+        key = (role, name, repr((settings.model, settings.embedder)), settings.private)
         async with self._preparing:
             if key not in self._opened:
                 try:

@@ -105,6 +105,20 @@ def is_busy(error: BaseException) -> bool:
     return _name(error).startswith("SQLITE_BUSY")
 
 
+def is_damage(error: StorageError) -> bool:
+    """As against a full disk or a lock. With no cause, the file was refused for its format."""
+    name = _name(error.__cause__ or error)
+    undecodable = isinstance(error.__cause__, sqlite3.OperationalError) and not name
+    return error.__cause__ is None or undecodable or name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def discard(path: Path) -> None:
+    """Delete a cache that no connection of this process has open."""
+    with plain_errors(path):
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
 def _name(error: BaseException) -> str:
     return getattr(error, "sqlite_errorname", "")
 

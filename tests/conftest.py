@@ -15,6 +15,7 @@ OUTSIDE = (
     "RESEARCH_CONFIG",
     "RESEARCH_CONTACT",
     "RESEARCH_LOG",
+    "RESEARCH_VECTORS",
     "TYPESAFE_",
     "OPENAI_",
     "BRAVE_",

@@ -19,6 +19,7 @@ _QUESTION_TOKENS = 96
 _MAX_CHARACTERS = 4000
 _MAX_ANSWER_TOKENS = 24
 _MEMO = 2048
+_tokenizers: "dict[str | Path, CompiledTokenizer]" = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,9 @@ class Extract:
 
 class Encoder:
     """Opens its files on first use. Safe to call from several threads."""
+
+    _VOCABULARY = ""
+    """Models that name the same one share a tokenizer. XLM-RoBERTa's takes 350 MB and a second to load."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -65,7 +69,9 @@ class Encoder:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
             options.log_severity_level = 4
             session = onnxruntime.InferenceSession(self._folder / GRAPH, options, ["CPUExecutionProvider"])
-            return Tokenizer.from_file(self._folder / TOKENIZER).compile(), session
+            if (name := self._VOCABULARY or self._folder) not in _tokenizers:
+                _tokenizers[name] = Tokenizer.from_file(self._folder / TOKENIZER).compile()
+            return _tokenizers[name], session
         except Exception as error:  # Both libraries raise classes that derive from Exception alone.
             raise ServiceError(f"the model in {self._folder} does not load; delete that folder: {error}") from error
 
@@ -110,6 +116,7 @@ class Ranker(Encoder):
 class MultilingualRanker(Ranker):
     """An XLM-RoBERTa cross-encoder."""
 
+    _VOCABULARY = "xlm-roberta"
     _START, _SEPARATOR = 0, 2
 
     def _pair(self, question: list[int], text: list[int]) -> Any:
@@ -117,22 +124,23 @@ class MultilingualRanker(Ranker):
         return self._run(ids, [0] * len(ids), 2)
 
 
-class Embedder(Encoder):
+class SentenceEncoder(Encoder):
     """A BERT model whose mean over a text's tokens stands for its meaning."""
 
     _START, _SEPARATOR = 101, 102
-    _TEXT_TOKENS = 254
+    TEXT_TOKENS = 126
+    """Twice as many cost half as much again, and found no more."""
 
     def embed(self, text: str) -> "NDArray[np.float32]":
         """Its direction counts, not its length."""
-        ids = [self._START, *self._tokens(text)[: self._TEXT_TOKENS], self._SEPARATOR]
+        ids = [self._START, *self._tokens(text)[: self.TEXT_TOKENS], self._SEPARATOR]
         vector: NDArray[np.float32] = self._run(ids, [0] * len(ids), 0).mean(axis=0)
         return vector
 
 
-class MultilingualEmbedder(Embedder):
+class MultilingualSentenceEncoder(SentenceEncoder):
+    _VOCABULARY = "xlm-roberta"
     _START, _SEPARATOR = 0, 2
-    _TEXT_TOKENS = 126
 
 
 class Reader(Encoder):

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from adapters.http.threads import detached
-from adapters.models.encoders import Embedder, Encoder, MultilingualEmbedder, MultilingualRanker, Ranker, Reader
+from adapters.models.encoders import (
+    Encoder,
+    MultilingualRanker,
+    MultilingualSentenceEncoder,
+    Ranker,
+    Reader,
+    SentenceEncoder,
+)
 from adapters.models.entailer import Entailer
 from orchestrator.errors import ServiceError
 from orchestrator.ports.progress import Progress, silent
@@ -74,7 +81,7 @@ RANKER = Checkpoint(
 )
 READER = Checkpoint("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf", "CC-BY-4.0", Reader)
 EMBEDDER = Checkpoint(
-    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "Apache-2.0", Embedder
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "Apache-2.0", SentenceEncoder
 )
 ENTAILER = Checkpoint(
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "MIT", Entailer
@@ -89,7 +96,7 @@ MULTILINGUAL_EMBEDDER = Checkpoint(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     "Apache-2.0",
-    MultilingualEmbedder,
+    MultilingualSentenceEncoder,
 )
 
 

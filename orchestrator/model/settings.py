@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -163,6 +163,27 @@ class ModelSpec(Section):
     header_env: HeaderEnv = {}
 
 
+class EmbedderSpec(Section):
+    """An embedding model on an OpenAI-compatible server."""
+
+    name: Text
+    base_url: Url
+    timeout: float = Field(default=120, gt=0)
+    header_env: HeaderEnv = {}
+
+
+EmbedderName = Literal["auto", "multilingual", "none"]
+
+
+def _embedder(value: object) -> object:
+    """Left to itself, a union would list what is wrong by each of its members."""
+    if isinstance(value, Mapping | EmbedderSpec):
+        return EmbedderSpec.model_validate(value)
+    if _lower(value) not in get_args(EmbedderName):
+        raise ValueError(f"{unknown('embedder', value, get_args(EmbedderName))}; one on a server is {{name, base_url}}")
+    return _lower(value)
+
+
 class Budget(Section):
     """What one run may spend, over all its resumptions. Null means no limit."""
 
@@ -197,6 +218,7 @@ class Settings(Section):
     judge: Name = "auto"
     writer: Name = "auto"
     model: Annotated[ModelSpec | None, BeforeValidator(lambda v: {"name": v} if isinstance(v, str) else v)] = None
+    embedder: Annotated[EmbedderName | EmbedderSpec, BeforeValidator(_embedder)] = "auto"
     choices: Texts = ()
     budget: Budget = Field(default_factory=Budget)
     read_timeout: float = Field(default=15, gt=0)

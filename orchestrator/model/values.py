@@ -73,6 +73,8 @@ class Result(Value):
     snippet: str = ""
     where: str = ""
     """Where in its document the snippet stands, if the source knows."""
+    rank: int | None = None
+    """The snippet's place, from 0, among all the passages that the search found, if the source ranks passages."""
     publisher: str = ""
     passages: tuple[Passage, ...] = ()
     """Further passages that the source matched, best first."""
@@ -84,6 +86,11 @@ class Result(Value):
     confidential: bool = False
     flag: str | None = None
     """Why the local screen flagged it."""
+
+    @property
+    def matches(self) -> tuple[Passage, ...]:
+        """The snippet and the further passages."""
+        return (Passage(self.snippet, self.where, rank=self.rank), *self.passages)
 
 
 class Listed(Value):

@@ -31,7 +31,8 @@ def screen_results(results: Iterable[Result], source: int, traits: Traits, setti
         flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
         if flag and not traits.sends_queries and clean:
             # A document's snippet is just one of its passages, and a flagged passage does not condemn its page.
-            result, clean = result.model_copy(update={"snippet": clean[0].text, "where": clean[0].where}), clean[1:]
+            best, clean = clean[0], clean[1:]
+            result = result.model_copy(update={"snippet": best.text, "where": best.where, "rank": best.rank})
             flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
         marks = {"key": result.key or canonical(result.url), "source": source, "confidential": traits.confidential}
         screened.append(result.model_copy(update=marks | {"flag": flag, "passages": clean}))

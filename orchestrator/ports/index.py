@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from orchestrator.model.document import Document, Passage
+from orchestrator.ports.embedder import Vectors
 
 NO_DOCUMENTS = "holds no file of a format that is read"
 
@@ -68,7 +69,7 @@ class Hit:
     address: str
     title: str
     passages: tuple[Passage, ...]
-    """Those that matched, best first."""
+    """Those that matched, best first, each with its rank."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +112,9 @@ class Index(Protocol):
 
     def report(self, *, parsed: int, removed: int) -> IndexReport: ...
 
-    def search(self, query: str, limit: int) -> list[Hit]:
-        """Best first."""
+    def search(self, query: str, limit: int, near: Sequence[int] = ()) -> list[Hit]:
+        """Best first, by words and by what `Vectors.nearest` gave. The best passages may take it past `limit`."""
+
+    def vectors(self, model: str) -> Vectors: ...
 
     def entry(self, address: str) -> IndexEntry | None: ...

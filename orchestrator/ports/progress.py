@@ -2,11 +2,13 @@
 
 from typing import Literal, Protocol
 
+Unit = Literal["files", "bytes", "passages"]
+
 
 class Progress(Protocol):
-    def __call__(self, task: str, done: int, total: int | None, unit: Literal["files", "bytes"] = "files") -> None:
+    def __call__(self, task: str, done: int, total: int | None, unit: Unit = "files") -> None:
         """May be called from any thread. A task is over when `done` reaches `total`."""
 
 
-def silent(task: str, done: int, total: int | None, unit: Literal["files", "bytes"] = "files") -> None:
+def silent(task: str, done: int, total: int | None, unit: Unit = "files") -> None:
     """Progress that nobody watches."""

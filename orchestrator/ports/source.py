@@ -66,8 +66,8 @@ class SourcePlugin(ABC):
         """Raises `BadInput` for a missing key. It opens nothing: that is for `prepare`."""
         self.options, self.services = options, services
 
-    async def prepare(self) -> None:  # noqa: B027
-        """Called before each run. It does not count as working time."""
+    async def prepare(self, call: Call) -> None:  # noqa: B027
+        """Called before each run, with its settings. It does not count as working time."""
 
     @abstractmethod
     async def search(self, query: Query, call: Call) -> Found:

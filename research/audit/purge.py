@@ -25,6 +25,8 @@ class Plan:
     pages: int
     indexes: dict[str, Path]
     """By folder. Left, though no other run used their folders: they hold the folder's text, and nothing of a run."""
+    vectors: Path | None
+    """Left with those indexes. Much of a text can be guessed from its vector."""
 
     @property
     def runs(self) -> list[str]:
@@ -38,13 +40,16 @@ class Plan:
 def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
     """A run that is taken up after this look cannot write again: the journal refuses an event with none before it."""
     from stores.caches.document_index import index_name
+    from stores.caches.vector_cache import vectors_file
 
     in_use = {run_id for run_id in run_ids if is_owned(journal.path, run_id)}
     ids = [run_id for run_id in run_ids if run_id not in in_use]
     addresses, folders = deleting.used_only_by(journal, ids)
     indexes = {folder: beside(journal.path, index_name(folder)) for folder in sorted(folders)}
     pages = deleting.count_cached(beside(journal.path, "pages.db"), addresses)
-    return Plan(ids, sorted(in_use), addresses, pages, {name: file for name, file in indexes.items() if file.exists()})
+    indexes = {name: file for name, file in indexes.items() if file.exists()}
+    vectors = vectors_file(journal.path)
+    return Plan(ids, sorted(in_use), addresses, pages, indexes, vectors if indexes and vectors.exists() else None)
 
 
 def carry_out(journal: Journal, planned: Plan) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 from orchestrator.errors import BadInput, ResearchError, StorageError, Unreadable, explained
@@ -50,7 +51,7 @@ async def _open(tools: Toolbox, runner: Runner, result: Result) -> _Opened:
         with explained(f"The source '{spec.label}' failed"):
             source = tools.source(spec)
             with suppress(BadInput):  # reading tells what became of this very result
-                await source.prepare()
+                await source.prepare(replace(call, settings=call.settings.model_copy(update={"embedder": "none"})))
             return await source.read(reading, call)
     except StorageError:
         raise

@@ -39,6 +39,7 @@ async def run_batch(
     """`show` is handed the states once, and may watch it change."""
     if unknown := [status for status in job.retry if status not in ENDED]:
         raise BadInput(f"--retry takes {', '.join(ENDED)}, not '{unknown[0]}'. Rows that have not ended always go on.")
+    tools.patient = True
     out = output_path(job.out, [*job.inputs, *filter(None, [job.previous])])
     with ExitStack() as stack:
         with plain_errors(Path("the temporary folder")):

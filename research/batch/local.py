@@ -75,6 +75,7 @@ async def _check(tools: Toolbox, roster: Roster, max_usd: float | None) -> None:
             settings.judge,
             settings.writer,
             settings.model,
+            settings.embedder,
             settings.budget,
             settings.private,
         )

@@ -12,7 +12,11 @@ from orchestrator.errors import BadInput
 from orchestrator.model.settings import Settings
 
 # How hard servers are pressed and how they are spoken to cannot change an answer.
-NOT_IN_KEY: dict[str, Any] = {"limits": True, "model": {"timeout", "usd_per_million", "cap_parameter", "header_env"}}
+NOT_IN_KEY: dict[str, Any] = {
+    "limits": True,
+    "model": {"timeout", "usd_per_million", "cap_parameter", "header_env"},
+    "embedder": {"timeout", "header_env"},
+}
 
 
 @dataclass(frozen=True, slots=True)

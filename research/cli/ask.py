@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from research.cli.common import ConfigOption, DbOption, JsonOption
+from research.cli.common import ConfigOption, DbOption, EmbedderOption, JsonOption
 
 app = typer.Typer()
 
@@ -18,6 +18,7 @@ def ask(
     site: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model to write the answer.")] = None,
     judge: Annotated[str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, or a plug-in.")] = None,
+    embedder: EmbedderOption = None,
     config: ConfigOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,
@@ -29,7 +30,7 @@ def ask(
     from research.config.question_file import load_settings
 
     sources = [*({"docs": path} for path in docs or ()), *({"agentize": origin} for origin in site or ())]
-    options = {"sources": sources, "model": model, "judge": judge}
+    options = {"sources": sources, "model": model, "judge": judge, "embedder": embedder}
     given = {"question": " ".join(question)} | {name: value for name, value in options.items() if value}
     settings = load_settings(config=config, given=given)
 

@@ -13,6 +13,9 @@ DbOption = Annotated[
     Path | None,
     typer.Option("--db", metavar="FILE", help="The database. Default: RESEARCH_DB, else one in your data folder."),
 ]
+EmbedderOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="What finds documents by meaning: auto, multilingual or none.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ConfigOption = Annotated[
     Path | None,

@@ -1,6 +1,6 @@
 """What a terminal shows while a run works."""
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Self
 
 from rich.console import Console, Group, RenderableType
 from rich.filesize import decimal
@@ -9,6 +9,7 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemaining
 from rich.spinner import Spinner
 from rich.text import Text
 
+from orchestrator.ports.progress import Unit
 from orchestrator.text.wording import count
 from research.render.text import one_line
 
@@ -53,9 +54,9 @@ class LiveView:
         """Put something else, such as a batch's bar, in the spinner's place."""
         self._live.update(Group(self._bars, renderable))
 
-    def progress(self, task: str, done: int, total: int | None, unit: Literal["files", "bytes"] = "files") -> None:
+    def progress(self, task: str, done: int, total: int | None, unit: Unit = "files") -> None:
         show = decimal if unit == "bytes" else "{:,}".format
-        amount = " of ".join(show(n) for n in (done, total) if n is not None) + (" files" if unit == "files" else "")
+        amount = " of ".join(show(n) for n in (done, total) if n is not None) + ("" if unit == "bytes" else f" {unit}")
         if task not in self._tasks:
             self._tasks[task] = self._bars.add_task(one_line(task, 50), total=total, amount=amount)
         self._bars.update(self._tasks[task], completed=done, total=total, amount=amount, visible=done != total)

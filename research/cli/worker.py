@@ -29,7 +29,7 @@ def worker(
     from research.wiring import Toolbox
 
     async def working() -> None:
-        async with Toolbox(db) as tools:
+        async with Toolbox(db, patient=True) as tools:
             await work(tools, temporal, task_queue, concurrency, tell)
 
     try:

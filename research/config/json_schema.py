@@ -19,6 +19,7 @@ DESCRIPTIONS = {
     "judge": "Who picks what to read and says when it is enough. auto: jev with a key, else local, else lexical.",
     "writer": "Who writes the answer. auto: model if one is named, else extractive.",
     "model": "A model on an OpenAI-compatible server, to write the answer. Without one, the answer is extractive.",
+    "embedder": "What finds documents by meaning: auto (English), multilingual, none, or a model on a server.",
     "choices": "With a model: the short answer is one of these, or null.",
     "budget": "What the run may spend, in working seconds, tokens and dollars. null means no limit.",
     "read_timeout": "Seconds for one whole attempt at a page.",

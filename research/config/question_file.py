@@ -21,6 +21,7 @@ from research.config.sources import source_spec
 MAX_CAUSE = 500
 SECTIONS: dict[str, type[model.Section]] = {
     "model": model.ModelSpec,
+    "embedder": model.EmbedderSpec,
     "usd_per_million": model.Prices,
     "budget": model.Budget,
     "limits": model.Limits,
@@ -84,7 +85,7 @@ def settle(layers: Sequence[Layer]) -> Settings:
     for role in ("judge", "writer"):
         _refuse_unknown(layers, (role,), role, [getattr(settings, role)], ("auto", *registry.names(role)))
     services = tuple(name for role in ("judge", "writer", "source") for name in registry.names(role))
-    _refuse_unknown(layers, ("limits", "per_minute"), "service", settings.limits.per_minute, services)
+    _refuse_unknown(layers, ("limits", "per_minute"), "service", settings.limits.per_minute, (*services, "embedder"))
     return settings
 
 
@@ -142,7 +143,7 @@ def _over(key: str, old: Any, new: Any) -> Any:
     old, new = _lowered(old), _lowered(new)
     if key == "model" and new.get("name", old.get("name")) != old.get("name"):
         old.pop("usd_per_million", None)
-    if key == "model" and new.get("base_url", old.get("base_url")) != old.get("base_url"):
+    if key in ("model", "embedder") and new.get("base_url", old.get("base_url")) != old.get("base_url"):
         old.pop("header_env", None)
     return old | new
 
@@ -150,7 +151,8 @@ def _over(key: str, old: Any, new: Any) -> Any:
 def _refuse_secrets(layers: Sequence[Layer], settings: Settings) -> None:
     """Many a token would pass for a variable's name, and be printed as one that is not set."""
     holders = [(("sources", n), spec.options.get("header_env", {})) for n, spec in enumerate(settings.sources)]
-    for place, headers in (*holders, (("model",), settings.model.header_env if settings.model else {})):
+    servers = [((key,), getattr(getattr(settings, key), "header_env", {})) for key in ("model", "embedder")]
+    for place, headers in (*holders, *servers):
         if any(holds_credential(name) or (not name.isupper() and mask(name) != name) for name in headers.values()):
             raise BadInput(f"{_where(layers, (*place, 'header_env'))}header_env: {model.NAME_NOT_VALUE}.")
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,13 +15,16 @@ from orchestrator.model.document import Document, Passage
 from orchestrator.ports.index import File, Hit, IndexEntry, IndexLost, IndexReport, Skipped, Update
 from orchestrator.version import __version__
 from stores.caches import passage_search, ranking
-from stores.database import open_database, plain_errors, transaction
+from stores.caches.vector_cache import VectorCache
+from stores.database import discard, is_damage, open_database, plain_errors, transaction
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+    from orchestrator.ports.embedder import Vectors
+
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/7/{passage_search.VERSION}"
+FORMAT = f"{__version__}/8/{passage_search.VERSION}"
 
 _SCHEMA = {
     "files": "(path text primary key, stamp text not null, digest text not null) without rowid",
@@ -33,7 +35,11 @@ _SCHEMA = {
     "notes text not null)",
     "passages": "(id integer primary key, document integer not null, text text not null, place text not null, "
     "hidden integer not null, anchor text not null, kinds text not null)",
+    "vector_blocks": "(block integer, model text, passages blob not null, vectors blob not null, "
+    "primary key (block, model))",
 }
+BLOCK = 256
+"""Passages whose vectors share a row. See `passage_vectors`."""
 _INDEXES = {"skipped": "path", "documents": "path", "passages": "document"}
 _CHANGED = "from seen left join files using (path) where (files.stamp is not seen.stamp or seen.stamp = '')"
 
@@ -46,8 +52,9 @@ def index_name(collection: str) -> str:
 class DocumentIndex:
     """The `Index` port. The file is opened on first use."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, vector_cache: VectorCache) -> None:
         self.file = file
+        self._vector_cache = vector_cache
         self._db: Database | None = None
         self._lock = threading.Lock()
         self._claim: BaseFileLock | None = None
@@ -127,9 +134,14 @@ class DocumentIndex:
             skipped = tuple(Skipped(*row) for row in db.execute("select path, reason, line from skipped order by 1, 3"))
         return IndexReport(files, documents, passages, parsed, removed, skipped)
 
-    def search(self, query: str, limit: int) -> list[Hit]:
+    def search(self, query: str, limit: int, near: Sequence[int] = ()) -> list[Hit]:
         with self._open() as db:
-            return ranking.search(db.conn, query, limit)
+            return ranking.search(db.conn, query, limit, near)
+
+    def vectors(self, model: str) -> "Vectors":
+        from stores.caches.passage_vectors import PassageVectors
+
+        return PassageVectors(self._open, self._vector_cache, model)
 
     def entry(self, address: str) -> IndexEntry | None:
         with self._open() as db:
@@ -157,7 +169,7 @@ class DocumentIndex:
                         raise IndexLost
                     yield self._db
             except StorageError as error:
-                if not _is_damage(error):
+                if not is_damage(error):
                     raise
                 self._discard()
                 raise IndexLost from error
@@ -166,7 +178,7 @@ class DocumentIndex:
         try:
             db = open_database(self.file, [_create], durable=False)
         except StorageError as error:
-            if not _is_damage(error):
+            if not is_damage(error):
                 raise
             self._discard()
             db = open_database(self.file, [_create], durable=False)
@@ -185,16 +197,7 @@ class DocumentIndex:
 
     def _discard(self) -> None:
         self._disconnect()
-        with plain_errors(self.file):
-            for suffix in ("-wal", "-shm", ""):
-                Path(f"{self.file}{suffix}").unlink(missing_ok=True)
-
-
-def _is_damage(error: StorageError) -> bool:
-    """As against a full disk or a lock. With no cause, the file was refused for its format."""
-    name = getattr(error.__cause__, "sqlite_errorname", "")
-    undecodable = isinstance(error.__cause__, sqlite3.OperationalError) and not name
-    return error.__cause__ is None or undecodable or name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+        discard(self.file)
 
 
 def _is_current(db: Database) -> bool:
@@ -211,6 +214,9 @@ def _create(db: Database) -> None:
     for name, column in _INDEXES.items():
         db.execute(f"create index {name}_by_{column} on {name} ({column})")
     db.execute(passage_search.SCHEMA)
+    for change, row in (("insert", "new"), ("delete", "old")):
+        outdated = f"delete from vector_blocks where block = {row}.id / {BLOCK}"
+        db.execute(f"create trigger passage_{change} after {change} on passages begin {outdated}; end")
     db.execute("create table format (name text not null)")
     db.execute("insert into format values (?)", (FORMAT,))
 

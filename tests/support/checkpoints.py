@@ -37,9 +37,10 @@ def weights(kind):
             shapes[f"encoder.layer.{layer}.{name}"] = (WIDTH, WIDTH)
         for name in ("attention.output", "output"):
             shapes[f"encoder.layer.{layer}.{name}.LayerNorm"] = (WIDTH,)
-    shapes = {f"{kind}.{name}": shape for name, shape in shapes.items()}
+    shapes = {f"{kind.removeprefix('xlm-')}.{name}": shape for name, shape in shapes.items()}
     shapes |= {"bert.pooler.dense": (WIDTH, WIDTH), "classifier": (1, WIDTH)} if kind == "bert" else {}
     shapes |= {"qa_outputs": (2, WIDTH)} if kind == "roberta" else {}
+    shapes |= {"classifier.dense": (WIDTH, WIDTH), "classifier.out_proj": (1, WIDTH)} if kind == "xlm-roberta" else {}
     made = {}
     for name, shape in shapes.items():
         made[f"{name}.weight"] = random.normal(len(shape) == 1, 0.15, shape).astype(np.float32)

@@ -13,6 +13,7 @@ from adapters.formats.limits import NO_TEXT
 from adapters.services import Services
 from adapters.sources.docs.folder import Folder
 from adapters.sources.docs.indexing import Indexing
+from adapters.sources.docs.meaning import Meaning
 from orchestrator.errors import StorageError, Unreadable
 from orchestrator.model.settings import LocalPath
 from orchestrator.model.values import Query, Result, Traits
@@ -40,17 +41,19 @@ class DocsSource(SourcePlugin):
         self._folder = Folder(Path(options.target))
         self._index = services.document_index(str(self._folder.root))
         self._parsers, self._progress = services.parsers, services.progress
+        self.meaning = Meaning(self._index, self._ask, services, str(self._folder.root))
         self._fresh_until = 0.0
         self._report: IndexReport | None = None
         self._refreshing = asyncio.Lock()
         self._begun = self._ended = 0
         """The numbers of the last pass over the folder that began, and of the last that ended well."""
 
-    async def prepare(self) -> None:
+    async def prepare(self, call: Call) -> None:
         """A long batch or a server notices edits, and spends a twentieth of its time at most on looking for them."""
         if (began := time.monotonic()) >= self._fresh_until:
             await self.refresh(self._progress)
             self._fresh_until = time.monotonic() + min(20 * (time.monotonic() - began), MAX_INDEX_AGE)
+        await self.meaning.prepare(call)
 
     async def refresh(self, progress: Progress = silent) -> IndexReport:
         """Index what is new or changed, and forget what has gone. Raises `BadInput` if the folder is not there."""
@@ -73,8 +76,9 @@ class DocsSource(SourcePlugin):
 
     async def search(self, query: Query, call: Call) -> Found:
         limit = FOLLOW_UP_RESULTS if query.origin == "evidence" else max(RESULTS, call.settings.top_k)
-        hits, report = await self._ask(lambda: self._index.search(query.text, limit))
-        return Found(tuple(map(self._result, hits)), note=self._note(report))
+        near = await self.meaning.near(query, call)
+        hits, report = await self._ask(lambda: self._index.search(query.text, limit, near.passages))
+        return Found(tuple(map(self._result, hits)), note=f"{self._note(report)} {near.note}".strip())
 
     async def read(self, reading: Reading, call: Call) -> Page:
         """The document as it was at the last refresh."""
@@ -107,7 +111,14 @@ class DocsSource(SourcePlugin):
     def _result(self, hit: Hit) -> Result:
         url, best = self._folder.url + hit.address, hit.passages[0]
         return Result(
-            id=hit.id, url=url, key=url, title=hit.title, snippet=best.text, where=best.where, passages=hit.passages[1:]
+            id=hit.id,
+            url=url,
+            key=url,
+            title=hit.title,
+            snippet=best.text,
+            where=best.where,
+            rank=best.rank,
+            passages=hit.passages[1:],
         )
 
     def _note(self, report: IndexReport) -> str:

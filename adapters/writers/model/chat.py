@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from adapters.http.addresses import is_public, literal, looks_local
 from adapters.http.client import GaveUp, Http, Reply, Service
-from adapters.http.credentials import headers_from_env, secret_from_env
+from adapters.http.model_server import KEY, ModelServer
 from adapters.writers.model.completions import Completion, Failure, completion_in, failure_in
 from adapters.writers.model.prompts import Prompt
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
@@ -19,9 +19,7 @@ from orchestrator.model.settings import ModelSpec
 from orchestrator.ports.call import Call
 from orchestrator.text.urls import host_of
 
-KEY = "OPENAI_API_KEY"
 OPENAI = "https://api.openai.com/v1"
-_OLLAMA_PORT = 11434
 _PATH = "/chat/completions"
 _NEW_RUN = "a changed setting needs a new run"
 
@@ -44,21 +42,13 @@ class TooLong(ServiceError):
 class ChatServer:
     def __init__(self, spec: ModelSpec, http: Http) -> None:
         self._spec, self._http = spec, http
-        parts = urlsplit(spec.base_url or _base_url_from_env())
-        self.url = parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH) + _PATH, fragment="").geturl()
+        server = ModelServer(spec.name, spec.base_url or _base_url_from_env(), _PATH, spec.header_env)
+        self.url, self.addresses, self._headers = server.url, server.addresses, server.headers
         self._host = host = host_of(self.url)
         private = not is_public(host) if literal(host) else looks_local(host)
-        self.is_ollama = parts.port == _OLLAMA_PORT
+        self.is_ollama = server.is_ollama
         self.is_local = private or self.is_ollama
-        # Ollama hands a request for one of its cloud models on, though it was asked on loopback.
-        relayed = self.is_ollama and spec.name.endswith(("-cloud", ":cloud"))
-        self.addresses = (self.url, "https://ollama.com") if relayed else (self.url,)
-        self._who = f"model server at {parts.netloc}"
-        key = secret_from_env(KEY)
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
-        if any(name.lower() == "authorization" for name in spec.header_env):
-            self._headers.clear()
-        self._headers |= headers_from_env(spec.header_env)
+        self._who = f"model server at {urlsplit(self.url).netloc}"
         if host == host_of(OPENAI) and not self._headers:
             raise BadInput(
                 f"The model '{spec.name}' would be asked at {host}, which needs {KEY}. For another server, set "

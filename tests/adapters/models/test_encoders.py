@@ -20,7 +20,8 @@ def models():
 
 def in_floats(kind, ids, types):
     """The model as its paper gives it."""
-    weights = {name.removeprefix(f"{kind}."): value for name, value in checkpoints.weights(kind).items()}
+    prefix = f"{kind.removeprefix('xlm-')}."
+    weights = {name.removeprefix(prefix): value for name, value in checkpoints.weights(kind).items()}
 
     def dense(x, name):
         return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
@@ -42,10 +43,12 @@ def in_floats(kind, ids, types):
         inner = dense(x, f"{layer}.intermediate.dense")
         inner = inner * (1 + np.vectorize(math.erf)(inner / math.sqrt(2))) / 2
         x = norm(x + dense(inner, f"{layer}.output.dense"), f"{layer}.output")
+    if kind == "xlm-roberta":
+        return dense(np.tanh(dense(x[:1], "classifier.dense")), "classifier.out_proj")
     return dense(np.tanh(dense(x[:1], "pooler.dense")), "classifier") if kind == "bert" else dense(x, "qa_outputs")
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta"])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
 def test_the_int8_graph_gives_what_the_checkpoint_gives(kind, tmp_path):
     for name, content in checkpoints.files(kind).items():
         (tmp_path / name).write_bytes(content)

@@ -71,6 +71,6 @@ def test_a_row_is_known_by_what_can_change_its_answer():
         return key_of(row_id, Settings.model_validate({"question": "Why?", "model": "m"} | settings))
 
     priced = {"name": "m", "timeout": 9, "usd_per_million": {"input": 1, "output": 2}}
-    assert key() == key(limits={"per_host": 1}) == key(model=priced) == key(max_rounds=3)
+    assert key() == key(limits={"per_host": 1}) == key(model=priced) == key(max_rounds=3) == key(embedder="Auto")
     others = [key("2"), key(question="How?"), key(top_k=2), key(model="n"), key(sources=["wikipedia"])]
-    assert len({key(), *others}) == 6
+    assert len({key(), key(embedder="none"), *others}) == 7

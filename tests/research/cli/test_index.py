@@ -10,6 +10,8 @@ import pytest
 
 from tests.support.command import COMMAND, research
 
+INDEX = [*COMMAND, "index", "--embedder", "none"]
+
 
 def fill(folder, count):
     folder.mkdir()
@@ -43,12 +45,12 @@ def test_a_path_that_does_not_exist_exits_2_and_is_named(tmp_path):
 def test_killed_indexing_continues_and_processes_share_the_work(tmp_path, db):
     folder = fill(tmp_path / "docs", 1000)
 
-    with subprocess.Popen([*COMMAND, "index", folder], stdout=subprocess.DEVNULL) as first:
+    with subprocess.Popen([*INDEX, folder], stdout=subprocess.DEVNULL) as first:
         while not committed(db) and first.poll() is None:
             time.sleep(0.01)
         first.kill()
     before = committed(db)
-    others = [subprocess.Popen([*COMMAND, "index", folder, "--json"], stdout=subprocess.PIPE) for _ in range(3)]
+    others = [subprocess.Popen([*INDEX, folder, "--json"], stdout=subprocess.PIPE) for _ in range(3)]
     reports = [json.loads(process.communicate()[0]) for process in others]
     assert 0 < before < 1000
     assert sum(report["parsed"] for report in reports) == 1000 - before
@@ -57,7 +59,7 @@ def test_killed_indexing_continues_and_processes_share_the_work(tmp_path, db):
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
 def test_ctrl_c_says_that_the_work_is_kept(tmp_path, db):
-    with subprocess.Popen([*COMMAND, "index", fill(tmp_path / "docs", 1000)], stderr=subprocess.PIPE) as process:
+    with subprocess.Popen([*INDEX, fill(tmp_path / "docs", 1000)], stderr=subprocess.PIPE) as process:
         while not committed(db) and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)

@@ -60,6 +60,9 @@ def test_text_stays_as_it_was_typed(load):
     ("content", "message"),
     [
         ("question: a\n\nmax_round: 2", "3: unknown key 'max_round' (did you mean 'max_rounds'?)"),
+        ("question: a\nembedder: multilinqual", "2: embedder: unknown embedder 'multilinqual' (did you mean 'multi"),
+        ("question: a\nembedder:\n  name: m", "2: 'embedder.base_url' is missing"),
+        ("question: a\nembedder:\n  name: m\n  baseurl: x", "4: unknown key 'baseurl' (did you mean 'base_url'?)"),
         ("qestion: a", "1: unknown key 'qestion' (did you mean 'question'?)"),
         ("question: a\nbudget:\n  token: 5", "3: unknown key 'token' (did you mean 'tokens'?)"),
         (

@@ -1,0 +1,1 @@
+"""What turns text into vectors: a small model on this machine, or an OpenAI-compatible server."""

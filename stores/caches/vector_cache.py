@@ -1,0 +1,73 @@
+"""Every vector that was ever worked out, by its model and text. Indexes come and go, and embedding is dear."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from orchestrator.errors import StorageError
+from stores.database import beside, discard, is_damage, open_database, plain_errors, transaction
+
+
+def vectors_file(journal: Path) -> Path:
+    """`RESEARCH_VECTORS` names a folder, so that several databases can share one cache."""
+    folder = os.environ.get("RESEARCH_VECTORS")
+    return Path(folder).expanduser() / "vectors.db" if folder else beside(journal, "vectors.db")
+
+
+class VectorCache:
+    """It holds no text. The file is opened on first use; damaged, it starts afresh."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._db: Database | None = None
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        with self._lock:
+            self._disconnect()
+
+    def get(self, model: str, texts: Sequence[str]) -> dict[str, bytes]:
+        with self._afresh_if_damaged():
+            sql = "select vector from vectors where key = ?"
+            rows = ((text, self._open().conn.execute(sql, (_key(model, text),)).fetchone()) for text in texts)
+            return {text: row[0] for text, row in rows if row}
+        return {}
+
+    def put(self, model: str, vectors: Mapping[str, bytes]) -> None:
+        with self._afresh_if_damaged(), transaction(db := self._open()):
+            rows = ((_key(model, text), vector) for text, vector in vectors.items())
+            db.conn.executemany("insert or ignore into vectors values (?, ?)", rows)
+
+    @contextmanager
+    def _afresh_if_damaged(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                with plain_errors(self._file):
+                    yield
+            except StorageError as error:
+                if not error.__cause__ or not is_damage(error):  # with no cause, the file is somebody else's
+                    raise
+                self._disconnect()
+                discard(self._file)
+
+    def _open(self) -> Database:
+        self._db = self._db or open_database(self._file, [_create], durable=False, known_by="vectors")
+        return self._db
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+
+def _create(db: Database) -> None:
+    db.execute("create table vectors (key blob primary key, vector blob not null)")
+
+
+def _key(model: str, text: str) -> bytes:
+    return hashlib.sha256(f"{model}\n{text}".encode()).digest()[:16]
