@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from adapters.reading.reader import PageReader
     from stores.caches.document_index import DocumentIndex
     from stores.caches.page_cache import PageCache
-    from stores.caches.vector_cache import VectorCache
     from stores.journal import Journal
     from stores.journal.manifests import StoredManifests
 
@@ -92,12 +91,5 @@ class Resources:
         from stores.caches.document_index import DocumentIndex, index_name
         from stores.database import beside
 
-        self.on_close((index := DocumentIndex(beside(self.path, index_name(name)), self._vector_cache)).close)
+        self.on_close((index := DocumentIndex(beside(self.path, index_name(name)))).close)
         return index
-
-    @cached_property
-    def _vector_cache(self) -> "VectorCache":
-        from stores.caches.vector_cache import VectorCache, vectors_file
-
-        self.on_close((cache := VectorCache(vectors_file(self.path))).close)
-        return cache

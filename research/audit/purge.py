@@ -48,7 +48,7 @@ def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
     indexes = {folder: beside(journal.path, index_name(folder)) for folder in sorted(folders)}
     pages = deleting.count_cached(beside(journal.path, "pages.db"), addresses)
     indexes = {name: file for name, file in indexes.items() if file.exists()}
-    vectors = vectors_file(journal.path)
+    vectors = vectors_file(beside(journal.path, ""))
     return Plan(ids, sorted(in_use), addresses, pages, indexes, vectors if indexes and vectors.exists() else None)
 
 

@@ -15,7 +15,7 @@ from orchestrator.model.document import Document, Passage
 from orchestrator.ports.index import File, Hit, IndexEntry, IndexLost, IndexReport, Skipped, Update
 from orchestrator.version import __version__
 from stores.caches import passage_search, ranking
-from stores.caches.vector_cache import VectorCache
+from stores.caches.vector_cache import VectorCache, vectors_file
 from stores.database import discard, is_damage, open_database, plain_errors, transaction
 
 if TYPE_CHECKING:
@@ -52,9 +52,9 @@ def index_name(collection: str) -> str:
 class DocumentIndex:
     """The `Index` port. The file is opened on first use."""
 
-    def __init__(self, file: Path, vector_cache: VectorCache) -> None:
+    def __init__(self, file: Path) -> None:
         self.file = file
-        self._vector_cache = vector_cache
+        self._vector_cache = VectorCache(vectors_file(file.parent))
         self._db: Database | None = None
         self._lock = threading.Lock()
         self._claim: BaseFileLock | None = None
@@ -62,6 +62,7 @@ class DocumentIndex:
     def close(self) -> None:
         with self._lock:
             self._disconnect()
+        self._vector_cache.close()
 
     def read_again(self, reason: str) -> None:
         unread = "select path from skipped where instr(reason, ?1) "

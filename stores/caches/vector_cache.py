@@ -10,13 +10,12 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from orchestrator.errors import StorageError
-from stores.database import beside, discard, is_damage, open_database, plain_errors, transaction
+from stores.database import discard, is_damage, open_database, plain_errors, transaction
 
 
-def vectors_file(journal: Path) -> Path:
-    """`RESEARCH_VECTORS` names a folder, so that several databases can share one cache."""
-    folder = os.environ.get("RESEARCH_VECTORS")
-    return Path(folder).expanduser() / "vectors.db" if folder else beside(journal, "vectors.db")
+def vectors_file(indexes: Path) -> Path:
+    """In the folder of the indexes, unless `RESEARCH_VECTORS` names one that several databases share."""
+    return Path(os.environ.get("RESEARCH_VECTORS") or indexes).expanduser() / "vectors.db"
 
 
 class VectorCache:

@@ -10,7 +10,7 @@ from orchestrator.errors import BadInput, ServiceError
 from orchestrator.model.values import Query
 from research.config.question_file import load_settings
 from research.wiring import Toolbox
-from stores.caches.vector_cache import vectors_file
+from stores.database import beside
 from tests.support import checkpoints, command
 from tests.support.server import Reply
 
@@ -142,8 +142,8 @@ async def test_embedding_that_was_cut_off_goes_on_where_it_stopped(folder, embed
 
 
 async def test_a_damaged_vector_cache_starts_afresh(folder, embedder, db):
-    vectors_file(db).parent.mkdir(parents=True)
-    vectors_file(db).write_bytes(b"not a database" * 100)
+    beside(db, "vectors.db").parent.mkdir(parents=True)
+    beside(db, "vectors.db").write_bytes(b"not a database" * 100)
     assert ids(await search(folder, "car", embedder=embedder)) == ["fleet.md"]
 
 
@@ -175,10 +175,10 @@ def test_index_and_batch_finish_the_embedding_and_purge_names_the_vectors(folder
     config = command.question_file(tmp_path, sources=[{"docs": folder}], embedder=embedder)
     assert command.research("index", folder, "--config", config).returncode == 0
     assert len(sent(server)) == meaning.FEW_PASSAGES + 2
-    shutil.rmtree(vectors_file(db).parent)
+    shutil.rmtree(beside(db, "vectors.db").parent)
     (tmp_path / "in.csv").write_text("question\nA car?\n")
     command.research("batch", tmp_path / "in.csv", "--config", config, "--out", tmp_path / "out.jsonl")
     row = json.loads((tmp_path / "out.jsonl").read_text())
     assert [source["id"] for source in row["sources"]] == ["fleet.md"]
     assert command.research("audit", row["run_id"], "--verify").returncode == 0
-    assert str(vectors_file(db)) in command.research("purge", row["run_id"], "--yes").stderr
+    assert str(beside(db, "vectors.db")) in command.research("purge", row["run_id"], "--yes").stderr
