@@ -3,8 +3,8 @@
 from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Verdict
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief, JudgePlugin
-from orchestrator.text.names import exact_words
-from orchestrator.text.terms import coverage, is_english, rarity, stems, terms
+from orchestrator.text.names import exact_words, stems_at
+from orchestrator.text.terms import coverage, is_english, joined, rarity, terms
 
 _ENOUGH = 0.65
 """The coverage at which sufficiency reaches one half."""
@@ -15,7 +15,7 @@ class LexicalJudge(JudgePlugin):
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         """Keeps every result: an engine may have matched words that its snippet does not show."""
-        held = [stems(f"{item.result.title} {item.result.where} {item.result.snippet}") for item in listed]
+        held = [stems_at(each.url, each.title, each.where, each.snippet) for each in (item.result for item in listed)]
         weights = rarity(terms(brief.question), held)
         fits = {item.result.key: coverage(weights, text) for item, text in zip(listed, held, strict=True)}
         worth = {item.result.key: (fits[item.result.key] + _source_rank(item)) / 2 for item in listed}
@@ -25,7 +25,7 @@ class LexicalJudge(JudgePlugin):
         )
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
-        held = {item.id: stems(f"{item.title} {item.where} {item.text}") for item in brief.evidence}
+        held = {item.id: stems_at(item.url, item.title, item.where, item.text) for item in brief.evidence}
         weights = dict.fromkeys(terms(brief.question), 1.0)
 
         def with_parent(item: Evidence) -> frozenset[str]:
@@ -35,7 +35,7 @@ class LexicalJudge(JudgePlugin):
             return held[item.id]
 
         covered = max((coverage(weights, with_parent(item)) for item in brief.evidence), default=0.0)
-        if not frozenset().union(*held.values()).issuperset(_names(brief)):
+        if not joined(held.values()).issuperset(_names(brief)):
             covered = min(covered, _ENOUGH / 2)
         best = sorted(brief.evidence, key=lambda item: -item.score - 2 * item.relevance)
         return Verdict(

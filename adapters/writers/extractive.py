@@ -8,8 +8,8 @@ from orchestrator.policy.excerpts import MAX_QUOTE, SURE, widen
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment, WriterPlugin
-from orchestrator.text.names import exact_words, phrase
-from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
+from orchestrator.text.names import exact_words, phrase, stems_at
+from orchestrator.text.terms import coverage, joined, rarity, sentences, stems, terms
 
 MAX_CLAIMS = 3
 _RELEVANT = 0.3
@@ -60,7 +60,7 @@ def _short_answer(question: str, span: Span, place: _Place) -> str | None:
 def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Place]:
     """The best sentence of each passage that bears on the question, with its neighbours."""
     pieces = brief.evidence[:_PASSAGES]
-    held = [stems(f"{piece.title} {piece.where} {piece.text}") for piece in pieces]
+    held = [stems_at(piece.url, piece.title, piece.where, piece.text) for piece in pieces]
     weights = rarity(terms(brief.question), held)
     offers = []
     for position, (piece, whole) in enumerate(zip(pieces, held, strict=True)):
@@ -94,6 +94,6 @@ def _claim(place: _Place) -> DraftClaim:
 
 
 def _never_mentioned(brief: Brief) -> tuple[str, ...]:
-    held = frozenset().union(*(stems(f"{piece.title} {piece.where} {piece.text}") for piece in brief.evidence))
+    held = joined(stems_at(piece.url, piece.title, piece.where, piece.text) for piece in brief.evidence)
     missing = [word for word in exact_words(brief.question) if not held.issuperset(terms(word))]
     return (f"Nothing that was read mentions {', '.join(missing[:5])}.",) if missing else ()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from orchestrator.model.document import Document, Passage
 from orchestrator.model.values import Listed, Scored
 from orchestrator.ports.judge import Brief
+from orchestrator.text.names import stems_at
 from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
 PER_PAGE = 3
@@ -41,7 +42,7 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
     fits = {i: max(coverage(weight, text) for weight in weights) for i, text in enumerate(held)}
     order = sorted(fits, key=lambda i: -fits[i] - bonus[i])
     best = [i for i in order[:count] if fits[i] + bonus[i] > 0 and fits[i] + bonus[i] >= fits[order[0]] / 2]
-    title = stems(document.title)
+    title = stems_at(listed.result.url, document.title)
     # Rarity within a page says nothing between pages, so the score that is handed on weighs all terms alike.
     plain = dict.fromkeys(asked[0], 1.0)
     return tuple(

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from orchestrator.text.languages import language_of
-from orchestrator.text.terms import is_stop_word, keywords, stems, terms, words
+from orchestrator.text.terms import Stems, is_stop_word, keywords, stems, terms, words
 
 _LINKS = frozenset(["of", "the", "de", "del", "der", "di", "da", "du", "la", "le", "van", "von", "al", "for", "upon"])
 _MAX_WORD = 40
@@ -63,6 +63,11 @@ def file_words(address: str) -> str:
     steps = _NOT_THE_NAME.sub("", path).split("/")[-1 - _FOLDERS :]
     name = unquote(" ".join(steps)).replace("_", " ")
     return " ".join(dict.fromkeys([*name.split(), *_SEAM.sub(" ", name).split()]))
+
+
+def stems_at(url: str, *texts: str) -> Stems:
+    """All that a passage says, with its title and heading, and with what the name of its file says for it."""
+    return stems(" ".join(texts)) | stems(file_words(url))
 
 
 def phrase(text: str) -> str:

@@ -36,3 +36,18 @@ def test_an_identifier_in_a_heading_finds_its_section(tmp_path):
 def test_any_language_is_answered(tmp_path, question, text):
     result = ask(question, corpus(tmp_path, {"a": "港口很古老。El puerto es antiguo.", "b": text}), "lexical")
     assert result.claims[0].text == text
+
+
+def test_a_subject_that_stands_only_in_the_files_name_is_answered_from_that_file(tmp_path):
+    (docs := tmp_path / "plans").mkdir()
+    for name, day in [("brackwell", "3 March"), ("quillon", "17 September"), ("tavistone", "5 November")]:
+        (docs / f"{name}.md").write_text(f"# Migration plan\n\nThe cutover is on {day}.")
+    result = ask("When is the Quillon cutover?", docs, "lexical")
+    assert (result.status, result.claims[0].text) == ("answered", "The cutover is on 17 September.")
+
+
+def test_a_word_that_was_read_inside_a_compound_is_not_told_as_missing(tmp_path):
+    docs = corpus(tmp_path, {"a": "Die Fahrradversicherung übernimmt der Arbeitgeber.", "b": "Die Kantine ist zu."})
+    result = ask("Wer zahlt die Versicherung?", docs, "lexical")
+    assert "Arbeitgeber" in result.claims[0].text
+    assert not any("Versicherung" in gap for gap in result.gaps)
