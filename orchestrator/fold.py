@@ -109,6 +109,7 @@ def _admit(state: State, event: ev.ReadingEnded) -> State:
             round=this.index,
             query=listed.found_by[0][0],
             read=new.passage is not None,
+            date=result.date or (this.read[key].date if key in this.read else None),
         )
     withheld = (flag for key in this.selected.keys if key in this.read for flag in this.read[key].flagged)
     dropped = tuple(dict.fromkeys((*state.dropped, *withheld)))

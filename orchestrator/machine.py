@@ -218,7 +218,7 @@ def _decided(state: State) -> ev.Decided:
         round=this.index,
         status=status,
         decision=followed if status == "ok" else "unknown",
-        decided_by=by,
+        decided_by=verdict.stood_in or by,
         followed=followed,
         sufficiency=verdict.sufficiency or 0.0,
         next_query=picked if followed == "search_more" else None,

@@ -104,6 +104,7 @@ class Ports:
             digest=page.digest,
             passages=taken,
             flagged=flags,
+            date=document.date,
         )
 
     async def _assess(self, work: Assess, call: ActionCall) -> ev.Assessed:

@@ -218,6 +218,8 @@ class PageRead(Outcome):
     flagged: tuple[Flag, ...] = ()
     address: str = ""
     """`url` in canonical form."""
+    date: str | None = None
+    """The ISO date that the page gives itself."""
 
 
 class ReadFailed(Outcome):

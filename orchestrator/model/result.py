@@ -1,6 +1,8 @@
 """What a run gives back. These names and fields are public: they are what `--json` prints."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from orchestrator.model.values import Screening, Status, StopReason, Value
 
@@ -37,6 +39,18 @@ class Source(Value):
     publisher: str
     read: bool
     """False when it did not open, and only its search snippet is evidence."""
+    cited: bool = False
+    """A claim cites it."""
+    date: str | None = None
+    """Its ISO date, where it gives one."""
+
+
+class Conflict(Value):
+    """Sources that disagree on what was asked."""
+
+    text: str
+    sources: list[int]
+    """The `n` of each, the newer first."""
 
 
 class RunUsage(Value):
@@ -65,3 +79,13 @@ class RunResult(Value):
     gaps: list[str]
     """What is unsupported, could not be opened or could not be searched. For a paused run, the cause comes first."""
     usage: RunUsage
+    confidence: float | None = None
+    """From 0 to 1: how often answers that looked like this one were right. None where that was never measured."""
+    conflicts: list[Conflict] = []
+
+    @model_validator(mode="after")
+    def _mark_cited(self) -> Self:
+        """It follows from the claims, so results that were stored without it have it too."""
+        cited = {citation.source for claim in self.claims for citation in claim.citations}
+        self.sources[:] = [source.model_copy(update={"cited": source.n in cited}) for source in self.sources]
+        return self

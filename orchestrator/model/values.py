@@ -76,6 +76,8 @@ class Result(Value):
     rank: int | None = None
     """The snippet's place, from 0, among all the passages that the search found, if the source ranks passages."""
     publisher: str = ""
+    date: str | None = None
+    """The ISO date of the document, if the source knows."""
     passages: tuple[Passage, ...] = ()
     """Further passages that the source matched, best first."""
     key: str = ""
@@ -154,6 +156,8 @@ class Evidence(Value):
     confidential: bool = False
     vetted: bool = False
     """Jev has assessed this very text for injection."""
+    date: str | None = None
+    """The ISO date of its document."""
 
 
 class Span(Value):
@@ -182,6 +186,10 @@ class Verdict(Value):
     """The evidence, best first, where the judge knows better than the scores do."""
     spans: tuple[Span, ...] = ()
     """Best first. For the extractive writer."""
+    confidence: float | None = None
+    """The calibrated probability that the marked quotes answer the question. None where that was never measured."""
+    stood_in: str = ""
+    """The judge that really decided, when the one that was asked handed the question on."""
     model: str = ""
 
 
@@ -200,6 +208,14 @@ class DraftClaim(Value):
     quotes: tuple[Quote, ...] = ()
 
 
+class DraftConflict(Value):
+    """Quotes of the draft that disagree on what was asked."""
+
+    text: str
+    evidence: tuple[str, ...]
+    """Where they stand, the newer first."""
+
+
 class Draft(Value):
     """What a writer hands in. The quote check turns it into another `Draft` that holds only what is true."""
 
@@ -208,6 +224,8 @@ class Draft(Value):
     gaps: tuple[str, ...] = ()
     rejected_quotes: int = 0
     """Set by the quote check: how many quotes it threw out."""
+    conflicts: tuple[DraftConflict, ...] = ()
+    """Set by the loop, after the quote check."""
     model: str = ""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from orchestrator.model.events import Failed, Written
-from orchestrator.model.result import Citation, Claim, RunResult, RunUsage, Source
+from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage, Source
 from orchestrator.model.state import State
 from orchestrator.model.values import Draft, Result, Screening, Status, StopReason
 from orchestrator.text.urls import host_of
@@ -34,7 +34,9 @@ def finished(state: State) -> RunResult:
         gaps.append(f"The {whose}'s answer could not be used ({why}), so the extractive answer stands in.")
         if isinstance(refused := state.drafts[-2], Written) and not refused.draft.rejected_quotes:
             gaps += refused.draft.gaps  # it may have found, rightly, that the evidence does not answer
-    return _result(state, status, reason, draft, [*gaps, *_failed_searches(state), *_other_gaps(state)])
+    return _result(
+        state, status, reason, draft, [*gaps, *_handed_on(state), *_failed_searches(state), *_other_gaps(state)]
+    )
 
 
 def paused(state: State, failures: Iterable[Failed]) -> RunResult:
@@ -68,6 +70,7 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
                 title=piece.title,
                 publisher=result.publisher or host_of(result.url),
                 read=bool(state.page(piece.key).opened_at),
+                date=piece.date,
             )
     pieces = {piece.id: piece for piece in state.evidence}
     claims = [
@@ -100,11 +103,33 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
         sources=list(sources.values()),
         gaps=list(dict.fromkeys(gaps)),
         usage=RunUsage(seconds=round(state.seconds, 2), tokens=state.usage.tokens, usd=round(state.usage.usd, 8)),
+        confidence=confidence(state) if claims else None,
+        conflicts=[
+            Conflict(text=found.text, sources=list(dict.fromkeys(sources[pieces[e].key].n for e in found.evidence)))
+            for found in draft.conflicts
+        ],
     )
+
+
+def confidence(state: State) -> float | None:
+    """The judge's was measured on the quotes that it marks, so it says nothing of another writer's answer."""
+    return state.round.verdicts[-1].verdict.confidence if state.drafts[-1].by == "extractive" else None
 
 
 def _weakest(screenings: list[Screening]) -> Screening:
     return "local-only" if "local-only" in screenings else "jev+local" if "jev+local" in screenings else "none"
+
+
+def _handed_on(state: State) -> Iterator[str]:
+    for last in state.round.verdicts[-1:] if state.evidence else ():
+        if other := last.verdict.stood_in:
+            if last.by == "local" and state.settings.embedder != "multilingual":
+                yield (
+                    f"The {other} judge decided, as the local judge reads only English. "
+                    "`embedder: multilingual` would do better."
+                )
+            else:
+                yield f"The {other} judge decided in place of the {last.by} judge."
 
 
 def _failed_searches(state: State) -> Iterator[str]:

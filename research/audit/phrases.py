@@ -111,6 +111,8 @@ def decider(decided: ev.Decided, state: State) -> str:
     by = who(decided.decided_by)
     if decided.decision == "unknown":
         by += f", since {who(state.frozen.judge)} gave no verdict (recorded as unknown)"
+    elif decided.decided_by != state.frozen.judge:
+        by += f", to which {who(state.frozen.judge)} handed the question on"
     screens = {"jev+local": " Screened by Jev and locally.", "local-only": " Only the local screen ran.", "none": ""}
     confidence = f"Confidence that it is enough: {score(decided.sufficiency)} ({RULES.threshold:.2f} is needed)."
     return f"Decided by {by}. {confidence}{screens[decided.screening]}"

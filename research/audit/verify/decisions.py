@@ -6,6 +6,7 @@ from orchestrator.model import events as ev
 from orchestrator.model.result import RunResult
 from orchestrator.model.rules import decide
 from orchestrator.model.state import State
+from orchestrator.quoting.report import confidence
 from research.audit.verify.problem import shown
 
 
@@ -72,7 +73,7 @@ def _decision(state: State, event: ev.Decided) -> Iterator[str]:
         "round": this.index,
         "decision": followed if own else "unknown",
         "followed": followed,
-        "decided_by": by,
+        "decided_by": verdict.stood_in or by,
         "sufficiency": verdict.sufficiency or 0.0,
         "reading_failed": state.reading_failed,
         "next_query": picked.text if picked and followed == "search_more" else None,
@@ -106,6 +107,7 @@ def _ending(state: State, result: RunResult) -> Iterator[str]:
         "stop_reason": reason,
         "rounds": state.rounds_used,
         "judge": state.round.decided and state.round.decided.decided_by,
+        "confidence": confidence(state) if result.claims and state.drafts else None,
         "tokens": state.usage.tokens,
         "usd": round(state.usage.usd, 8),
     }

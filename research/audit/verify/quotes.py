@@ -63,10 +63,17 @@ def _same_as_draft(state: State, result: RunResult) -> Iterator[str]:
     for gap in draft.gaps:
         if gap not in result.gaps:
             yield f"the writer's gap {shown(gap)} was left out"
+    numbers = {(source.id, source.url): source.n for source in result.sources}
+    source_of = {piece.id: numbers.get((state.results[piece.key].id, piece.url)) for piece in state.evidence}
+    due = [(found.text, list(dict.fromkeys(source_of[name] for name in found.evidence))) for found in draft.conflicts]
+    if [(conflict.text, conflict.sources) for conflict in result.conflicts] != due:
+        yield "the conflicts are not those that were found in the writer's draft"
 
 
 def _sources(state: State, result: RunResult) -> Iterator[str]:
-    known = {(state.results[p.key].id, p.url, p.title, bool(state.page(p.key).opened_at)) for p in state.evidence}
+    known = {
+        (state.results[p.key].id, p.url, p.title, p.date, bool(state.page(p.key).opened_at)) for p in state.evidence
+    }
     for source in result.sources:
-        if (source.id, source.url, source.title, source.read) not in known:
+        if (source.id, source.url, source.title, source.date, source.read) not in known:
             yield f"source [{source.n}] is not as the run found it"
