@@ -99,7 +99,7 @@ def _admit(state: State, event: ev.ReadingEnded) -> State:
     for new in event.admitted:
         key = this.selected.keys[new.result]
         listed, result = this.listed[key], this.listed[key].result
-        snippet = Scored(text=result.snippet, where=result.where, score=new.score)
+        snippet = Scored.of(result.matches[0], new.score)
         passage = snippet if new.passage is None else this.read[key].passages[new.passage]
         pieces[new.id] = Evidence(
             **passage.model_dump() | new.model_dump(include={"id", "score", "relevance", "confidential", "vetted"}),

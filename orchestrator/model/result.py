@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from orchestrator.model.values import Screening, Status, StopReason, Value
 
@@ -18,6 +18,8 @@ class Citation(Value):
     where: str
     """Its heading or page."""
     screening: Screening
+    url: str | None = Field(default=None, exclude_if=lambda url: url is None)
+    """A link to its own part of the source. Absent unless the page has an anchor for it."""
 
 
 class Claim(Value):

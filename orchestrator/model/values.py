@@ -73,6 +73,9 @@ class Result(Value):
     snippet: str = ""
     where: str = ""
     """Where in its document the snippet stands, if the source knows."""
+    anchor: str = ""
+    kinds: str = ""
+    """This and `anchor` are the snippet's, as a passage has them."""
     rank: int | None = None
     """The snippet's place, from 0, among all the passages that the search found, if the source ranks passages."""
     publisher: str = ""
@@ -92,7 +95,7 @@ class Result(Value):
     @property
     def matches(self) -> tuple[Passage, ...]:
         """The snippet and the further passages."""
-        return (Passage(self.snippet, self.where, rank=self.rank), *self.passages)
+        return (Passage(self.snippet, self.where, False, self.anchor, self.kinds, self.rank), *self.passages)
 
 
 class Listed(Value):
@@ -131,8 +134,16 @@ class Scored(Value):
 
     text: str
     where: str = ""
+    anchor: str = ""
+    """What follows `#` in a link to its part of the page."""
+    kinds: str = ""
+    """A letter for each line: t text, i item, r row, c code, d term, l label. Empty when all are text."""
     score: float
     """From 0 to 1, comparable between the pages of one run."""
+
+    @classmethod
+    def of(cls, passage: Passage, score: float) -> "Scored":
+        return cls(text=passage.text, where=passage.where, anchor=passage.anchor, kinds=passage.kinds, score=score)
 
 
 class Evidence(Value):
@@ -145,6 +156,8 @@ class Evidence(Value):
     title: str
     text: str
     where: str = ""
+    anchor: str = ""
+    kinds: str = ""
     score: float = 0.0
     relevance: float = 0.0
     """What the judge gave its result when ranking."""

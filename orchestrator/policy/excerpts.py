@@ -46,8 +46,7 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
     # Rarity within a page says nothing between pages, so the score that is handed on weighs all terms alike.
     plain = dict.fromkeys(asked[0], 1.0)
     return tuple(
-        Scored(text=passages[i].text, where=passages[i].where, score=coverage(plain, held[i] | title))
-        for i in best or ([] if listed.opened else order[:1])
+        Scored.of(passages[i], coverage(plain, held[i] | title)) for i in best or ([] if listed.opened else order[:1])
     )
 
 

@@ -32,7 +32,8 @@ def screen_results(results: Iterable[Result], source: int, traits: Traits, setti
         if flag and not traits.sends_queries and clean:
             # A document's snippet is just one of its passages, and a flagged passage does not condemn its page.
             best, clean = clean[0], clean[1:]
-            result = result.model_copy(update={"snippet": best.text, "where": best.where, "rank": best.rank})
+            about = {name: getattr(best, name) for name in ("where", "anchor", "kinds", "rank")}
+            result = result.model_copy(update={"snippet": best.text, **about})
             flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
         marks = {"key": result.key or canonical(result.url), "source": source, "confidential": traits.confidential}
         screened.append(result.model_copy(update=marks | {"flag": flag, "passages": clean}))
@@ -58,7 +59,8 @@ async def screen_page(page: Page, result: Result) -> tuple[Document, tuple[Flag,
 
 
 def _reasons(document: Document) -> dict[int, str]:
-    # A heading is shown with its passages, so it is screened too, once.
-    headings = {where: screen(where) for where in dict.fromkeys(passage.where for passage in document.passages)}
-    verdicts = (screen(passage.text, hidden=passage.hidden) or headings[passage.where] for passage in document.passages)
+    # A heading and its anchor are shown with its passages, so they are screened too, once.
+    names = dict.fromkeys((passage.where, passage.anchor) for passage in document.passages)
+    headings = {name: screen("\n".join(name).strip()) for name in names}
+    verdicts = (screen(p.text, hidden=p.hidden) or headings[p.where, p.anchor] for p in document.passages)
     return {n: reason for n, reason in enumerate(verdicts) if reason}

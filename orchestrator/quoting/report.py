@@ -6,7 +6,7 @@ from orchestrator.model.events import Failed, Written
 from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage, Source
 from orchestrator.model.state import State
 from orchestrator.model.values import Draft, Result, Screening, Status, StopReason
-from orchestrator.text.urls import host_of
+from orchestrator.text.urls import anchored, host_of
 
 WHY_STOPPED: dict[StopReason, str] = {
     "max_rounds": "The evidence was not judged enough when the last round ended.",
@@ -83,6 +83,7 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
                     quote=quote.text,
                     where=pieces[quote.evidence].where,
                     screening="jev+local" if pieces[quote.evidence].vetted else "local-only",
+                    url=anchored(pieces[quote.evidence].url, pieces[quote.evidence].anchor),
                 )
                 for quote in claim.quotes
             ],

@@ -1,7 +1,7 @@
 """When two addresses are the same page, and whether the user's domain lists allow one."""
 
 import re
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import quote, urlsplit, urlunsplit
 
 from orchestrator.model.settings import Settings
 
@@ -48,3 +48,7 @@ def _ascii(host: str) -> str:
         return host.encode("idna").decode()
     except UnicodeError:
         return host
+
+
+def anchored(url: str, anchor: str) -> str | None:
+    return f"{url.partition('#')[0]}#{quote(anchor, safe='/:=')}" if anchor else None

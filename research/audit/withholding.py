@@ -18,7 +18,7 @@ from orchestrator.text.urls import canonical, host_of
 from research.audit.text_match import TextMatch
 
 WITHHELD = "[withheld]"
-_WORDS_OF_A_RESULT = ("id", "title", "snippet", "where", "publisher")
+_WORDS_OF_A_RESULT = ("id", "title", "snippet", "where", "anchor", "publisher")
 
 
 class Withholder:
@@ -102,9 +102,9 @@ class Withholder:
             words = {name: WITHHELD for name in _WORDS_OF_A_RESULT if item.get(name)}
             return item | words | ({"passages": []} if "snippet" in item else {})
         if "where" in item and item.get("text") in self._passages:
-            return item | {"text": self._passages[item["text"]], "where": ""}
+            return item | {"text": self._passages[item["text"]]} | _unplaced(item)
         if item.get("snippet") and _cut_from(item["snippet"], self._by_page.get(item["key"], [])):
-            return item | {"snippet": WITHHELD, "where": ""}
+            return item | {"snippet": WITHHELD} | _unplaced(item)
         return item
 
     def _in_body(self, value: Any) -> Any:
@@ -141,6 +141,10 @@ def _flagged_by_the_judge(events: Sequence[ev.Event]) -> list[ev.Flag]:
         for event in events:
             state = evolve(state, event)
     return [flag for flag in state.dropped if flag.by != "local"]
+
+
+def _unplaced(item: dict[str, Any]) -> dict[str, str]:
+    return {name: "" for name in ("where", "anchor") if name in item}
 
 
 def _cut_from(snippet: str, passages: list[str]) -> bool:

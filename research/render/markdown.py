@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from orchestrator.model.result import Claim, RunResult, Source
+from orchestrator.model.result import Citation, Claim, RunResult, Source
 from research.render.text import HEADLINES, footer, inert, is_bare_quote, is_link, one_line
 
 # An underscore inside a word means nothing to Markdown, so SQLITE_BUSY stays as it is.
@@ -41,12 +41,17 @@ def _blocks(result: RunResult) -> Iterator[str]:
 
 def _claim(claim: Claim) -> str:
     quotes = "\n\n".join(
-        f"{_quoted(citation.quote)}\n>\n> — [{citation.source}] {escape(citation.where)}".rstrip()
+        f"{_quoted(citation.quote)}\n>\n> — [{citation.source}] {_place(citation)}".rstrip()
         for citation in claim.citations
     )
     if is_bare_quote(claim) and claim.kind == "stated":
         return quotes
     return f"{escape(claim.text)}{' *(inferred)*' if claim.kind == 'inferred' else ''}\n\n{quotes}"
+
+
+def _place(citation: Citation) -> str:
+    where = escape(citation.where)
+    return f"[{where}]({_destination(citation.url)})" if where and citation.url and is_link(citation.url) else where
 
 
 def _quoted(text: str) -> str:

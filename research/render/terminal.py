@@ -45,7 +45,8 @@ def _claim(claim: Claim) -> Iterator[RenderableType]:
     rows = []
     for citation in claim.citations:
         quote = Text(f"“{inert(citation.quote)}”", "" if bare else "italic")
-        where = Text(f"\n{one_line(citation.where)}" if citation.where else "", "dim")
+        link = citation.url if citation.url and not citation.url.startswith("file:") else ""
+        where = Text("".join(f"\n{one_line(line)}" for line in (citation.where, link) if line), "dim")
         rows.append((Text(f"[{citation.source}]", "cyan"), Text.assemble(quote, where)))
     yield _hanging(rows)
 

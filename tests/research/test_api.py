@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import research
+from research.render.markdown import markdown
 from tests.support import command
 from tests.support.agentize import DISCOVERY, Site
 from tests.support.command import question_file
@@ -107,3 +108,10 @@ def test_an_interrupt_leaves_a_run_that_resumes_at_once(settings):
     with pytest.raises(KeyboardInterrupt):
         research.run(QUESTION, **settings, on_event=interrupt)
     assert research.resume().status == "answered"
+
+
+def test_a_citation_links_to_its_heading(tmp_path):
+    (page := tmp_path / "keys.html").write_text("<h2 id=clé>Keys</h2><p>An API key is rotated every 90 days.")
+    result = research.run(QUESTION, sources=[{"docs": str(page)}], judge="lexical")
+    assert result.claims[0].citations[0].url == f"{page.as_uri()}#cl%C3%A9"
+    assert f"[Keys]({page.as_uri()}#cl%C3%A9)" in markdown(result)

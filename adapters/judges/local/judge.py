@@ -83,7 +83,9 @@ class LocalJudge(JudgePlugin):
         if not _in_english(brief.question, (passage.text for passage in document.passages)):
             return await self._lexical.take(brief, listed, document)
         likely = best_passages(brief, listed, document, count=_PASSAGES_SCORED if brief.round == 1 else 2)
-        scored = await self._passage_scores(brief, [(listed, Passage(found.text, found.where)) for found in likely])
+        scored = await self._passage_scores(
+            brief, [(listed, Passage(found.text, found.where, False, found.anchor, found.kinds)) for found in likely]
+        )
         return tuple(sorted(scored.get(listed.result.key, ()), key=lambda found: -found.score)[:_PASSAGES_TAKEN])
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
@@ -139,7 +141,7 @@ class LocalJudge(JudgePlugin):
         scores = await self._each(lambda pair: passage_score(gist(brief.question), *pair, ranker, model), passages)
         found: dict[str, list[Scored]] = {}
         for (item, passage), score in zip(passages, scores, strict=True):
-            found.setdefault(item.result.key, []).append(Scored(text=passage.text, where=passage.where, score=score))
+            found.setdefault(item.result.key, []).append(Scored.of(passage, score))
         return found
 
     async def _read(self, asked: Iterable[ReaderInput]) -> list[Extract]:
@@ -164,7 +166,7 @@ def _in_english(question: str, texts: Iterable[str]) -> bool:
 
 
 def _snippet(item: Listed) -> Passage:
-    return Passage(item.result.snippet, item.result.where)
+    return item.result.matches[0]
 
 
 def _by_page(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:

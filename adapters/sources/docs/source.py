@@ -117,6 +117,8 @@ class DocsSource(SourcePlugin):
             title=hit.title,
             snippet=best.text,
             where=best.where,
+            anchor=best.anchor,
+            kinds=best.kinds,
             rank=best.rank,
             passages=hit.passages[1:],
         )
