@@ -7,6 +7,7 @@ from adapters import registry
 from adapters.formats import endings
 from adapters.formats.decoding import decode
 from adapters.formats.limits import MAX_CHARACTERS, NO_TEXT, TOO_MUCH_TEXT
+from adapters.formats.written_dates import named_date, written_date
 from orchestrator.errors import BadInput, Unreadable
 from orchestrator.model.document import Document
 from orchestrator.ports.format import FormatPlugin, Parsed, RawFile
@@ -21,6 +22,8 @@ _OFTEN_WRONG = ("", "txt", "text", "pdf", "rst", "rst.txt", "man", *_PAGES, *_MA
 """Downloads and exports get these endings whatever they hold, so the content has the last word."""
 _SERVER_SCRIPTS = (".php", ".pl")
 """In an address, they say nothing of what comes back."""
+_HOLDS_OTHERS = ("eml", "mbox", "zip", "tar", "tar.gz", "tgz")
+"""A date in their text is that of something they forward or hold."""
 _SIGNATURES = {b"PK\x03\x04": "docx", b"\xd0\xcf\x11\xe0": "docx", b"{\\rtf": "rtf", b"\x1f\x8b\x08": "gz"}
 """The reader of DOCX tells the office formats apart."""
 
@@ -50,8 +53,10 @@ def parse(data: bytes, *, content_type: str = "", name: str = "", web: bool = Fa
     if all(passage.hidden for passage in passages):
         raise Unreadable("; ".join(notes[:3]) or NO_TEXT)
     title = parsed.title or next((block.text for block in blocks[:5] if block.kind == "heading"), "")
-    date = str(parsed.date)[:10] if parsed.date else None
-    return Document(shorten(title, MAX_TITLE), passages, date, tuple(notes))
+    # Metadata moves whenever a file is saved, so what the text says of itself comes first.
+    written = None if endings.of_name(name) in _HOLDS_OTHERS else written_date(blocks)
+    date = written or parsed.date or named_date(name)
+    return Document(shorten(title, MAX_TITLE), passages, str(date)[:10] if date else None, tuple(notes))
 
 
 def read(file: RawFile) -> Parsed:

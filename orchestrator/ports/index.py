@@ -68,6 +68,7 @@ class Hit:
     id: str
     address: str
     title: str
+    date: str | None
     passages: tuple[Passage, ...]
     """Those that matched, best first, each with its rank."""
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from orchestrator.ports.embedder import Vectors
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/8/{passage_search.VERSION}"
+FORMAT = f"{__version__}/9/{passage_search.VERSION}"
 
 _SCHEMA = {
     "files": "(path text primary key, stamp text not null, digest text not null) without rowid",

@@ -31,6 +31,7 @@ class _Document(NamedTuple):
     id: str
     address: str
     title: str
+    date: str | None
 
 
 def search(connection: sqlite3.Connection, query: str, limit: int, near: Sequence[int] = ()) -> list[Hit]:
@@ -83,12 +84,12 @@ def _by_worth(matches: Iterable[tuple[_Document, float]]) -> list[_Document]:
 def _load(connection: sqlite3.Connection, numbers: Sequence[int]) -> tuple[dict[int, _Document], dict[int, Passage]]:
     """By address, so that ties do not depend on the order in which files were indexed."""
     rows = connection.execute(
-        """select p.id, d.name, d.address, d.title, p.text, p.place, p.anchor, p.kinds
+        """select p.id, d.name, d.address, d.title, d.date, p.text, p.place, p.anchor, p.kinds
         from passages p join documents d on d.id = p.document
         where p.id in (select value from json_each(?)) order by d.address, p.id""",
         (json.dumps(numbers),),
     ).fetchall()
-    documents = {row[0]: _Document(*row[1:4]) for row in rows}
+    documents = {row[0]: _Document(*row[1:5]) for row in rows}
     return documents, {n: Passage(text, where, False, anchor, kinds) for n, *_, text, where, anchor, kinds in rows}
 
 

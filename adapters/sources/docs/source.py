@@ -120,6 +120,7 @@ class DocsSource(SourcePlugin):
             anchor=best.anchor,
             kinds=best.kinds,
             rank=best.rank,
+            date=hit.date,
             passages=hit.passages[1:],
         )
 
