@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import unescape
 from typing import Any, Literal
 
 from adapters.formats.html.hiding import hidden_block, is_hidden
@@ -28,6 +29,9 @@ _MARGINALIA = frozenset("headerlink linenos lineno mw-editsection".split())
 _NOTICES = frozenset("note tip warning caution important admonition callout".split())
 """The heading of such a box does not head what follows the box."""
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"))
+_TELLING_TAG = re.compile(r'<(?!/|(?:code|em|i|tt|var|kbd|samp|span)>|a href="[^"<>]*">)')
+_LINK = re.compile(r"(?s)<a [^>]*>(.*?)</a>")
+_TAG = re.compile(r"<[^>]*>")
 
 
 @dataclass(slots=True)
@@ -99,7 +103,8 @@ class Walk:
         classes = element.getattr("class") if "class" in names else ""
         name = element.getattr("id") if "id" in names else ""
         hidden = ("style" in names or "hidden" in names) and is_hidden(element, names)
-        hidden = hidden or f"#{name}" in self._hidden_names or not self._hidden_classes.isdisjoint(classes.split())
+        if (name and f"#{name}" in self._hidden_names) or not self._hidden_classes.isdisjoint(classes.split()):
+            hidden = True
         if (hidden and not self._panels.opens_on_click(element)) or tag in ("noscript", "template"):
             self.hidden += hidden_block(element.html if tag == "template" else element.text)
             return False
@@ -171,17 +176,28 @@ class Walk:
             around, self._markers = self._markers, Markers(element)
             self._children(element)
             self._markers = around
-        else:
+        elif tag not in ("p", "dt") or not self._at_once(element):
             self._children(element)
         if self._words:
             self._end_block(may_label=tag == "p")
         self._kind, self._level = outer
         if tag == "li":
             self._item(element, start)
-        elif len(self.blocks) > start and outer == ("text", 0):
+        elif tag in ("div", "summary", "button", "details") and len(self.blocks) > start and outer == ("text", 0):
             self._fold(element, tag, start)
         if tag in _CONTAINERS and len(self.blocks) > start + 1:
             self.containers.append((start, len(self.blocks)))
+
+    def _at_once(self, element: Element) -> bool:
+        """Most paragraphs hold only links and type faces, and their nodes need not be touched one by one."""
+        if not element.child_element_count or self._in_link or _TELLING_TAG.search(html := element.html, 1):
+            return False
+        links = [unescape(_TAG.sub("", link)).strip() for link in _LINK.findall(html)]
+        if not _PERMALINKS.isdisjoint(links):
+            return False
+        self._add(element.text)
+        self._linked += sum(map(len, links))
+        return True
 
     def _item(self, element: Element, start: int) -> None:
         marker = self._markers.next(element) if self._markers else ""
