@@ -14,6 +14,7 @@ from stores.journal import Journal
 from stores.journal.listing import list_runs
 from stores.journal.migrations import MIGRATIONS
 from tests.support import command
+from tests.support.released import holds
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -23,15 +24,6 @@ def expected(request, db):
     db.parent.mkdir()
     shutil.copy(request.param, db)
     return json.loads(request.param.with_suffix(".json").read_text(encoding="utf-8"))
-
-
-def holds(now, then):
-    """All that was there still is. A later release may add fields."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
 
 
 def test_todays_format_has_a_fixture_with_every_type_of_event(tmp_path):
