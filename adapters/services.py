@@ -36,7 +36,10 @@ class Services(Protocol):
     def manifests(self) -> "Manifests": ...
 
     def document_index(self, name: str) -> "Index":
-        """The index of one collection. The same name gives the same index in a later process."""
+        """The index of one collection. The same name gives the same index in a later process.
+
+        Name it as the source's options do, so that `research purge` can tell whose it is.
+        """
 
     def on_close(self, close: Callable[[], Awaitable[None] | None]) -> None:
         """Have this called when no run needs the plug-in any more."""

@@ -1,7 +1,7 @@
 """Delete runs from the journal so that nothing of them stays in its files."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -20,9 +20,9 @@ _ADDRESSES = """
     union select json_extract(data, iif(type = 'page_read', '$.url', '$.target')) from events
         where run_id {within} purged and (type = 'page_read' or type = 'action_started' and instr(action, '.read.'))
         and json_valid(data)"""
-_FOLDERS = """
-    select distinct json_extract(source.value, '$.docs') from events, json_each(data, '$.settings.sources') as source
-    where run_id {within} purged and seq = 1 and json_valid(data)"""
+_COLLECTIONS = """
+    select distinct given.atom from events, json_tree(data, '$.settings.sources') as given
+    where run_id {within} purged and seq = 1 and json_valid(data) and given.type = 'text'"""
 
 
 def older_than(journal: Journal, cutoff: str) -> list[str]:
@@ -34,16 +34,16 @@ def older_than(journal: Journal, cutoff: str) -> list[str]:
 
 
 def used_only_by(journal: Journal, run_ids: Sequence[str]) -> tuple[set[str], set[str]]:
-    """The addresses, and the `docs` folders, that these runs used and no other did."""
+    """The addresses that these runs used and no other did; likewise their sources' options, which name indexes."""
 
-    def theirs_alone(sql: str) -> set[str]:
-        theirs = {canonical(value) for (value,) in journal.db.execute(sql.format(within="in")) if value}
+    def theirs_alone(sql: str, same: Callable[[str], str]) -> set[str]:
+        theirs = {same(value) for (value,) in journal.db.execute(sql.format(within="in")) if value}
         for (value,) in journal.db.execute(sql.format(within="not in")) if theirs else ():
-            theirs.discard(canonical(value or ""))
+            theirs.discard(same(value or ""))
         return theirs
 
     with plain_errors(journal.path), _listed(journal, run_ids):
-        return theirs_alone(_ADDRESSES), theirs_alone(_FOLDERS)
+        return theirs_alone(_ADDRESSES, canonical), theirs_alone(_COLLECTIONS, str)
 
 
 def count_cached(cache: Path, addresses: set[str]) -> int:
