@@ -27,7 +27,12 @@ def load(role: Role, name: str) -> Any:
     if len(points) > 1:
         raise BadInput(f"The {role} '{name}' comes from both {' and '.join(map(package, points))}. Uninstall one.")
     with explained(f"The {role} '{name}' failed to import", BadInput):
-        return points[0].load()
+        plugin = points[0].load()
+    # By name, so that a worker that only parses need not import the ports.
+    base = f"{role.title()}Plugin"
+    if role != "format" and base not in (parent.__name__ for parent in getattr(plugin, "__mro__", ())):
+        raise BadInput(f"The {role} '{name}' of {package(points[0])} is not a subclass of research.plugins.{base}.")
+    return plugin
 
 
 def package(point: EntryPoint) -> str:

@@ -50,13 +50,18 @@ class Unreadable(ResearchError):
 
 
 @contextmanager
-def explained(what: str, kind: type[ResearchError] = ResearchError) -> Iterator[None]:
-    """Around a plug-in's code: whatever it raises that has no message for the user gets one, which starts so."""
+def explained(
+    what: str, kind: type[ResearchError] = ResearchError, but: type[Exception] = ResearchError
+) -> Iterator[None]:
+    """Around a plug-in's code: whatever it raises that has no message for the user gets one, which starts so.
+
+    The caller has a better message for `but`.
+    """
     try:
         yield
-    except ResearchError:
+    except (ResearchError, but):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         from orchestrator.masking import mask_credentials
 
         raise kind(f"{what}: {type(error).__name__}: {mask_credentials(str(error)[:2000])}") from error

@@ -35,6 +35,8 @@ def completed(state: State, event: ev.Event) -> ev.Event:
             missing = {"traits": traits, "writer": writer, "remote": ("jev", "model")}
         case ev.Searched(requested=None):
             missing = {"requested": any(state.traits[result.source].sends_queries for result in event.results)}
+        case ev.Outcome(requested=None) if event.usage.tokens:
+            missing = {"requested": True}
         case ev.Screened(merged=None):
             missing = {"merged": tuple(_merged(state, key) for key in event.keys), **_bans(state, event.flagged)}
         case ev.Selected() if not all(flag.address for flag in event.flagged):

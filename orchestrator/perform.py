@@ -5,15 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from orchestrator.calls import ActionCall
-from orchestrator.errors import BadReply, BudgetSpent, KeyRejected, ResearchError, StorageError, Unreadable
+from orchestrator.errors import BadReply, BudgetSpent, KeyRejected, ResearchError, StorageError, Unreadable, explained
 from orchestrator.masking import holds_credential, mask_credentials
 from orchestrator.model import events as ev
 from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Work, Write
 from orchestrator.model.document import Document
-from orchestrator.model.values import Evidence, Query
+from orchestrator.model.values import Draft, Evidence, Query, Ranking, Result, Scored, Verdict
 from orchestrator.policy.screening import screen_page, screen_results
 from orchestrator.ports.judge import JudgePlugin
-from orchestrator.ports.source import Reading, SourcePlugin
+from orchestrator.ports.plugin import returned
+from orchestrator.ports.source import Found, Page, Reading, SourcePlugin
 from orchestrator.ports.writer import WriterPlugin
 from orchestrator.quoting import citations
 from orchestrator.text.urls import canonical
@@ -48,7 +49,7 @@ class Ports:
             raise
         except Exception as error:
             outcome = failure(work, error, out_of_time=deadline.expired())
-        return outcome.model_copy(update={"usage": call.usage})
+        return outcome.model_copy(update={"usage": call.usage, "requested": call.requested})
 
     def _is_local(self, work: Work) -> bool:
         match work:
@@ -63,13 +64,12 @@ class Ports:
     async def _perform(self, work: Work, call: ActionCall) -> ev.Outcome:
         match work:
             case Search():
-                found = await self.sources[work.source].search(work.query, call)
-                results = screen_results(found.results, work.source, work.traits, call.settings)
-                return ev.Searched(
-                    action=work.id, results=results, note=found.note, manifest=found.manifest, requested=call.requested
-                )
+                found = returned(await self.sources[work.source].search(work.query, call), Found)
+                hits = [returned(result, Result) for result in found.results]
+                results = screen_results(hits, work.source, work.traits, call.settings)
+                return ev.Searched(action=work.id, results=results, note=found.note, manifest=found.manifest)
             case Rank():
-                ranking = await self.judges[work.by].rank(work.brief, work.listed, call)
+                ranking = returned(await self.judges[work.by].rank(work.brief, work.listed, call), Ranking)
                 return ev.Ranked(action=work.id, by=work.by, ranking=ranking)
             case Read():
                 return await self._read(work, call)
@@ -78,7 +78,7 @@ class Ports:
             case Propose():
                 return await self._propose(work, call)
             case Write():
-                draft = await self.writers[work.by].write(work.brief, work.assignment, call)
+                draft = returned(await self.writers[work.by].write(work.brief, work.assignment, call), Draft)
                 draft = citations.check(
                     draft,
                     work.brief.evidence,
@@ -90,11 +90,15 @@ class Ports:
 
     async def _read(self, work: Read, call: ActionCall) -> ev.PageRead:
         result = work.listed.result
-        page = await self.sources[result.source].read(Reading(result, frozenset(work.banned), work.listed.opened), call)
+        reading = Reading(result, frozenset(work.banned), work.listed.opened)
+        with explained(f"the source '{call.settings.sources[result.source].kind}' failed"):
+            page = returned(await self.sources[result.source].read(reading, call), Page)
         document, flags = await screen_page(page, result)
         have = {piece.text for piece in work.brief.evidence if piece.key == result.key}
         fresh = Document(document.title, tuple(passage for passage in document.passages if passage.text not in have))
-        taken = await self.judges[work.judge].take(work.brief, work.listed, fresh) if fresh.passages else ()
+        with explained(f"the judge '{work.judge}' failed"):
+            taken = await self.judges[work.judge].take(work.brief, work.listed, fresh) if fresh.passages else ()
+            taken = tuple(returned(passage, Scored) for passage in taken)
         return ev.PageRead(
             action=work.id,
             key=result.key,
@@ -108,7 +112,7 @@ class Ports:
         )
 
     async def _assess(self, work: Assess, call: ActionCall) -> ev.Assessed:
-        verdict = await self.judges[work.by].assess(work.brief, work.candidates, call)
+        verdict = returned(await self.judges[work.by].assess(work.brief, work.candidates, call), Verdict)
         known = verdict.flagged.keys() <= {piece.id for piece in work.brief.evidence}
         offered = verdict.next_query is None or 0 <= verdict.next_query < len(work.candidates)
         if not known or not offered or (verdict.sufficiency is None and not verdict.flagged):
@@ -116,7 +120,7 @@ class Ports:
         return ev.Assessed(action=work.id, by=work.by, verdict=verdict)
 
     async def _propose(self, work: Propose, call: ActionCall) -> ev.Proposed:
-        queries = await self.writers[work.by].propose(work.brief, work.retired, call)
+        queries = tuple(returned(q, Query) for q in await self.writers[work.by].propose(work.brief, work.retired, call))
         # A model may have put anything that it was shown into any query.
         shown: tuple[Evidence | Query, ...] = (*work.brief.evidence, *work.brief.tried, *work.retired)
         if work.by != "extractive" and any(item.confidential for item in shown):

@@ -12,7 +12,9 @@ from orchestrator.calls import ActionCall
 from orchestrator.errors import BadInput, ServiceError, explained
 from orchestrator.model.events import Entry, Event
 from orchestrator.model.settings import EmbedderSpec, Settings, SourceSpec
+from orchestrator.model.values import Traits
 from orchestrator.perform import Ports
+from orchestrator.ports.plugin import Plugin, returned
 from orchestrator.ports.progress import Progress, silent
 from orchestrator.ports.source import SourcePlugin
 from orchestrator.runner import storable, timestamp
@@ -58,7 +60,8 @@ class Toolbox(Resources):
         if registry.load("writer", writer := writer or _writer_named(settings)).remote:
             what = f"the model '{settings.model.name}'" if settings.model else f"the writer '{writer}'"
             outside[what] = await self.open("writer", writer, settings)
-            outside[what].check_budget(settings.budget)
+            with explained(f"The writer '{writer}' failed", BadInput):
+                outside[what].check_budget(settings.budget)
         if isinstance(settings.embedder, EmbedderSpec):
             from adapters.embedders.server import ServerEmbedder
 
@@ -73,7 +76,9 @@ class Toolbox(Resources):
         if (key := spec.model_dump_json()) not in self._sources:
             plugin = registry.load("source", spec.kind)
             with explained(f"The source '{spec.label}' could not be set up", BadInput):
-                self._sources[key] = plugin(plugin.Options.model_validate(spec.given), self)
+                source = plugin(plugin.Options.model_validate(spec.given), self)
+                returned(source.traits, Traits)
+            self._sources[key] = source
         return self._sources[key]
 
     async def open(self, role: registry.Role, name: str, settings: Settings) -> Any:
@@ -83,7 +88,8 @@ class Toolbox(Resources):
             if key not in self._opened:
                 try:
                     with explained(f"The {role} '{name}' could not be set up", BadInput):
-                        self._opened[key] = await registry.load(role, name).open(settings, self)
+                        plugin = registry.load(role, name)
+                        self._opened[key] = returned(await plugin.open(settings, self), Plugin)
                 except ServiceError as error:
                     self._opened[key] = error
         if isinstance(opened := self._opened[key], ServiceError):

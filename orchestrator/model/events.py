@@ -49,6 +49,8 @@ class Outcome(Event):
 
     action: str
     usage: Usage = Field(default_factory=Usage)
+    requested: bool | None = None
+    """It recorded a request."""
 
 
 class RunStarted(Event):
@@ -129,8 +131,6 @@ class Searched(Outcome):
     results: tuple[Result, ...]
     note: str = ""
     manifest: Manifest | None = None
-    requested: bool | None = None
-    """It recorded a request."""
 
 
 class SearchEnded(Event):

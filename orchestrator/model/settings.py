@@ -92,7 +92,7 @@ HeaderEnv = dict[HeaderName, Annotated[str, AfterValidator(_variable)]]
 class Section(Value):
     """A mapping in a question file. Keys may be in any case, and an empty value means the default."""
 
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -19,7 +19,7 @@ StopReason = Literal["sufficient", "max_rounds", "reading_failed", "no_progress"
 class Value(BaseModel):
     """Immutable, and built on first use so that importing it is cheap."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)  # JSON could not give those back
 
 
 class Usage(Value):

@@ -29,6 +29,10 @@ class Parsed:
     notes: Sequence[str] = ()
     """What was not read, each with the reason and the remedy: "page 3 is a scan; install ... to read it"."""
 
+    def __post_init__(self) -> None:
+        if isinstance(self.blocks, Sequence) and not all(isinstance(block, Block) for block in self.blocks):
+            raise TypeError("blocks must be of the class Block")
+
 
 FormatPlugin = Callable[[RawFile], Parsed]
 """Raises `Unreadable`, with the reason and the remedy."""

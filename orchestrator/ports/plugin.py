@@ -1,8 +1,10 @@
 """What judges and writers have in common. One is made for all the runs of a process that name the same model."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from orchestrator.model.settings import Settings
+
+T = TypeVar("T")
 
 
 class Plugin:
@@ -15,3 +17,10 @@ class Plugin:
     async def open(cls, settings: Settings, services: Any) -> Self:
         """Raises `BadInput` for a missing key, and `ServiceError` for a model that is not to be had."""
         return cls()
+
+
+def returned(value: T, kind: type[T]) -> T:
+    """No type checker has seen somebody else's plug-in, and what it gives goes into the journal."""
+    if not isinstance(value, kind):
+        raise TypeError(f"it gave {type(value).__name__} where {kind.__name__} is due")
+    return value

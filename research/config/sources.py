@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_origin
 
 from adapters import registry
-from orchestrator.errors import BadInput
+from orchestrator.errors import BadInput, explained
 from orchestrator.model.settings import SEVERAL, SourceSpec, unknown
 from research.config.places import user_path
 
@@ -41,8 +41,9 @@ def source_spec(entry: object, folder: Path = Path()) -> SourceSpec:
             raise BadInput(f"{kind}: there is no file or folder {path.absolute()}.")
         return str(path.resolve())
 
-    checked = model.model_validate(given | ({"target": target} if target else {}), context=located)
-    stored = checked.model_dump(mode="json", exclude_defaults=True)
+    with explained(f"The source '{kind}' could not read its options", BadInput, but=ValueError):
+        checked = model.model_validate(given | ({"target": target} if target else {}), context=located)
+        stored = checked.model_dump(mode="json", exclude_defaults=True)
     return SourceSpec.model_validate({kind: stored.pop("target", None), **stored})
 
 

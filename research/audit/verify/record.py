@@ -80,13 +80,8 @@ def check_whole(state: State, entry: ev.Entry, sent: Container[str]) -> Iterator
                     yield f"the events of reading selected result {number} are missing"
         case ev.ReadFailed() if event.attempt != len(state.page(event.key).failures) + 1:
             yield f"it is attempt {event.attempt} at its page, and the one before is missing"
-        case ev.Outcome() if _came_from_a_service(event) and event.action not in sent:
+        case ev.Outcome() if event.requested and event.action not in sent:
             yield f"a service answered {shown(event.action)}, but the request to it is missing"
-
-
-def _came_from_a_service(event: ev.Outcome) -> bool:
-    """Not pages: runs that want the same one share a request."""
-    return bool(event.requested) if isinstance(event, ev.Searched) else event.usage.tokens > 0
 
 
 def _well_typed(row: Row) -> bool:
