@@ -2,8 +2,8 @@
 
 A file that the user chose loses only its navigation. A web page also loses what a site puts around its content.
 
-On benchmarks/extraction.py, trafilatura 2.4 is more precise (F1 0.960 against 0.937) and loses a little more of the
-article (recall 0.978 against 0.986). It takes three times the CPU time and half a second to import, and it does not
+On benchmarks/extraction.py, trafilatura 2.4 is more precise (F1 0.960 against 0.936) and loses a little more of the
+article (recall 0.978 against 0.986). It takes over twice the CPU time and half a second to import, and it does not
 say which text is hidden, so the walk would stay beside it. A stray line is ranked away later; a lost one is gone.
 """
 
