@@ -8,7 +8,8 @@ from orchestrator.text.terms import sentences
 
 _MARKER = r"(?:[-*+•·▪]|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})\)|(?:[a-z]|[ivx]{1,4}|\d{1,2})\.|\d{1,2}(?:\.\d{1,2})+\.?)\s+"
 _ITEM = re.compile(_MARKER, re.IGNORECASE)
-_INLINE_ITEM = re.compile(r"(?<=\s)\((?:[a-h]|[ivx]{1,4})\)\s")
+_INLINE_ITEM = re.compile(r"(?<=\s)\((?:[a-hA-H]|[ivx]{1,4}|\d)\)\s|(?<=[;:] )(?:or |and )?(?:[a-h]|[ivx]{1,4})[.)]\s")
+_GOES_ON = re.compile(rf"\n{_MARKER}[a-z]")
 _LEANS_BACK = re.compile(r"(?:It|They|This|These|Those|That|Such|However|Otherwise|Instead|But|Yes|No[.,])\b")
 _LONG = 350
 _SHORT_ITEM = 40
@@ -43,7 +44,8 @@ def clauses(text: str) -> list[Clause]:
             before = lead if number == 0 else spans[number - 1] if _LEANS_BACK.match(text, start) else None
             found += _divided(text, before, start, end)
         items += 1
-        if line[0].rstrip().endswith(":"):
+        runs_into_list = line[0].rstrip()[-1] not in ".;," and not marker and _GOES_ON.match(text, line.end())
+        if line[0].rstrip().endswith(":") or (runs_into_list and not lead):
             lead, items = spans[-1], 0
     return found
 

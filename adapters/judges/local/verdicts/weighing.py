@@ -25,7 +25,6 @@ _EXCEPTION = re.compile(
     r"|(?:not|no \w+(?: \w+){0,4}) (?:apply|applies|include|extend))\b",
     re.IGNORECASE,
 )
-_NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|none|nothing|cannot)\b|n['’]t\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +60,6 @@ def grounds(
             "length": log(max(len(premise.text), 100) / 100),
         }
         excepts = claim.asks_leave and bool(_EXCEPTION.search(premise.text))
-        negated = bool(_NEGATION.search(premise.text))
         for answer, ours, theirs in (("yes", affirmed, denied), ("no", denied, affirmed)):
             plain = min(ours.entailed, theirs.contradicted)
             own = {
@@ -71,7 +69,6 @@ def grounds(
                 "other_entailed": _odds(theirs.entailed),
                 "other_contradicted": _odds(theirs.contradicted),
                 "excepts": float(excepts),
-                "negated": float(negated and not excepts),
             }
             features = shared | {f"{answer}_{name}": value for name, value in own.items()}
             found.append(Ground(premise, answer, features, plain > _PLAIN))
