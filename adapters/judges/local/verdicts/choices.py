@@ -7,7 +7,7 @@ from adapters.judges.local.verdicts.shortlist import Premise
 from adapters.judges.local.verdicts.statements import answered_with
 from adapters.models.entailer import Entailer
 from orchestrator.text.numerals import lacking
-from orchestrator.text.terms import stems, terms
+from orchestrator.text.terms import terms
 
 _WORDS = {"yes": ("yes", "y", "true"), "no": ("no", "n", "false")}
 _PAIRS = 12
@@ -31,7 +31,7 @@ def best_choice(
         (choice, premise)
         for premise in premises[:3]
         if premise.fit >= _LEAST_FIT
-        for choice in sorted(choices, key=lambda choice: -_share(choice, premise))[: _PAIRS // 2]
+        for choice in sorted(choices, key=lambda choice: -premise.share(terms(choice)))[: _PAIRS // 2]
         if not (lacking(choice, premise.text) and re.search(r"\d", premise.text))
     ][:_PAIRS]
     said = {choice: answered_with(question, choice, choices) for choice, _ in pairs}
@@ -40,10 +40,10 @@ def best_choice(
         return None
     choice, premise = max(entailed, key=lambda pair: entailed[pair] + pair[1].fit / 20)
     # A rival counts where it is read in a clause that fits as well: one on a neighbouring matter is no objection.
-    rivals = [value for (other, at), value in entailed.items() if other != choice and at.fit > premise.fit - 2]
+    # Nor is one that its clause names less fully: the model takes "Basic" for "Premium" where both are plans.
+    rivals = [
+        value
+        for (other, at), value in entailed.items()
+        if other != choice and at.fit > premise.fit - 2 and at.share(terms(other)) >= premise.share(terms(choice))
+    ]
     return choice, premise, entailed[choice, premise] * (1 - max(rivals, default=0.0))
-
-
-def _share(choice: str, premise: Premise) -> float:
-    wanted, held = terms(choice), stems(premise.text)
-    return sum(term in held for term in wanted) / (len(wanted) or 1)

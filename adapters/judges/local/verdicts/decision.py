@@ -52,7 +52,7 @@ def decide(
     if answers and not claim:
         return Decision()
     premises = shortlist(ranker, question, passages)
-    if _names_a_stranger(question, passages):
+    if names_a_stranger(question, passages, premises):
         return Decision(spans=_quotes(premises[:3]))
     if claim:
         return settle(grounds(entailer, question, claim, premises, passages), answers)
@@ -78,10 +78,10 @@ def _as_near(rival: Premise, premise: Premise) -> bool:
     return rival.fit > premise.fit - 1 and rival.coverage >= premise.coverage
 
 
-def _names_a_stranger(question: str, passages: Sequence[Candidate]) -> bool:
+def names_a_stranger(question: str, passages: Sequence[Candidate], premises: Sequence[Premise]) -> bool:
     """No passage has one of its names. The model would take one certificate, product or place for another."""
     text = " ".join(f"{passage.title} {passage.where} {passage.text}" for passage in passages)
-    held, initials = stems(text), "".join(word[0] for word in words(text))
+    held, initials = stems(text), "".join(word[0] for premise in premises[:3] for word in words(premise.text))
     return any(
         not name.isdigit() and not held.issuperset(terms(name)) and not (name.isupper() and name.lower() in initials)
         for name in exact_words(question)

@@ -33,6 +33,10 @@ class Premise:
     fit: float
     """The ranker's log-odds."""
 
+    def share(self, wanted: Sequence[str]) -> float:
+        """Of these terms, that it holds."""
+        return sum(term in stems(self.text) for term in wanted) / (len(wanted) or 1)
+
 
 def shortlist(ranker: Ranker, question: str, passages: Sequence[Candidate]) -> list[Premise]:
     """Best first."""

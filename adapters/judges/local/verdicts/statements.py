@@ -29,6 +29,8 @@ _CONTRACTED = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shal
 
 _MARK = re.compile(
     r"^(?:true (?:or|/) ?false|true/false|yes or no|is it true that)\b[\s:,?-]*"
+    r"|^(?:[\w']+ ){0,4}(?:know|wonder|wondering|confirm|check|tell me) (?:whether|if) "
+    r"|, (?:right|correct|(?:is|are|does|do|can)(?:n'?t)? (?:it|they))\?$"
     r"|[(\[]?\b(?:y ?/ ?n|t/f|yes ?(?:/|or) ?no|true ?(?:/|or) ?false)(?: ?/ ?n/?a)?[)\]]?[\s.?]*$",
     re.IGNORECASE,
 )

@@ -55,9 +55,8 @@ def grounds(
             "fit": premise.fit / 5,
             "place": log(1 + place),
             "coverage": premise.coverage,
-            "held": sum(term in stems(premise.text) for term in asked) / (len(asked) or 1),
+            "held": premise.share(asked),
             "rare_held": coverage(rarities, stems(premise.text)),
-            "length": log(max(len(premise.text), 100) / 100),
         }
         excepts = claim.asks_leave and bool(_EXCEPTION.search(premise.text))
         for answer, ours, theirs in (("yes", affirmed, denied), ("no", denied, affirmed)):

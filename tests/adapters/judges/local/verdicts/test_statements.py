@@ -19,6 +19,8 @@ from adapters.judges.local.verdicts.statements import answered_with, statement
         ("Isn’t the ferry free?", "The ferry is free.", "The ferry is not free."),
         ("In winter, is there a ferry?", "In winter, there is a ferry.", "In winter, there is not a ferry."),
         ("I lost it. Will it be replaced?", "It will be replaced.", "It will not be replaced."),
+        ("I want to know whether keys are kept", "Keys are kept.", "Keys are not kept."),
+        ("Keys are kept, aren't they?", "Keys are kept.", "Keys are not kept."),
         ("Keys are rotated. (Y/N)", "Keys are rotated.", "Keys are not rotated."),
         ("True or false: dogs are not allowed", "Dogs are not allowed.", "Dogs are allowed."),
     ],
