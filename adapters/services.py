@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from adapters.reading.reader import PageReader
     from orchestrator.ports.index import Index
     from orchestrator.ports.manifests import Manifests
-    from orchestrator.ports.pages import Pages
+    from orchestrator.ports.pages import PageStore
 
 
 class Services(Protocol):
@@ -30,7 +30,7 @@ class Services(Protocol):
     def parsers(self) -> "Parsers": ...
 
     @property
-    def pages(self) -> "Pages": ...
+    def pages(self) -> "PageStore": ...
 
     @property
     def manifests(self) -> "Manifests": ...

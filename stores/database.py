@@ -12,7 +12,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 from orchestrator.errors import StorageError
 
 Migration = Callable[[Database], None]
-"""Runs inside a transaction, so it uses `db.execute`: `executescript` would commit."""
+"""Runs inside a transaction, so it may not use `executescript`, which would commit."""
 
 LOCK_WAIT_SECONDS = 15.0
 

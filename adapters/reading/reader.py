@@ -15,7 +15,7 @@ from adapters.reading.robots import Robots, check_signal
 from adapters.reading.sharing import Shared
 from orchestrator.errors import Unreadable
 from orchestrator.ports.call import Call
-from orchestrator.ports.pages import CachedPage, Pages
+from orchestrator.ports.pages import CachedPage, PageStore
 from orchestrator.ports.source import Page, Reading
 from orchestrator.text.urls import canonical, domain_allowed, host_of
 
@@ -30,7 +30,7 @@ Opener = Callable[[Attempt], Awaitable[CachedPage]]
 class PageReader:
     """Shared by all the runs of one event loop. Only `Reading.again` is served without asking the site."""
 
-    def __init__(self, http: Http, cache: Pages, parsers: Parsers) -> None:
+    def __init__(self, http: Http, cache: PageStore, parsers: Parsers) -> None:
         self._http, self._cache, self._parsers = http, cache, parsers
         self._robots = Robots()
         self._shared: Shared[Page] = Shared()

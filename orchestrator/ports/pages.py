@@ -15,7 +15,7 @@ class CachedPage:
     last_modified: str = ""
 
 
-class Pages(Protocol):
+class PageStore(Protocol):
     """`credentials` is the fingerprint of what the page was read with, and empty for none. It must match exactly."""
 
     async def get(self, url: str, credentials: str = "") -> CachedPage | None:

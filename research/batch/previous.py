@@ -33,10 +33,7 @@ class Previous:
         self._asking = [key for key in map(name_key, asking) if key not in ("id", "question")]
         self._path = path
         self._changed: Counter[bool | None] = Counter()
-        self._db = scratch(
-            "create table old (id text, asks text, short text, answer text);"
-            "create index by_id on old (id); create index by_asks on old (asks, id)"
-        )
+        self._db = scratch("old", dict.fromkeys(("id", "asks", "short", "answer"), str), ["id"], ["asks", "id"])
         is_jsonl = path.suffix.lower() in JSONL
         try:
             for record in read_table(path, ("run_id",)).records:

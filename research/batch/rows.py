@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from sqlite_utils import Database
+
 from orchestrator.errors import BadInput
 from orchestrator.model.settings import Settings
 
@@ -40,11 +42,14 @@ def key_of(row_id: str, settings: Settings) -> str:
     return hashlib.sha256(json.dumps([row_id, shaping], sort_keys=True).encode()).hexdigest()[:32]
 
 
-def scratch(schema: str) -> sqlite3.Connection:
-    """A database that only this process can see, and that goes when it ends, however it ends."""
-    db = sqlite3.connect("")
-    db.executescript(f"pragma journal_mode = off; {schema}")
-    return db
+def scratch(table: str, columns: dict[str, type], *indexes: list[str], unique: str = "") -> sqlite3.Connection:
+    """A table that only this process can see, and that goes when it ends, however it ends."""
+    connection = sqlite3.connect("")
+    connection.execute("pragma journal_mode = off")
+    made = Database(connection, execute_plugins=False).create_table(table, columns)
+    for index in indexes:
+        made.create_index(index, unique=index == [unique])
+    return connection
 
 
 class Rows:
@@ -60,9 +65,7 @@ class Rows:
         self.makes_question = False
         self.has_ids = False
         self.count = 0
-        self._db = scratch(
-            "create table rows (id text unique, place text, key text, row blob); create index by_key on rows (key)"
-        )
+        self._db = scratch("rows", {"id": str, "place": str, "key": str, "row": bytes}, ["id"], ["key"], unique="id")
 
     def add(self, row: Row) -> None:
         self.count += 1

@@ -22,30 +22,28 @@ from stores.database import open_database, plain_errors, transaction
 MEMORY_CHARACTERS = 4_000_000
 FILE_BYTES = 2_000_000_000
 _Key = tuple[str, str]
+_COLUMNS = {
+    "url": str,  # as asked for, in canonical form
+    "credentials": str,  # their fingerprint; empty for none
+    "found_key": str,  # found_at in canonical form
+    "stored_at": float,
+    "release": str,  # whose parser made the passages
+    "found_at": str,
+    "digest": str,
+    "etag": str,
+    "last_modified": str,
+    "document": str,
+}
 
 
 def _create(db: Database) -> None:
-    db.execute(
-        """create table pages (
-            url text not null,          -- as asked for, in canonical form
-            credentials text not null,  -- their fingerprint; empty for none
-            found_key text not null,    -- found_at in canonical form
-            stored_at real not null,
-            release text not null,      -- whose parser made the passages
-            found_at text not null,
-            digest text not null,
-            etag text not null,
-            last_modified text not null,
-            document text not null,
-            primary key (url, credentials)
-        )"""
-    )
-    db.execute("create index pages_by_found_key on pages (found_key)")
-    db.execute("create index pages_by_age on pages (stored_at)")
+    pages = db.create_table("pages", _COLUMNS, pk=("url", "credentials"), not_null=_COLUMNS)
+    pages.create_index(["found_key"])
+    pages.create_index(["stored_at"])
 
 
 class PageCache:
-    """The `Pages` port. The file is opened on first use, and the most recent pages are also held in memory."""
+    """The `PageStore` port. The file is opened on first use, and the most recent pages are also held in memory."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -127,7 +125,7 @@ class PageCache:
             db = self._open()
             with transaction(db):
                 values = (*row, cached.etag, cached.last_modified, document)
-                db.execute("insert or replace into pages values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+                db.table("pages").insert(dict(zip(_COLUMNS, values, strict=True)), replace=True)
                 used, free, size = (
                     db.execute(f"pragma {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
                 )

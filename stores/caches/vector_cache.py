@@ -39,8 +39,8 @@ class VectorCache:
 
     def put(self, model: str, vectors: Mapping[str, bytes]) -> None:
         with self._afresh_if_damaged(), transaction(db := self._open()):
-            rows = ((_key(model, text), vector) for text, vector in vectors.items())
-            db.conn.executemany("insert or ignore into vectors values (?, ?)", rows)
+            rows = ({"key": _key(model, text), "vector": vector} for text, vector in vectors.items())
+            db.table("vectors").insert_all(rows, ignore=True)
 
     @contextmanager
     def _afresh_if_damaged(self) -> Iterator[None]:
@@ -65,7 +65,7 @@ class VectorCache:
 
 
 def _create(db: Database) -> None:
-    db.execute("create table vectors (key blob primary key, vector blob not null)")
+    db.create_table("vectors", {"key": bytes, "vector": bytes}, pk="key", not_null=["vector"])
 
 
 def _key(model: str, text: str) -> bytes:

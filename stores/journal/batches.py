@@ -39,7 +39,8 @@ class BatchStore:
 
     async def open(self) -> None:
         shown = str(self._out).encode(errors="replace").decode()
-        await self._write("insert or ignore into batches (out, batch_id) values (?, ?)", shown)
+        row = {"batch_id": self.batch_id, "out": shown}
+        await self.journal.write(lambda db: db.table("batches").insert(row, ignore=True))
 
     @property
     def usd(self) -> float:
@@ -114,7 +115,8 @@ class BatchStore:
         return self.journal.write(land)
 
     def _assign(self, db: Database, key: str, row_id: str, run_id: str) -> None:
-        db.execute("insert or replace into batch_rows values (?, ?, ?, ?, 0)", (self.batch_id, key, row_id, run_id))
+        row = {"batch_id": self.batch_id, "key": key, "row_id": row_id, "run_id": run_id}
+        db.table("batch_rows").insert(row, replace=True)
 
     def _get(self, column: str) -> Any:
         return self.journal.rows(f"select {column} from batches where batch_id = ?", (self.batch_id,))[0][column]

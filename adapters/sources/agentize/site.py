@@ -17,7 +17,7 @@ from adapters.sources.agentize.wire import JSON, MARKDOWN
 from orchestrator.errors import BadReply, KeyRejected, ServiceError, Unreadable
 from orchestrator.model.document import Document, Passage
 from orchestrator.ports.call import Call
-from orchestrator.ports.pages import CachedPage, Pages
+from orchestrator.ports.pages import CachedPage, PageStore
 from orchestrator.ports.source import Page
 
 _SEARCH = Service("agentize", timeout=15.0, deadline=60.0, max_bytes=1_000_000)
@@ -39,7 +39,7 @@ def is_address(text: str) -> bool:
 
 
 class Site:
-    def __init__(self, discovery: Discovery, http: Http, cache: Pages) -> None:
+    def __init__(self, discovery: Discovery, http: Http, cache: PageStore) -> None:
         self.discovery, self._http, self._cache = discovery, http, cache
 
     async def search(self, query: str, limit: int, filters: Filters, call: Call) -> SiteSearch:
