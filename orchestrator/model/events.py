@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field
 
 from orchestrator.model.result import RunResult
-from orchestrator.model.rules import Rules
+from orchestrator.model.rules import RunRules
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import (
     Decision,
@@ -73,7 +73,7 @@ class RunStarted(Event):
     writer: str = ""
     remote: tuple[str, ...] = ()
     """Which of its judge and writer are services."""
-    rules: Rules = Field(default_factory=Rules)
+    rules: RunRules = Field(default_factory=RunRules)
 
 
 class PlannedSearch(Value):

@@ -7,7 +7,7 @@ The table and the sameness of queries are the Jev skill's, and do not change.
 from orchestrator.model.values import Decision, RoundStatus, Score, Value
 
 
-class Rules(Value):
+class RunRules(Value):
     """The defaults are those of runs that did not record them."""
 
     threshold: float = 0.5

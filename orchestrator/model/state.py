@@ -22,7 +22,7 @@ from orchestrator.model.events import (
     Written,
 )
 from orchestrator.model.result import RunResult
-from orchestrator.model.rules import Rules
+from orchestrator.model.rules import RunRules
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import Evidence, Listed, Query, Result, StopReason, Traits, Usage
 from orchestrator.ports.judge import Brief
@@ -108,7 +108,7 @@ class State:
         return self.frozen.traits
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> RunRules:
         return self.frozen.rules
 
     @property

@@ -73,6 +73,7 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
                 date=piece.date,
             )
     pieces = {piece.id: piece for piece in state.evidence}
+    by_jev = state.frozen.judge == "jev"
     claims = [
         Claim(
             text=claim.text,
@@ -82,7 +83,7 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
                     source=sources[pieces[quote.evidence].key].n,
                     quote=quote.text,
                     where=pieces[quote.evidence].where,
-                    screening="jev+local" if pieces[quote.evidence].vetted else "local-only",
+                    screening="jev+local" if by_jev and pieces[quote.evidence].vetted else "local-only",
                     url=anchored(pieces[quote.evidence].url, pieces[quote.evidence].anchor),
                 )
                 for quote in claim.quotes

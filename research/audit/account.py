@@ -59,7 +59,7 @@ class Flagged:
 
 
 @dataclass(slots=True)
-class Part:
+class Stage:
     """A round, or the writing that follows the last one."""
 
     began: float
@@ -92,8 +92,8 @@ class Account:
     state: State
     status: str
     """As `research runs` gives it."""
-    rounds: list[Part]
-    writing: Part | None
+    rounds: list[Stage]
+    writing: Stage | None
 
     @property
     def steps(self) -> list[Step]:
@@ -123,8 +123,8 @@ def account_of(run_id: str, entries: Sequence[ev.Entry], *, owned: bool) -> Acco
 
 
 def _gather(entries: Sequence[ev.Entry], owned: bool) -> Account:
-    state, part = State(), Part(0, 0)
-    rounds: list[Part] = []
+    state, part = State(), Stage(0, 0)
+    rounds: list[Stage] = []
     writing = None
     under_way: dict[str, Step] = {}
     for entry in entries:
@@ -132,9 +132,9 @@ def _gather(entries: Sequence[ev.Entry], owned: bool) -> Account:
         part.ended = entry.seconds
         match event:
             case ev.RoundStarted():
-                rounds.append(part := Part(entry.seconds, entry.seconds, event.round, event.queries))
+                rounds.append(part := Stage(entry.seconds, entry.seconds, event.round, event.queries))
             case ev.Stopped():
-                writing = part = Part(entry.seconds, entry.seconds)
+                writing = part = Stage(entry.seconds, entry.seconds)
             case ev.ActionStarted():
                 under_way[event.action] = Step(event, part.index, entry.at, entry.seconds, entry.seconds)
                 part.steps.append(under_way[event.action])
@@ -168,7 +168,7 @@ def _flagged(event: ev.Event, before: State, after: State) -> Iterator[Flagged]:
             yield from (Flagged(flag, "passage", flag.text) for flag in after.dropped[len(before.dropped) :])
 
 
-def _results(this: Round, part: Part, read_before: set[str]) -> list[Judged]:
+def _results(this: Round, part: Stage, read_before: set[str]) -> list[Judged]:
     """Those selected, in their order, and then the rest by score."""
     scores = this.ranked.ranking.scores if this.ranked else {}
     chosen = this.selected.keys if this.selected else ()

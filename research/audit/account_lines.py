@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.text.wording import count
 from research.audit import phrases
-from research.audit.account import Account, Judged, Part, Step
+from research.audit.account import Account, Judged, Stage, Step
 from research.audit.lines import Line, Tone
 from research.audit.times import clock, duration
 from research.render.text import one_line
@@ -37,7 +37,7 @@ def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:
         yield Line("Flagged text is withheld. --flagged shows it.", tone="dim")
 
 
-def _round(account: Account, part: Part, flagged: bool) -> Iterator[Line]:
+def _round(account: Account, part: Stage, flagged: bool) -> Iterator[Line]:
     yield from _heading(f"Round {part.index}", part)
     for query in part.queries:
         yield Line(f"“{query.text}” ({phrases.proposer(query)})", 1, label="Query     ")
@@ -92,7 +92,7 @@ def _ending(account: Account) -> Iterator[Line]:
     yield from (Line(gap, 1, "warn", "Gap       ") for gap in result.gaps)
 
 
-def _heading(name: str, part: Part) -> Iterator[Line]:
+def _heading(name: str, part: Stage) -> Iterator[Line]:
     yield Line()
     yield Line(" · ".join(filter(None, (name, duration(part.seconds), phrases.cost(part.usage)))), tone="title")
 

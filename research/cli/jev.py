@@ -9,7 +9,7 @@ import typer
 from research.cli.common import ConfigOption, DbOption, JsonOption, print_json
 
 if TYPE_CHECKING:
-    from research.skills.jev_format import JevRequest, JevRound
+    from research.skills.jev_format import JevRound, RoundRequest
 
 app = typer.Typer()
 
@@ -53,7 +53,7 @@ def search(
 
 
 async def _judged(
-    request: "JevRequest", judge: str, timeout: float, config: Path | None, db: Path | None
+    request: "RoundRequest", judge: str, timeout: float, config: Path | None, db: Path | None
 ) -> "JevRound":
     from research.config.question_file import load_settings
     from research.skills.jev_search import jev_search

@@ -1,4 +1,8 @@
-"""Keep the command's process from loading what it will not use. A program that imports `research` is left alone."""
+"""Keep the command's process from loading what it will not use. A program that imports `research` is left alone.
+
+Two libraries import more if they can, and have no switch for it. Refusing those imports saves 200 ms of CPU, a sixth
+of a whole question: 120 for numpy and 80 for httpx's command line (medians of three, on Python 3.11).
+"""
 
 import gc
 import os
@@ -6,7 +10,7 @@ import sys
 
 
 class _NoArraysForSqliteUtils:
-    """sqlite-utils imports numpy and pandas if it can, to know their column types. That costs 0.1 s and 15 MiB."""
+    """sqlite-utils imports numpy and pandas if it can, to know their column types."""
 
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> None:

@@ -57,7 +57,7 @@ class JevResult(_Given):
         return self
 
 
-class JevRequest(_Given):
+class RoundRequest(_Given):
     """One round. A count below 1 means 1."""
 
     question: Text
@@ -109,7 +109,7 @@ class JevRound(Value):
     notes: tuple[str, ...] = Field(default=(), exclude_if=lambda value: not value)
 
 
-def parse_request(data: bytes, **flags: int) -> JevRequest:
+def parse_request(data: bytes, **flags: int) -> RoundRequest:
     """The request that `data` holds. `flags` stand in for the fields that it leaves out or gives as 0."""
     if len(data) > MAX_BYTES:
         raise BadInput(f"The input is larger than the limit of {MAX_BYTES:,} bytes.")
@@ -132,7 +132,7 @@ def parse_request(data: bytes, **flags: int) -> JevRequest:
         raise BadInput('The input must be one JSON object, such as {"question": "…", "results": []}.')
     counts = {name: given.get(name) or value for name, value in flags.items()}
     try:
-        return JevRequest.model_validate(given | counts | {"notes": tuple(_misspelt(given))})
+        return RoundRequest.model_validate(given | counts | {"notes": tuple(_misspelt(given))})
     except ValidationError as error:
         raise BadInput(_complaint(error)) from None
 
@@ -153,8 +153,8 @@ def _syntax(error: json.JSONDecodeError) -> str:
 
 def _misspelt(given: Mapping[str, object]) -> Iterator[str]:
     """Other keys are allowed, as the skill's tool allows them, but one that was meant to count is pointed out."""
-    others = {key.lower(): key for key in list(given)[:100] if key not in JevRequest.model_fields}
-    for name in JevRequest.model_fields:
+    others = {key.lower(): key for key in list(given)[:100] if key not in RoundRequest.model_fields}
+    for name in RoundRequest.model_fields:
         if name not in given and name != "notes" and (near := get_close_matches(name, others, n=1, cutoff=0.8)):
             yield f"The key '{others[near[0]]}' was ignored; did you mean '{name}'?"
 

@@ -19,7 +19,7 @@ from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief, JudgePlugin
 from orchestrator.screen import screen
 from orchestrator.text.wording import count
-from research.skills.jev_format import JevRequest, JevResult, JevRound
+from research.skills.jev_format import JevResult, JevRound, RoundRequest
 
 if TYPE_CHECKING:
     from research.wiring import Toolbox
@@ -32,13 +32,13 @@ def has_key() -> bool:
     return bool(os.environ.get("TYPESAFE_API_KEY", "").strip())
 
 
-def screen_only(request: JevRequest) -> JevRound:
+def screen_only(request: RoundRequest) -> JevRound:
     """The round with no key. It needs no toolbox."""
     return _Round(request).report(NO_KEY)
 
 
 async def jev_search(
-    request: JevRequest,
+    request: RoundRequest,
     tools: "Toolbox",
     *,
     judge: str = "jev",
@@ -83,7 +83,7 @@ async def jev_search(
 class _Round:
     """What is known so far. `report` is true whichever step was the last to succeed."""
 
-    def __init__(self, request: JevRequest) -> None:
+    def __init__(self, request: RoundRequest) -> None:
         self.question, self.reading_failed = request.question.strip(), request.reading_failed
         self.index, self.max_rounds = max(1, request.round_index), max(1, request.max_rounds)
         self.top_k = max(1, request.top_k)

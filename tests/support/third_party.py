@@ -29,7 +29,7 @@ class Clockwatcher(plugins.JudgePlugin):
         return plugins.Ranking(order=tuple(item.result.key for item in listed if ":" in item.result.snippet))
 
     async def assess(self, brief, candidates, call):
-        return plugins.Verdict(sufficiency=0.875)
+        return plugins.Verdict(sufficiency=0.875, vetted=[piece.id for piece in brief.evidence])
 
 
 class Herald(plugins.WriterPlugin):

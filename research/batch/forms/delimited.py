@@ -8,7 +8,7 @@ from pathlib import Path
 
 from orchestrator.errors import BadInput
 from research.batch.forms.cells import fitted, text_of
-from research.batch.forms.table import HEADER_WITHIN, MAX_LINE, InputRow, Line, Table, trimmed
+from research.batch.forms.table import HEADER_WITHIN, MAX_LINE, InputRow, InputTable, Line, trimmed
 from research.batch.forms.text import lines_of
 from research.render.cells import text_cell
 
@@ -16,7 +16,7 @@ DELIMITERS = ",;\t|"
 _FIGURE = re.compile(r"[+-][\d ().,/%-]*")
 
 
-def read(table: Table, encoding: str | None) -> Iterator[InputRow]:
+def read(table: InputTable, encoding: str | None) -> Iterator[InputRow]:
     csv.field_size_limit(MAX_LINE)
     lines = lines_of(table, encoding)
     head = list(islice(lines, 2 * HEADER_WITHIN))
@@ -46,7 +46,7 @@ def read(table: Table, encoding: str | None) -> Iterator[InputRow]:
             yield record
 
 
-def _header(table: Table, head: list[str]) -> tuple[int, list[str]]:
+def _header(table: InputTable, head: list[str]) -> tuple[int, list[str]]:
     """The delimiter is the one under which a header appears soonest. Returns the header's last line and cells."""
     declared = re.match(r'"?sep=(.)', head[0], re.IGNORECASE) if head else None
     passed: list[list[str]] = []

@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic_core import from_json
 
 from orchestrator.errors import BadInput
-from research.batch.forms.table import InputRow, Table
+from research.batch.forms.table import InputRow, InputTable
 from research.batch.forms.text import lines_of
 
 
-def read(table: Table, encoding: str | None) -> Iterator[InputRow]:
+def read(table: InputTable, encoding: str | None) -> Iterator[InputRow]:
     lines = 0
     for number, line in enumerate(lines_of(table, encoding), 1):
         if not line.strip():

@@ -27,12 +27,12 @@ class InputRow:
     place: str
     """For messages: `line 5`."""
     cells: dict[str, object]
-    """By the keys of `Table.columns`."""
+    """By the keys of `InputTable.columns`."""
     problem: str = ""
 
 
 @dataclass
-class Table:
+class InputTable:
     """All but the path fills in as `records` is read."""
 
     path: Path

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from orchestrator.errors import BadInput
-from research.batch.forms.table import MAX_LINE, Table
+from research.batch.forms.table import MAX_LINE, InputTable
 
 
-def lines_of(table: Table, encoding: str | None) -> Iterator[str]:
+def lines_of(table: InputTable, encoding: str | None) -> Iterator[str]:
     from adapters.formats.decoding import as_text
 
     path = table.path

@@ -9,14 +9,14 @@ from typing import Any
 from orchestrator.errors import BadInput
 from research.batch.forms.archive import check_archive
 from research.batch.forms.cells import Formatted, fitted, text_of
-from research.batch.forms.table import MAX_COLUMNS, MAX_LINE, MAX_ROWS, InputRow, Line, Table, trimmed
+from research.batch.forms.table import MAX_COLUMNS, MAX_LINE, MAX_ROWS, InputRow, InputTable, Line, trimmed
 
 LARGEST_EXACT = 10**15
 WIDE = {"question": 50, "short_answer": 25, "answer": 70, "quote": 70, "url": 40, "gaps": 40, "previous_answer": 50}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def read(table: Table, sheet: str | None) -> Iterator[InputRow]:
+def read(table: InputTable, sheet: str | None) -> Iterator[InputRow]:
     from openpyxl import load_workbook
 
     # It warns of every feature that it would not save again, and nothing is saved.
@@ -36,7 +36,7 @@ def read(table: Table, sheet: str | None) -> Iterator[InputRow]:
         ) from error
 
 
-def _records(table: Table, book: Any, name: str | None) -> Iterator[InputRow]:
+def _records(table: InputTable, book: Any, name: str | None) -> Iterator[InputRow]:
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     sheets = [sheet for sheet in book.worksheets if sheet.title.casefold() == name.casefold()] if name else visible
     if name and not sheets:
@@ -54,7 +54,7 @@ def _records(table: Table, book: Any, name: str | None) -> Iterator[InputRow]:
     yield from filter(None, (table.record(f"row {number}", cells) for number, cells in lines))
 
 
-def _lines(table: Table, sheet: Any) -> Iterator[Line]:
+def _lines(table: InputTable, sheet: Any) -> Iterator[Line]:
     from openpyxl.cell.read_only import EMPTY_CELL
 
     sheet.reset_dimensions()  # some programs declare a size that cuts rows off

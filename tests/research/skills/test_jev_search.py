@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from adapters.http import client
 from orchestrator.errors import BadInput
 from orchestrator.model.settings import Settings
-from research.skills.jev_format import JevRequest, parse_request
+from research.skills.jev_format import RoundRequest, parse_request
 from research.skills.jev_search import jev_search
 from research.wiring import Toolbox
 from tests.support.jev import MODEL, PLANTED, Jev, is_rank
@@ -267,7 +267,7 @@ def test_a_count_in_the_input_wins_over_its_flag_unless_it_is_0_or_null(given, u
 @pytest.mark.parametrize("key", ["results", "queries_tried", "candidate_queries"])
 def test_a_list_is_checked_no_further_than_its_first_wrong_item(key):
     with pytest.raises(ValidationError) as raised:
-        JevRequest.model_validate({"question": "q", key: [{}] * 1000})
+        RoundRequest.model_validate({"question": "q", key: [{}] * 1000})
     assert raised.value.error_count() == 1
 
 

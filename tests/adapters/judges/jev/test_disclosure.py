@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import Evidence, Query
 from orchestrator.ports.judge import Brief
-from research.skills.jev_format import JevRequest
+from research.skills.jev_format import RoundRequest
 from research.skills.jev_search import jev_search
 from research.wiring import Toolbox
 from tests.support.jev import PATH, Jev
@@ -50,7 +50,7 @@ def rounds(draw):
         return {"id": f"{LOCAL_ID}{n}", "title": text("title"), "url": url, "snippet": draw(planted(900))}
 
     attack = {"id": LOCAL_ID, "snippet": f"{words(draw(st.integers(0, 1200)))}. {ATTACK} {words(600)}"}
-    return JevRequest(
+    return RoundRequest(
         question=text("question").replace(PLANTS[3], "pear"),  # with a credential, nothing at all is sent
         queries_tried=[text("query")],
         candidate_queries=[text("query"), "pear"],
