@@ -1,6 +1,7 @@
 """Somebody else's source, judge, writer or format is really used, verifies, and is named when it goes wrong."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from adapters import registry
 from research.audit.verify import Verifier
 from stores.journal.records import Records
 from tests.support import command
+from tests.support.lighthouse import page
 from tests.support.third_party import FACT
 
 ROOT = Path(__file__).parents[2]
@@ -68,6 +70,20 @@ def test_the_example_is_installed_and_run_and_its_run_outlives_it(tmp_path):
         research.run(example / "question.yaml")
 
 
+def test_the_recipes_in_the_manual_work_together(install, db, server, tmp_path):
+    recipes = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8"))
+    (tmp_path / "site" / "recipes.py").write_text("\n".join(recipes))
+    roles = {"source": "Intranet", "judge": "TwoSources", "writer": "BestPassage", "format": "subtitles"}
+    for role, name in roles.items():
+        install(role, f"recipes:{name}")
+    server.routes |= {"/find": {"hits": [{"url": f"{server.url}/a", "text": "Ferries"}]}, "/a": page("Ferries", FACT)}
+    (film := tmp_path / "film.acme").write_text(f"1\n00:01:02,000 --> 00:01:05,000\n{FACT}\n")
+    result = ask(sources=[{"acme": server.url}, {"docs": film}], judge="acme", writer="acme", private=True)
+    assert (result.status, result.judge, result.claims[0].text) == ("answered", "acme", FACT)
+    assert {(source.id, source.read) for source in result.sources} == {(f"{server.url}/a", True), (film.name, True)}
+    assert verifies(db, result)
+
+
 def test_a_judge_and_a_writer_are_used_and_verify_though_they_count_tokens_and_send_nothing(install, db):
     for role, name in (("source", "Timetable"), ("judge", "Clockwatcher"), ("writer", "Herald")):
         install(role, name)
@@ -75,6 +91,7 @@ def test_a_judge_and_a_writer_are_used_and_verify_though_they_count_tokens_and_s
     assert (result.status, result.judge, result.usage.tokens) == ("answered", "acme", 12)
     assert [source.url for source in result.sources] == ["timetable:1"]  # the lexical judge reads both
     assert [claim.text for claim in result.claims] == [f"Hear: {FACT}"]  # less the one with a false quote
+    assert result.claims[0].citations[0].screening == "local-only"  # whatever it vetted, it is not Jev
     assert verifies(db, result)
 
 
