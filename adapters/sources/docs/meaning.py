@@ -12,6 +12,7 @@ from orchestrator.model.values import Query
 from orchestrator.ports.call import Call
 from orchestrator.ports.embedder import Embedder, Vectors
 from orchestrator.ports.index import Index, IndexReport
+from orchestrator.text.languages import language_of
 
 FEW_PASSAGES = 500
 """A few seconds' worth. One question waits for no more to be embedded."""
@@ -101,7 +102,9 @@ class Meaning:
 
 def _key(settings: Settings) -> str:
     """Runs with the same one share an embedder. Empty where words alone are wanted."""
-    if settings.embedder == "none" or (settings.embedder == "auto" and settings.judge == "lexical"):
+    # The default model knows English only, and makes a search in another language worse.
+    useless = settings.judge == "lexical" or language_of(settings.question) not in ("en", None)
+    if settings.embedder == "none" or (settings.embedder == "auto" and useless):
         return ""
     return repr((settings.embedder, settings.private))
 

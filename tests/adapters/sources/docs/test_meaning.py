@@ -71,11 +71,12 @@ async def test_the_default_model_finds_an_answer_that_shares_no_word_with_the_qu
     assert ids(await search(folder, "Reserving company cars")) == ["fleet.md"]
 
 
-async def test_the_lexical_judge_asks_for_no_model_and_a_missing_one_is_named(folder, tmp_path, monkeypatch):
+async def test_no_model_is_asked_for_where_it_is_of_no_use_and_a_missing_one_is_named(folder, tmp_path, monkeypatch):
     monkeypatch.setenv("RESEARCH_MODELS", str(tmp_path / "models"))
     lexical, lacking = await search(folder, "vehicle", judge="lexical"), await search(folder, "vehicle", private=True)
     assert ids(lexical) == ids(lacking) == ["fleet.md"]
     assert (lexical.note, lacking.note[:23]) == ("", "Searched by words alone")
+    assert (await search(folder, "Wo wird ein vehicle für die Reise gebucht?", private=True)).note == ""
     with pytest.raises(ServiceError):
         await search(folder, "vehicle", embedder="multilingual", private=True)
     assert not (tmp_path / "models").exists()
@@ -147,16 +148,13 @@ async def test_a_damaged_vector_cache_starts_afresh(folder, embedder, db):
     assert ids(await search(folder, "car", embedder=embedder)) == ["fleet.md"]
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [Reply({"error": "no key"}, 401), "<p>Welcome", {"data": []}, {"data": [{"embedding": [1.0, 0.0]}]}],
-    ids=["refused", "not JSON", "no vector", "another size"],
-)
-async def test_when_the_server_fails_on_the_question_words_answer_it(folder, embedder, server, reply):
+async def test_when_the_server_fails_on_the_question_words_answer_it(folder, embedder, server):
     await search(folder, "car", embedder=embedder)
-    server.routes["/v1/embeddings"] = reply
-    found = await search(folder, "vehicle", embedder=embedder)
-    assert (ids(found), found.note[:24]) == (["fleet.md"], "Searched by words alone:")
+    another_size = {"data": [{"embedding": [1.0, 0.0]}]}
+    for reply in (Reply({"error": "no key"}, 401), "<p>Welcome", {"data": []}, another_size):
+        server.routes["/v1/embeddings"] = reply
+        found = await search(folder, "vehicle", embedder=embedder)
+        assert (ids(found), found.note[:24]) == (["fleet.md"], "Searched by words alone:")
 
 
 def test_a_private_run_refuses_a_server_elsewhere(folder):
