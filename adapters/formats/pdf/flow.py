@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from adapters.formats.pdf.columns import reading_order
-from adapters.formats.pdf.headings import CAPTION, MINOR, Bookmarks, rank_headings
+from adapters.formats.pdf.headings import CAPTION, MINOR, Bookmarks, part_documents, rank_headings
 from adapters.formats.pdf.hyphens import Spelling, wrapped
 from adapters.formats.pdf.lines import lines_of
 from adapters.formats.pdf.margins import strip_margins
@@ -64,6 +64,7 @@ class Pages:
         self.title = max(texts, key=lambda item: item.size * (1.1 if item.bold else 1)).text if texts else ""
         prose = [span for span in spans if len(span.text) > 40 and not span.mono]
         rank_headings(pages, bookmarks, usual_size(prose or spans))
+        part_documents(pages, [sheet.label for sheet in self._sheets])
         return [
             replace(block, place=_place(number, sheet))
             for number, (sheet, items) in enumerate(zip(self._sheets, pages, strict=True), 1)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from adapters.formats.pdf.page import Table
 from adapters.formats.pdf.paragraphs import Paragraph
@@ -50,6 +51,16 @@ def rank_headings(pages: Sequence[Sequence[Paragraph | Table]], bookmarks: Bookm
             item.level = min(MINOR - 2 + numbered[0].count("."), MINOR - 1)
         else:
             item.level = MINOR
+
+
+def part_documents(pages: Sequence[Sequence[Paragraph | Table]], labels: Sequence[str]) -> None:
+    """Where the printed numbers start again, another document was bound in, and is under no heading of the last."""
+    printed = [(at, int(label)) for at, label in enumerate(labels) if label.isdecimal()]
+    for (before, last), (at, number) in pairwise(printed):
+        if number < min(3, last):
+            items = (item for page in pages[max(before + 1, at - number + 1) : at + 1] for item in page)
+            if title := next((item for item in items if isinstance(item, Paragraph) and item.level), None):
+                title.level = 1
 
 
 def _stands_out(item: Paragraph, body: float) -> bool:

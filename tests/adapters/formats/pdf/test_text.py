@@ -42,6 +42,13 @@ def test_large_words_with_nothing_under_them_can_still_be_quoted():
     assert texts(drawn(page))[0] == "Closed on Mondays"
 
 
+def test_a_document_that_is_bound_in_stands_under_no_heading_of_the_one_before():
+    report = text(50, 70, "Annual report", 18) + lines(50, 100, *LEFT) + text(50, 200, "That is all.")
+    annex = text(50, 70, "Pension plan", font="bold") + text(50, 100, "Members pay five percent.")
+    labels = "/PageLabels << /Nums [0 << /S /D /St 40 >> 1 << /S /D >>] >>"
+    assert read(drawn(report, annex, catalog=labels))[-1][0] == "page 2 (printed 1) > Pension plan"
+
+
 def test_a_number_in_the_footer_is_the_printed_one():
     pages = (text(50, 70, f"The {name} is blue.") + text(300, 760, str(n)) for n, name in enumerate(("sea", "sky"), 41))
     assert read(drawn(*pages))[1] == ("page 2 (printed 42)", "The sky is blue.")
