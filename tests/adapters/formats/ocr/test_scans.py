@@ -1,5 +1,6 @@
 import re
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -11,6 +12,7 @@ from adapters.formats.pdf import document
 from adapters.sources.docs.source import DocsSource
 from orchestrator.errors import Unreadable
 from orchestrator.model.values import Query
+from orchestrator.ports.progress import silent
 from stores.caches.document_index import DocumentIndex
 from tests.support.calls import LoneCall
 from tests.support.pdfs import bound, drawn, photographed, read, row, saved, text, texts
@@ -84,10 +86,11 @@ async def test_once_the_extra_is_installed_only_the_scans_are_read_again(tmp_pat
     for name, data in {"mixed.pdf": mixed(), "scan.pdf": scan(), "typed.txt": b"Keys are free."}.items():
         (folder / name).write_bytes(data)
     with closing(DocumentIndex(tmp_path / "index.db")) as index:
+        services = SimpleNamespace(document_index=lambda name: index, parsers=InThisProcess(), progress=silent)
+        source = DocsSource(DocsSource.Options(target=str(folder)), services)
         with monkeypatch.context() as patch:
             patch.setattr(ocr, "is_installed", lambda: False)
-            await DocsSource(folder, index, InThisProcess()).refresh()
-        source = DocsSource(folder, index, InThisProcess())
+            await source.refresh()
         assert (await source.refresh()).parsed == 2
         found = await source.search(Query(text="night", origin="question"), LoneCall())
         assert sorted(result.id for result in found.results) == ["mixed.pdf", "scan.pdf"]
