@@ -30,6 +30,7 @@ class Resources:
     ) -> None:
         self._db, self.progress, self.patient = db, progress, patient
         self._closers: list[Callable[[], Awaitable[None] | None]] = []
+        self._indexes: dict[str, DocumentIndex] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -91,5 +92,7 @@ class Resources:
         from stores.caches.document_index import DocumentIndex, index_name
         from stores.database import beside
 
-        self.on_close((index := DocumentIndex(beside(self.path, index_name(name)))).close)
-        return index
+        if name not in self._indexes:
+            self._indexes[name] = DocumentIndex(beside(self.path, index_name(name)))
+            self.on_close(self._indexes[name].close)
+        return self._indexes[name]

@@ -60,9 +60,8 @@ def written_date(blocks: Sequence[Block]) -> datetime.date | None:
     # A label with several dates heads the entries of a log or the rows of a table.
     if days := [day for days in by_label.values() if len(days) == 1 for day in days if day]:
         return max(days)
-    alone = {line: found for line in filter(_YEAR.search, head) if (found := re.fullmatch(_DATE, line))}
-    lines = [found for line, found in alone.items() if line in head[:_DATELINE]]
-    return _day(lines[0]["date"]) if len(alone) == len(lines) == 1 else None
+    alone = [each for line in filter(_YEAR.search, head) if (each := re.fullmatch(_DATE, line))]
+    return _day(alone[0]["date"]) if len(alone) == 1 and alone[0].string in head[:_DATELINE] else None
 
 
 def named_date(name: str) -> datetime.date | None:

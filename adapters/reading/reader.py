@@ -78,10 +78,11 @@ class PageReader:
             if hop:
                 check_destination(url, attempt.reading, attempt.call)
             await self._robots.check(url, attempt)
-            conditions = _conditions(cached) if cached and canonical(cached.page.url) == canonical(url) else {}
-            reply = await _ask(attempt, url, conditions)
+            same = cached and canonical(cached.page.url) == canonical(url)
+            unless = conditions(cached.etag, cached.last_modified) if cached and same else {}
+            reply = await _ask(attempt, url, unless)
             check_signal(reply.headers.get("content-signal", ""))
-            if cached and conditions and reply.status == 304:
+            if cached and unless and reply.status == 304:
                 return cached
             if onward := redirect(reply):
                 url = onward
@@ -90,7 +91,7 @@ class PageReader:
             page = await self.parse(attempt, url, reply.body, reply.headers.get("content-type", ""))
             if hop and _is_login(page) and not re.search(_LOGIN_PATH, attempt.reading.result.url):
                 raise Unreadable("it redirects to a login wall")
-            return CachedPage(page, _validator(reply, "etag"), _validator(reply, "last-modified"))
+            return CachedPage(page, validator(reply, "etag"), validator(reply, "last-modified"))
         raise Unreadable(f"it redirects more than {MAX_REDIRECTS} times")
 
     async def parse(self, attempt: Attempt, url: str, data: bytes, content_type: str, *, web: bool = True) -> Page:
@@ -125,11 +126,11 @@ def check_status(reply: Reply, attempt: Attempt) -> None:
     raise Unreadable(status, may_pass=may_pass(reply) and reply.status not in (501, 505), gone=gone)
 
 
-async def _ask(attempt: Attempt, url: str, conditions: dict[str, str]) -> Reply:
+async def _ask(attempt: Attempt, url: str, unless: dict[str, str]) -> Reply:
     settings = attempt.call.settings
     host = Service("page", at_once=settings.limits.per_host)
     async with attempt.queueing(attempt.http.turn(attempt.call, host, url)):
-        reply = await attempt.get(host.name, url, {"Accept": ACCEPT, **conditions}, MAX_PAGE_BYTES)
+        reply = await attempt.get(host.name, url, {"Accept": ACCEPT, **unless}, MAX_PAGE_BYTES)
         if reply.status in (429, 503) and 0 < (wait := reply.retry_after or 0.0) <= settings.read_timeout:
             attempt.http.hold_back(host, url, wait)
         return reply
@@ -141,12 +142,12 @@ def _is_login(page: Page) -> bool:
     return short and re.search(_LOGIN_PATH, urlsplit(page.url).path) is not None
 
 
-def _conditions(cached: CachedPage) -> dict[str, str]:
-    pairs = (("If-None-Match", cached.etag), ("If-Modified-Since", cached.last_modified))
+def conditions(etag: str, last_modified: str) -> dict[str, str]:
+    pairs = (("If-None-Match", etag), ("If-Modified-Since", last_modified))
     return {name: value for name, value in pairs if value}
 
 
-def _validator(reply: Reply, name: str) -> str:
+def validator(reply: Reply, name: str) -> str:
     """The header's value, if it can be sent back."""
     value = reply.headers.get(name, "")
     return value if value.isascii() and value.isprintable() and len(value) <= 1000 else ""

@@ -35,6 +35,10 @@ class Rules:
         paths = [f"{name}: {value}" for name, value in lines if name in ("allow", "disallow")]
         self.size = 20 + len(lines) + len(everyones) + len(loose)
         self._signals = _signals(lines) or _signals([*everyones, *loose])
+        self.sitemaps: list[str] = re.findall(r"(?im)^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", text)[:20]
+        delays = (value for name, value in lines if name == "crawl-delay" and re.fullmatch(r"\d{1,6}(\.\d+)?", value))
+        self.delay = max(map(float, delays), default=0.0)
+        """The seconds that a crawl is to leave between its requests."""
         self._paths = None
         if paths:
             from protego import Protego
@@ -95,6 +99,9 @@ class Robots:
 
     async def check(self, url: str, attempt: Attempt) -> None:
         """Raise `Unreadable` if the page may not be read, or if the site cannot say."""
+        (await self.rules(url, attempt)).check(url)
+
+    async def rules(self, url: str, attempt: Attempt) -> Rules:
         parts, settings = urlsplit(url), attempt.call.settings
         address = f"{parts.scheme}://{parts.netloc.lower()}/robots.txt"
         key = (address, attempt.access.fingerprint if attempt.access.headers_for(url) else "")
@@ -102,7 +109,7 @@ class Robots:
         if rules is None or expires < time.monotonic():
             allowances = (attempt.trusts(url), settings.allow_hosts, settings.private)
             rules = await self._shared.do((key, allowances), lambda: self._learn(key, attempt))
-        rules.check(url)
+        return rules
 
     async def _learn(self, key: tuple[str, str], attempt: Attempt) -> Rules:
         text = await _fetch(key[0], attempt)

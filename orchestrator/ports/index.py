@@ -1,13 +1,11 @@
 """What the `docs` source keeps its passages in."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from orchestrator.model.document import Document, Passage
 from orchestrator.ports.embedder import Vectors
-
-NO_DOCUMENTS = "holds no file of a format that is read"
 
 
 class IndexLost(Exception):
@@ -15,8 +13,21 @@ class IndexLost(Exception):
 
 
 @dataclass(frozen=True, slots=True)
+class Scope:
+    """The part of an index that one source holds. Sources over one folder share its index."""
+
+    name: str
+    """The same for the same part in a later process. Empty for the whole."""
+    holds: Callable[[str], bool]
+    """Takes a file's path."""
+
+
+WHOLE = Scope("", lambda path: True)
+
+
+@dataclass(frozen=True, slots=True)
 class File:
-    """A file of the folder."""
+    """A file of the folder, or a page of the site."""
 
     path: str
     """Relative to the folder, with forward slashes."""
@@ -39,14 +50,23 @@ class IndexEntry:
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
-    """A file, or a line of one, that gave no document."""
+    """A file, or a line of one, that gave no document, or not all of one."""
 
     path: str
     reason: str
     line: int | None = None
 
-    def __str__(self) -> str:
-        return f"{self.path}{f' line {self.line}' if self.line else ''}: {self.reason}"
+    @property
+    def place(self) -> str:
+        return f"{self.path} line {self.line}" if self.line else self.path
+
+
+def by_reason(items: Iterable[Skipped]) -> list[list[Skipped]]:
+    """The commonest reason first."""
+    groups: dict[str, list[Skipped]] = {}
+    for item in items:
+        groups.setdefault(item.reason, []).append(item)
+    return sorted(groups.values(), key=lambda group: -len(group))
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +106,13 @@ class IndexReport:
     removed: int
     """Files that had gone."""
     skipped: tuple[Skipped, ...]
+    partly_read: tuple[Skipped, ...] = ()
+    copies: int = 0
+    """Documents that repeat another's text."""
+    passed_over: Mapping[str, int] = field(default_factory=dict)
+    """How many of each kind were not taken for documents."""
+    notes: tuple[str, ...] = ()
+    """Sentences on the whole, such as that a crawl was cut short."""
 
 
 class Index(Protocol):
@@ -100,22 +127,26 @@ class Index(Protocol):
     def changed(self, after: str, limit: int) -> list[File]:
         """The next of those by path, each with its new stamp and its old digest."""
 
-    def remove_missing(self) -> int:
+    def remove_missing(self, scope: Scope = WHOLE) -> int:
         """Forget the files that `compare` did not see, and say how many."""
+
+    def remove(self, paths: Sequence[str]) -> None: ...
 
     def claim(self) -> bool:
         """Become the one process that indexes, unless another is."""
 
     def release(self) -> None: ...
 
-    def store(self, updates: Sequence[Update]) -> None:
-        """All in one commit."""
+    def store(self, updates: Sequence[Update], memos: Mapping[str, str] | None = None) -> None:
+        """All in one commit. `memos` are what a crawl goes on from. An empty one is deleted."""
 
-    def report(self, *, parsed: int, removed: int) -> IndexReport: ...
+    def memos(self) -> dict[str, str]: ...
 
-    def search(self, query: str, limit: int, near: Sequence[int] = ()) -> list[Hit]:
+    def report(self, *, parsed: int, removed: int, scope: Scope = WHOLE) -> IndexReport: ...
+
+    def search(self, query: str, limit: int, near: Sequence[int] = (), scope: Scope = WHOLE) -> list[Hit]:
         """Best first, by words and by what `Vectors.nearest` gave. The best passages may take it past `limit`."""
 
-    def vectors(self, model: str) -> Vectors: ...
+    def vectors(self, model: str, scope: Scope = WHOLE) -> Vectors: ...
 
     def entry(self, address: str) -> IndexEntry | None: ...

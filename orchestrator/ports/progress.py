@@ -2,7 +2,7 @@
 
 from typing import Literal, Protocol
 
-Unit = Literal["files", "bytes", "passages"]
+Unit = Literal["files", "bytes", "passages", "pages"]
 
 
 class Progress(Protocol):

@@ -2,9 +2,11 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+from orchestrator.errors import BadInput
 from orchestrator.model.document import Document
 from orchestrator.model.settings import Section
 from orchestrator.model.values import Manifest, Query, Result, Traits
@@ -76,3 +78,9 @@ class SourcePlugin(ABC):
     @abstractmethod
     async def read(self, reading: Reading, call: Call) -> Page:
         """One attempt, ending within `read_timeout`. Raises `Unreadable`. Only the machine tries again."""
+
+    async def reread(self, reading: Reading, call: Call) -> Page:
+        """For `research recheck`: the result as it is now. A source whose `read` serves an older copy overrides it."""
+        with suppress(BadInput):  # reading tells what became of this very result
+            await self.prepare(call)
+        return await self.read(reading, call)

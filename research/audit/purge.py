@@ -23,8 +23,8 @@ class Plan:
     """Left, because a process is working on them."""
     addresses: set[str]
     pages: int
-    indexes: dict[str, Path]
-    """By folder. Left, though no other run used their folders: they hold the folder's text, and nothing of a run."""
+    indexes: dict[Path, str]
+    """Each with its folder or site. Left, though no other run used that: they hold its text, and nothing of a run."""
     vectors: Path | None
     """Left with those indexes. Much of a text can be guessed from its vector."""
 
@@ -45,9 +45,9 @@ def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
     in_use = {run_id for run_id in run_ids if is_owned(journal.path, run_id)}
     ids = [run_id for run_id in run_ids if run_id not in in_use]
     addresses, folders = deleting.used_only_by(journal, ids)
-    indexes = {folder: beside(journal.path, index_name(folder)) for folder in sorted(folders)}
+    names = {folder: beside(journal.path, index_name(folder)) for folder in sorted(folders)}
+    indexes = {file: folder for folder, name in names.items() for file in sorted(name.parent.glob(f"{name.stem}*.db"))}
     pages = deleting.count_cached(beside(journal.path, "pages.db"), addresses)
-    indexes = {name: file for name, file in indexes.items() if file.exists()}
     vectors = vectors_file(beside(journal.path, ""))
     return Plan(ids, sorted(in_use), addresses, pages, indexes, vectors if indexes and vectors.exists() else None)
 

@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-from orchestrator.errors import BadInput, ResearchError, StorageError, Unreadable, explained
+from orchestrator.errors import ResearchError, StorageError, Unreadable, explained
 from orchestrator.masking import mask_credentials
 from orchestrator.model.document import Document
 from orchestrator.model.events import QuoteState, Rechecked
@@ -49,10 +48,8 @@ async def _open(tools: Toolbox, runner: Runner, result: Result) -> _Opened:
         if traits.returns == "addresses" and not traits.confidential:  # its key, or its plug-in, was only for searching
             return await tools.reader.read(reading, call)
         with explained(f"The source '{spec.label}' failed"):
-            source = tools.source(spec)
-            with suppress(BadInput):  # reading tells what became of this very result
-                await source.prepare(replace(call, settings=call.settings.model_copy(update={"embedder": "none"})))
-            return await source.read(reading, call)
+            by_words = replace(call, settings=call.settings.model_copy(update={"embedder": "none"}))
+            return await tools.source(spec).reread(reading, by_words)
     except StorageError:
         raise
     except ResearchError as error:

@@ -13,7 +13,7 @@ app = typer.Typer()
 def ask(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="What to find out.")],
     docs: Annotated[
-        list[str] | None, typer.Option(metavar="DIR", help="A folder or file to search. Repeatable.")
+        list[str] | None, typer.Option(metavar="DIR|URL", help="A folder, file or site to search. Repeatable.")
     ] = None,
     site: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model to write the answer.")] = None,

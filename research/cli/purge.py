@@ -77,15 +77,13 @@ def _ask(journal: "Journal", plan: "Plan") -> None:
 def _report(plan: "Plan", dry_run: bool, as_json: bool) -> None:
     if as_json:
         gone = {"dry_run": dry_run, "runs": plan.runs, "tool_calls": plan.tool_calls, "pages": plan.pages}
-        print_json(
-            gone | {"in_use": plan.in_use, "indexes_kept": list(plan.indexes.values()), "vectors_kept": plan.vectors}
-        )
+        print_json(gone | {"in_use": plan.in_use, "indexes_kept": list(plan.indexes), "vectors_kept": plan.vectors})
         return
     print(f"{'Would delete' if dry_run else 'Deleted'} {_what(plan)}." if plan.ids else "There is nothing to delete.")
     for run_id in plan.in_use:
         tell(f"Run {run_id} stays: it is in the hands of another process.")
-    for folder, index in plan.indexes.items():
-        tell(f"The index of {folder} stays, with that folder's text. It is safe to delete: {index}")
+    for index, folder in plan.indexes.items():
+        tell(f"The index of {folder} stays, with its text. It is safe to delete: {index}")
     if plan.vectors:
         tell(f"So do the vectors of every folder's text. They are safe to delete: {plan.vectors}")
 

@@ -1,9 +1,10 @@
 """The passages of one folder, in a SQLite file of their own. It is a cache: damaged or outdated, it starts afresh."""
 
 import hashlib
+import json
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +13,9 @@ from sqlite_utils import Database
 
 from orchestrator.errors import StorageError
 from orchestrator.model.document import Document, Passage
-from orchestrator.ports.index import File, Hit, IndexEntry, IndexLost, IndexReport, Skipped, Update
+from orchestrator.ports.index import WHOLE, File, Hit, IndexEntry, IndexLost, IndexReport, Scope, Skipped, Update
 from orchestrator.version import __version__
-from stores.caches import passage_search, ranking
+from stores.caches import copies, passage_search, ranking
 from stores.caches.vector_cache import VectorCache, vectors_file
 from stores.database import discard, is_damage, open_database, plain_errors, transaction
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from orchestrator.ports.embedder import Vectors
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/9/{passage_search.VERSION}"
+FORMAT = f"{__version__}/10/{passage_search.VERSION}"
 
 _SCHEMA = {
     "files": "(path text primary key, stamp text not null, digest text not null) without rowid",
@@ -32,7 +33,10 @@ _SCHEMA = {
     # `version` is the digest of the file in which the document was last seen.
     "documents": "(id integer primary key, path text not null, version text not null, address text not null unique, "
     "name text not null, digest text not null, title text not null, size integer not null, date text, "
-    "notes text not null)",
+    "notes text not null, fingerprint text not null, stem text)",
+    # A passage whose words all stand in a better copy of its document.
+    "repeats": "(passage integer, document integer not null, better integer, primary key (passage, better))",
+    "memos": "(name text primary key, value text not null) without rowid",
     "passages": "(id integer primary key, document integer not null, text text not null, place text not null, "
     "hidden integer not null, anchor text not null, kinds text not null)",
     "vector_blocks": "(block integer, model text, passages blob not null, vectors blob not null, "
@@ -40,13 +44,22 @@ _SCHEMA = {
 }
 BLOCK = 256
 """Passages whose vectors share a row. See `passage_vectors`."""
-_INDEXES = {"skipped": "path", "documents": "path", "passages": "document"}
+_INDEXES = {
+    "skipped": ["path"],
+    "documents": ["path", "stem"],
+    "passages": ["document"],
+    "repeats": ["document", "better"],
+}
+_NUL = b"\0"
 _CHANGED = "from seen left join files using (path) where (files.stamp is not seen.stamp or seen.stamp = '')"
 
 
 def index_name(collection: str) -> str:
-    """A file name for the index of a folder. Each has its own, so that one's word counts do not rank another's."""
-    return f"docs-{hashlib.sha256(os.fsencode(collection)).hexdigest()[:16]}.db"
+    """A file name for the index of a folder or site. Each has its own, so that one's word counts do not rank another's.
+
+    What follows a NUL tells apart several indexes of one site. Their names start alike, so that a purge finds them.
+    """
+    return f"docs-{'-'.join(hashlib.sha256(part).hexdigest()[:16] for part in os.fsencode(collection).split(_NUL))}.db"
 
 
 class DocumentIndex:
@@ -84,20 +97,19 @@ class DocumentIndex:
             sql = f"select path, seen.stamp, coalesce(digest, '') {_CHANGED} and path > ? order by path limit ?"
             return [File(*row) for row in db.execute(sql, (after, limit))]
 
-    def remove_missing(self) -> int:
-        removed, after = 0, ""
-        while True:  # in batches, so that other processes get their turn
-            with self._open() as db:
-                sql = (
-                    "select path from files where path > ? and path not in (select path from seen) order by 1 limit 200"
-                )
-                if not (gone := [path for (path,) in db.execute(sql, (after,))]):
-                    return removed
-                with transaction(db):
-                    for path in gone:
-                        _forget_others(db, File(path, "", "gone"))
-                        db.execute("delete from files where path = ?", (path,))
-            removed, after = removed + len(gone), gone[-1]
+    def remove_missing(self, scope: Scope = WHOLE) -> int:
+        with self._open() as db:
+            unseen = db.execute("select path from files where path not in (select path from seen)")
+            gone = [path for (path,) in unseen if scope.holds(path)]
+        self.remove(gone)
+        return len(gone)
+
+    def remove(self, paths: Sequence[str]) -> None:
+        for start in range(0, len(paths), 200):  # in batches, so that other processes get their turn
+            with self._open() as db, transaction(db):
+                for path in paths[start : start + 200]:
+                    _forget_others(db, File(path, "", "gone"))
+                    db.execute("delete from files where path = ?", (path,))
 
     def claim(self) -> bool:
         from filelock import FileLock, Timeout
@@ -114,8 +126,11 @@ class DocumentIndex:
         if self._claim:
             self._claim.release()
 
-    def store(self, updates: Sequence[Update]) -> None:
+    def store(self, updates: Sequence[Update], memos: Mapping[str, str] | None = None) -> None:
         with self._open() as db, transaction(db):
+            for name, value in (memos or {}).items():
+                db.execute("delete from memos where name = ?", (name,))
+                db.execute("insert into memos select ?1, ?2 where ?2 != ''", (name, value))
             for update in updates:
                 file = update.file
                 for entry in update.entries:
@@ -127,22 +142,34 @@ class DocumentIndex:
                 state = (file.stamp, file.digest) if update.last else ("", "")
                 db.execute("insert or replace into files values (?, ?, ?)", (file.path, *state))
 
-    def report(self, *, parsed: int, removed: int) -> IndexReport:
+    def memos(self) -> dict[str, str]:
         with self._open() as db:
-            files, documents, passages = db.execute(
-                "select (select count(*) from files), count(*), coalesce(sum(size), 0) from documents"
-            ).fetchone()
-            skipped = tuple(Skipped(*row) for row in db.execute("select path, reason, line from skipped order by 1, 3"))
-        return IndexReport(files, documents, passages, parsed, removed, skipped)
+            return dict(db.execute("select name, value from memos"))
 
-    def search(self, query: str, limit: int, near: Sequence[int] = ()) -> list[Hit]:
+    def report(self, *, parsed: int, removed: int, scope: Scope = WHOLE) -> IndexReport:
         with self._open() as db:
-            return ranking.search(db.conn, query, limit, near)
+            paths = held_paths(db, scope)
+            held, given = (
+                ("1", []) if paths is None else ("path in (select value from json_each(?1))", [json.dumps(paths)])
+            )
+            (files,) = db.execute(f"select count(*) from files where {held}", given).fetchone()
+            sizes = db.execute(f"select count(*), coalesce(sum(size), 0) from documents where {held}", given)
+            documents, passages = sizes.fetchone()
+            rows = db.execute(f"select path, reason, line from skipped where {held} order by 1, 3", given)
+            skipped = tuple(Skipped(*row) for row in rows)
+            rows = db.execute(f"select path, notes from documents where notes != '' and {held} order by 1", given)
+            partly = tuple(Skipped(path, note) for path, notes in rows for note in notes.splitlines())
+            repeating = copies.count(db.conn, held, given)
+        return IndexReport(files, documents, passages, parsed, removed, skipped, partly, repeating)
 
-    def vectors(self, model: str) -> "Vectors":
+    def search(self, query: str, limit: int, near: Sequence[int] = (), scope: Scope = WHOLE) -> list[Hit]:
+        with self._open() as db:
+            return ranking.search(db.conn, query, limit, near, held_paths(db, scope))
+
+    def vectors(self, model: str, scope: Scope = WHOLE) -> "Vectors":
         from stores.caches.passage_vectors import PassageVectors
 
-        return PassageVectors(self._open, self._vector_cache, model)
+        return PassageVectors(self._open, self._vector_cache, model, scope)
 
     def entry(self, address: str) -> IndexEntry | None:
         with self._open() as db:
@@ -201,6 +228,12 @@ class DocumentIndex:
         discard(self.file)
 
 
+def held_paths(db: Database, scope: Scope) -> list[str] | None:
+    """None where the scope leaves nothing out."""
+    paths = [path for (path,) in db.execute("select path from files")] if scope.name else []
+    return held if len(held := [*filter(scope.holds, paths)]) < len(paths) else None
+
+
 def _is_current(db: Database) -> bool:
     found = db.execute("select 1 from sqlite_master where name = 'format'").fetchone()
     return bool(found and db.execute("select 1 from format where name = ?", (FORMAT,)).fetchone())
@@ -212,8 +245,8 @@ def _create(db: Database) -> None:
         db.execute(f'drop table if exists "{name}"')
     for name, columns in _SCHEMA.items():
         db.execute(f"create table {name} {columns}")
-    for name, column in _INDEXES.items():
-        db.execute(f"create index {name}_by_{column} on {name} ({column})")
+        for column in _INDEXES.get(name, ()):
+            db.execute(f"create index {name}_by_{column} on {name} ({column})")
     db.execute(passage_search.SCHEMA)
     for change, row in (("insert", "new"), ("delete", "old")):
         outdated = f"delete from vector_blocks where block = {row}.id / {BLOCK}"
@@ -231,12 +264,17 @@ def _put(db: Database, file: File, entry: IndexEntry) -> None:
         _forget(db, old[0])
     size = sum(not passage.hidden for passage in document.passages)
     row = (file.path, file.digest, entry.address, entry.id, entry.digest, document.title, size, document.date)
-    notes = "\n".join(document.notes)
-    number = execute("insert into documents values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, notes)).lastrowid or 0
+    # The lines of a corpus have the ids that their owner gave them, so none stands for another.
+    whole = entry.digest == file.digest
+    marks = (copies.fingerprint(document), copies.stem(file.path)) if whole else ("", None)
+    values = (*row, "\n".join(document.notes), *marks)
+    number = execute(f"insert into documents values (null{', ?' * len(values)})", values).lastrowid or 0
     for passage in document.passages:
         fields = (number, passage.text, passage.where, passage.hidden, passage.anchor, passage.kinds)
         execute("insert into passages values (null, ?, ?, ?, ?, ?, ?)", fields)
     passage_search.add(db.conn, number)
+    if whole:
+        copies.note_repeats(db.conn, number, file.path)
 
 
 def _forget_others(db: Database, file: File) -> None:
@@ -249,5 +287,6 @@ def _forget_others(db: Database, file: File) -> None:
 
 def _forget(db: Database, document: int) -> None:
     passage_search.remove(db.conn, document)
+    copies.forget(db.conn, document)
     db.execute("delete from passages where document = ?", (document,))
     db.execute("delete from documents where id = ?", (document,))

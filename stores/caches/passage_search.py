@@ -1,5 +1,6 @@
 """How passages are found by words: what is indexed of each, and how a question becomes an FTS5 query."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,9 @@ _WEIGHTS = {"title": 2.0, "heading": 1.5, "body": 1.0, "exact": 1.0, "file": 2.0
 _COLUMNS = ", ".join(_WEIGHTS)
 # It keeps no copy of the text, so a row is deleted by giving it again.
 SCHEMA = f"create virtual table passage_terms using fts5({_COLUMNS}, content='', tokenize='porter ascii')"
+
+OF_PATHS = """select p.id from documents d join passages p on p.document = d.id
+    where d.path in (select value from json_each(:paths))"""
 
 _MAX_TERMS = 64
 _MAX_NAMES = 12
@@ -178,14 +182,17 @@ def match_expression(connection: sqlite3.Connection, query: str) -> str:
     return " OR ".join(dict.fromkeys(phrases))
 
 
-def matching(connection: sqlite3.Connection, query: str, count: int) -> list[tuple[int, float]]:
-    """The passages that match best, by number, each with its score."""
+def matching(
+    connection: sqlite3.Connection, query: str, count: int, paths: Sequence[str] | None = None
+) -> list[tuple[int, float]]:
+    """The passages that match best, by number, each with its score. `paths` narrows it to those files."""
     if not (expression := match_expression(connection, query)):
         return []
     return connection.execute(
         f"""select rowid, -bm25(passage_terms, {", ".join(map(str, _WEIGHTS.values()))}) as score from passage_terms
-        where passage_terms match ? order by score desc, rowid limit ?""",
-        (expression, count),
+        where passage_terms match :expression {"" if paths is None else f"and +rowid in ({OF_PATHS})"}
+        order by score desc, rowid limit :count""",
+        {"expression": expression, "count": count, "paths": json.dumps(paths)},
     ).fetchall()
 
 

@@ -4,6 +4,8 @@ An index has its own copy of them, in blocks of neighbouring passages. A search 
 its memory is flat. A change to a passage deletes its block, which is then made again from the vector cache.
 """
 
+import hashlib
+import json
 import random
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -13,7 +15,9 @@ from sqlite_utils import Database
 
 from orchestrator.errors import BadReply
 from orchestrator.ports.embedder import Vector
-from stores.caches.document_index import BLOCK
+from orchestrator.ports.index import Scope
+from stores.caches.document_index import BLOCK, held_paths
+from stores.caches.passage_search import OF_PATHS
 from stores.caches.vector_cache import VectorCache
 from stores.database import transaction
 
@@ -25,10 +29,13 @@ _UNRELATED = 0.2
 
 
 class PassageVectors:
-    """The `Vectors` port."""
+    """The `Vectors` port. Each scope has blocks of its own, so that what it leaves out never reaches an embedder."""
 
-    def __init__(self, index: Callable[[], AbstractContextManager[Database]], cache: VectorCache, model: str) -> None:
-        self._index, self._cache, self._model = index, cache, model
+    def __init__(
+        self, index: Callable[[], AbstractContextManager[Database]], cache: VectorCache, model: str, scope: Scope
+    ) -> None:
+        self._index, self._cache, self._model, self._scope = index, cache, model, scope
+        self._name = f"{model} {hashlib.sha256(scope.name.encode()).hexdigest()[:16]}" if scope.name else model
         # Processes that embed one folder at once each begin somewhere else, and so share the work.
         self._start = random.random()
 
@@ -56,7 +63,7 @@ class PassageVectors:
         numbers, cosines = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
         with self._index() as db:
             sql = "select passages, vectors from vector_blocks where model = ? order by block"
-            for passages, vectors in db.execute(sql, (self._model,)):
+            for passages, vectors in db.execute(sql, (self._name,)):
                 numbers.append(np.frombuffer(passages, "<i8"))
                 if len(vectors) != len(numbers[-1]) * layout.itemsize:
                     raise BadReply("its vectors have changed in size since the passages were embedded")
@@ -69,7 +76,10 @@ class PassageVectors:
 
     def _unfilled(self, db: Database) -> list[int]:
         (last,) = db.execute("select coalesce(max(id), -1) from passages").fetchone()
-        filled = {block for (block,) in db.execute("select block from vector_blocks where model = ?", (self._model,))}
+        filled = {block for (block,) in db.execute("select block from vector_blocks where model = ?", (self._name,))}
+        if (paths := held_paths(db, self._scope)) is not None:
+            held = db.execute(f"select distinct id / {BLOCK} from ({OF_PATHS})", {"paths": json.dumps(paths)})
+            return [block for (block,) in held if block not in filled]
         count = last // BLOCK + 1
         first = int(self._start * count)
         return [block for block in (*range(first, count), *range(first)) if block not in filled]
@@ -78,16 +88,18 @@ class PassageVectors:
         """Or else give the texts that have no vector. One transaction, so that no edit comes between."""
         with self._index() as db, transaction(db):
             rows = db.execute(
-                "select p.id, title, place, text from passages p join documents d on d.id = p.document "
+                "select p.id, path, title, place, text from passages p join documents d on d.id = p.document "
                 "where p.id between ? and ? and not hidden order by p.id",
                 _bounds(block),
             ).fetchall()
-            wordings = [(number, text) for number, *passage in rows for text in _wordings(*passage)]
+            wordings = [
+                (n, text) for n, path, *passage in rows if self._scope.holds(path) for text in _wordings(*passage)
+            ]
             texts = [text for _, text in wordings]
             known = self._cache.get(self._model, texts)
             if not (lacking := [text for text in texts if text not in known]):
                 numbers = np.array([number for number, _ in wordings], "<i8").tobytes()
-                row = (block, self._model, numbers, b"".join(known[text] for text in texts))
+                row = (block, self._name, numbers, b"".join(known[text] for text in texts))
                 db.execute("insert or replace into vector_blocks values (?, ?, ?, ?)", row)
         return lacking
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from orchestrator.model.document import Passage
 from orchestrator.ports.index import Hit
 from orchestrator.text.names import leads, phrase, subject
-from stores.caches import passage_search
+from stores.caches import copies, passage_search
 
 T = TypeVar("T", bound=Hashable)
 
@@ -34,14 +34,17 @@ class _Document(NamedTuple):
     date: str | None
 
 
-def search(connection: sqlite3.Connection, query: str, limit: int, near: Sequence[int] = ()) -> list[Hit]:
-    """`near` are the passages closest in meaning, closest first.
+def search(
+    connection: sqlite3.Connection, query: str, limit: int, near: Sequence[int] = (), paths: Sequence[str] | None = None
+) -> list[Hit]:
+    """`near` are the passages closest in meaning, closest first. `paths` narrows the search to those files.
 
     Up to `limit` documents, best first, the last few being those that the best ones name. After them come any
     others that hold one of the best passages.
     """
-    scores, asked = dict(passage_search.matching(connection, query, limit * 15)), phrase(query)
-    documents, passages = _load(connection, [*scores, *near])
+    scores, asked = dict(passage_search.matching(connection, query, limit * 15, paths)), phrase(query)
+    copied = copies.needless(connection, matched := _fuse(scores, near), scores)
+    documents, passages = _load(connection, [n for n in matched if n not in copied])
     asked_for = {each for each in set(documents.values()) if phrase(subject(each.title)) in asked}
     scores = {n: scores[n] * (_TITLE_ASKED_FOR if of in asked_for else 1) for n, of in documents.items() if n in scores}
     by_words = sorted(scores, key=lambda n: -scores[n])
@@ -54,7 +57,7 @@ def search(connection: sqlite3.Connection, query: str, limit: int, near: Sequenc
     order = _fuse(_by_worth((documents[n], scores[n]) for n in by_words), (documents[n] for n in near))
 
     kept = limit - limit // 3
-    named = _named_in(connection, [(each, found[each][0]) for each in order[:_LEADERS]], asked)
+    named = _named_in(connection, [(each, found[each][0]) for each in order[:_LEADERS]], asked, paths)
     last = [each for each in named if each not in order[:kept]][: limit - kept]
     chosen = [each for each in order if each not in last][: limit - len(last)] + last
     chosen += [each for each, best in found.items() if each not in chosen and (best[0].rank or 0) < 3 * limit // 2]
@@ -94,7 +97,7 @@ def _load(connection: sqlite3.Connection, numbers: Sequence[int]) -> tuple[dict[
 
 
 def _named_in(
-    connection: sqlite3.Connection, leaders: list[tuple[_Document, Passage]], asked: str
+    connection: sqlite3.Connection, leaders: list[tuple[_Document, Passage]], asked: str, paths: Sequence[str] | None
 ) -> dict[_Document, Passage]:
     """The documents whose titles stand in the leaders' best passages: what a reader would look up next."""
     offers = []
@@ -103,18 +106,20 @@ def _named_in(
         for worth, name in leads(asked, leader.title, passage.text)[:_MAX_LEADS]:
             offers += [
                 (worth - place + (title == phrase(name)), document, opening)
-                for document, opening in _titled(connection, name)
+                for document, opening in _titled(connection, name, paths)
                 if (title := phrase(subject(document.title))) != own and title in text and phrase(name) in title
             ][:_NAMESAKES]
     return {document: opening for _, document, opening in sorted(offers, key=lambda offer: -offer[0])}
 
 
-def _titled(connection: sqlite3.Connection, name: str) -> list[tuple[_Document, Passage]]:
+def _titled(connection: sqlite3.Connection, name: str, paths: Sequence[str] | None) -> list[tuple[_Document, Passage]]:
     """Documents whose title holds the name, shortest title first, each with its opening passage."""
     rows = connection.execute(
-        """select min(p.id) from passages p join documents d on d.id = p.document
-        where p.id in (select value from json_each(?)) group by d.id order by length(d.title), d.address limit 8""",
+        """select min(p.id), d.path from passages p join documents d on d.id = p.document
+        where p.id in (select value from json_each(?)) group by d.id order by length(d.title), d.address""",
         (json.dumps(passage_search.titled(connection, name)),),
     )
-    documents, passages = _load(connection, openings := [n for (n,) in rows])
+    openings = [n for n, path in rows if paths is None or path in paths][:8]
+    copied = copies.needless(connection, openings, {}) if openings[1:] else ()
+    documents, passages = _load(connection, [n for n in openings if n not in copied])
     return [(documents[n], passages[n]) for n in openings if n in documents]

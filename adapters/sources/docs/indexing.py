@@ -3,24 +3,44 @@
 import asyncio
 import hashlib
 import os
-import time
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from adapters.formats import ocr
 from adapters.formats.pool import Parsers
+from adapters.services import Services
 from adapters.sources.docs.folder import Folder, is_corpus
+from adapters.sources.docs.patterns import LEFT_OUT, Patterns
+from adapters.sources.docs.storing import Batch, claimed
 from orchestrator.errors import Unreadable
+from orchestrator.ports.call import Call
 from orchestrator.ports.index import File, Index, IndexEntry, IndexReport, Skipped, Update
 from orchestrator.ports.progress import Progress
 
-# A batch is committed when it has this many passages or is this old, which is all that a kill can lose.
-_BATCH_PASSAGES = 1000
-_BATCH_SECONDS = 1.0
 _READ_AHEAD_BYTES = 1_000_000
 _WORTH_A_BAR = 5_000_000
 """Bytes of a corpus."""
+
+
+class IndexedFolder:
+    def __init__(self, path: str, patterns: Patterns, services: Services) -> None:
+        self._folder, self._services = Folder(Path(path), patterns), services
+        self.name, self.scope = self._folder.root.name, patterns.scope
+        self.index = services.document_index(str(self._folder.root))
+
+    async def update(self, call: Call, *, now: bool) -> IndexReport:
+        return await Indexing(self._folder, self.index, self._services.parsers, self._services.progress).run()
+
+    def url_of(self, address: str) -> str:
+        return self._folder.url + address
+
+    def address_of(self, url: str) -> str:
+        root = self._folder.root
+        # A lone file that has left its folder was deleted. A whole folder may be on a disk that is not mounted.
+        if url.partition("#")[0] == root.as_uri() and root.parent.is_dir() and not root.exists():
+            raise Unreadable("it is no longer there", gone=True)
+        return url.removeprefix(self._folder.url)
 
 
 class Indexing:
@@ -33,28 +53,22 @@ class Indexing:
         self._progress = progress
         self._task = f"Indexing {folder.root.name}"
         self._total = self._done = self._parsed = 0
-        self._batch: list[Update] = []
-        self._batch_size = 0
-        self._batch_began = time.monotonic()
-        self._committing = asyncio.Lock()
+        self._batch = Batch(index)
 
     async def run(self) -> IndexReport:
-        index = self._index
+        index, scope = self._index, self._folder.patterns.scope
         if ocr.is_installed():
             await asyncio.to_thread(index.read_again, ocr.MISSING)
         if total := await asyncio.to_thread(index.compare, self._folder.files()):
-            # Two processes that parsed the same files would each take twice as long as one that waits for the other.
-            while not index.claim():
-                self._progress(self._task, 0, None)
-                await asyncio.sleep(0.1)
-                total = 0
-            try:
-                self._total = total or await asyncio.to_thread(index.compare, self._folder.files())
+            async with claimed(index, lambda: self._progress(self._task, 0, None)) as waited:
+                self._total = await asyncio.to_thread(index.compare, self._folder.files()) if waited else total
                 await self._read_changed()
-            finally:
-                index.release()
-        removed = await asyncio.to_thread(index.remove_missing)
-        return await asyncio.to_thread(index.report, parsed=self._parsed, removed=removed)
+        removed = await asyncio.to_thread(index.remove_missing, scope)
+        report = await asyncio.to_thread(index.report, parsed=self._parsed, removed=removed, scope=scope)
+        passed_over = dict(self._folder.passed_over.most_common())
+        why = "that include and exclude let through" if LEFT_OUT in passed_over else "of a format that is read"
+        notes = () if report.files else (f"{self._folder.root} holds no file {why}.",)
+        return replace(report, passed_over=passed_over, notes=notes)
 
     async def _read_changed(self) -> None:
         self._progress(self._task, 0, self._total)
@@ -69,7 +83,7 @@ class Indexing:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-        await self._commit()
+        await self._batch.commit()
         self._progress(self._task, self._total, self._total)
 
     async def _feed(self, queue: "asyncio.Queue[tuple[File, bytes] | None]", readers: int) -> None:
@@ -127,19 +141,10 @@ class Indexing:
                 await self._add(update)
 
     async def _add(self, update: Update) -> None:
-        self._batch.append(update)
-        self._batch_size += 1 + sum(len(entry.document.passages) for entry in update.entries)
         self._done += update.last
         if self._done < self._total:
             self._progress(self._task, self._done, self._total)
-        if self._batch_size >= _BATCH_PASSAGES or time.monotonic() - self._batch_began > _BATCH_SECONDS:
-            await self._commit()
-
-    async def _commit(self) -> None:
-        batch, self._batch, self._batch_size, self._batch_began = self._batch, [], 0, time.monotonic()
-        if batch:
-            async with self._committing:  # in order: the parts of a JSONL file must precede its end
-                await asyncio.to_thread(self._index.store, batch)
+        await self._batch.add(update)
 
 
 def _failed(file: File, error: Unreadable, digest: str = "") -> Update:

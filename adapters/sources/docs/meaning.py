@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from adapters.services import Services
+from adapters.sources.docs.options import DocsOptions
 from orchestrator.errors import ServiceError
 from orchestrator.model.settings import EmbedderSpec, Settings
 from orchestrator.model.values import Query
 from orchestrator.ports.call import Call
 from orchestrator.ports.embedder import Embedder, Vectors
-from orchestrator.ports.index import Index, IndexReport
+from orchestrator.ports.index import Index, IndexReport, Scope
 from orchestrator.text.languages import language_of
 
 FEW_PASSAGES = 500
@@ -20,7 +21,7 @@ _BATCH = 64
 """All that a kill can lose."""
 
 T = TypeVar("T")
-Ask = Callable[[Callable[[], Any]], Awaitable[tuple[Any, IndexReport]]]
+Ask = Callable[[Callable[[], Any], Call], Awaitable[tuple[Any, IndexReport]]]
 """Runs a blocking request to the index, and builds it again if it was lost."""
 
 
@@ -31,8 +32,9 @@ class Near(NamedTuple):
 
 
 class Meaning:
-    def __init__(self, index: Index, ask: Ask, services: Services, target: str) -> None:
-        self._index, self._asker, self._services, self._target = index, ask, services, target
+    def __init__(self, index: Index, scope: Scope, ask: Ask, services: Services, options: DocsOptions) -> None:
+        self._index, self._asker, self._services, self._options = index, ask, services, options
+        self._scope = scope
         self._searches: dict[str, tuple[Embedder, Vectors]] = {}
         self._postponed: dict[str, str] = {}
         self._failed: dict[str, str] = {}
@@ -44,7 +46,7 @@ class Meaning:
             return self._failed.get(key, "")
         if key not in self._searches:
             embedder = _embedder(settings, self._services)
-            self._searches[key] = embedder, self._index.vectors(embedder.name)
+            self._searches[key] = embedder, self._index.vectors(embedder.name, self._scope)
         try:
             if await self._embed(*self._searches[key], call):
                 self._postponed.pop(key, None)
@@ -65,30 +67,30 @@ class Meaning:
         embedder, vectors = self._searches[key]
         try:
             (vector,) = await embedder.embed([query.text], call)
-            return Near(await self._ask(partial(vectors.nearest, vector)))
+            return Near(await self._ask(partial(vectors.nearest, vector), call))
         except ServiceError as error:
             return Near([], _by_words(error))
 
     async def _embed(self, embedder: Embedder, vectors: Vectors, call: Call) -> bool:
         """False when it is too much to wait for."""
-        texts = await self._ask(partial(vectors.missing, FEW_PASSAGES + 1))
+        texts = await self._ask(partial(vectors.missing, FEW_PASSAGES + 1), call)
         if len(texts) > FEW_PASSAGES and not self._services.patient:
             return False
         await embedder.embed([], call)  # a download is no part of the run's working time
         if not texts:
             return True
         progress = partial(self._services.progress, "Embedding", unit="passages")
-        total, embedded = await self._ask(vectors.left), 0
-        while texts := await self._ask(partial(vectors.missing, _BATCH)):
+        total, embedded = await self._ask(vectors.left, call), 0
+        while texts := await self._ask(partial(vectors.missing, _BATCH), call):
             # Copies of a text are embedded once, so the count of texts falls behind that of passages.
-            progress(min(max(embedded, total - await self._ask(vectors.left)), total - 1), total)
-            await self._ask(partial(vectors.keep, texts, await embedder.embed(texts, call)))
+            progress(min(max(embedded, total - await self._ask(vectors.left, call)), total - 1), total)
+            await self._ask(partial(vectors.keep, texts, await embedder.embed(texts, call)), call)
             embedded += len(texts)
         progress(total, total)
         return True
 
-    async def _ask(self, request: Callable[[], T]) -> T:
-        answer: T = (await self._asker(request))[0]
+    async def _ask(self, request: Callable[[], T], call: Call) -> T:
+        answer: T = (await self._asker(request, call))[0]
         return answer
 
     def _why_not(self, key: str) -> str:
@@ -96,7 +98,7 @@ class Meaning:
 
     def _advice(self, settings: Settings) -> str:
         flag = {"auto": "", "multilingual": " --embedder multilingual"}.get(str(settings.embedder), " --config FILE")
-        command = f"research index {shlex.quote(self._target)}{flag}"
+        command = f"research index {shlex.join(self._options.arguments)}{flag}"
         return f"Searched by words alone. To find answers that are worded differently too, run this once: {command}"
 
 

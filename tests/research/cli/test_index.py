@@ -30,10 +30,12 @@ def committed(db):
 def test_index_lists_what_it_skipped_and_why(tmp_path):
     folder = fill(tmp_path / "docs", 1)
     (folder / "empty.pdf").touch()
+    (folder / "plan.dwg").touch()
     done = research("index", folder)
     assert done.returncode == 0
     assert "1 document, 20 passages" in done.stdout
     assert "empty.pdf: it is empty" in done.stdout
+    assert "Passed over:\n  .dwg: 1" in done.stdout
 
 
 def test_a_path_that_does_not_exist_exits_2_and_is_named(tmp_path):

@@ -90,7 +90,7 @@ async def test_once_the_extra_is_installed_only_the_scans_are_read_again(tmp_pat
         source = DocsSource(DocsSource.Options(target=str(folder)), services)
         with monkeypatch.context() as patch:
             patch.setattr(ocr, "is_installed", lambda: False)
-            await source.refresh()
-        assert (await source.refresh()).parsed == 2
+            await source.refresh(LoneCall())
+        assert (await source.refresh(LoneCall())).parsed == 2
         found = await source.search(Query(text="night", origin="question"), LoneCall())
         assert sorted(result.id for result in found.results) == ["mixed.pdf", "scan.pdf"]

@@ -118,13 +118,13 @@ async def test_a_query_made_from_the_evidence_gets_fewer_results(folder, open_do
 
 async def test_only_what_changed_is_parsed_again(folder, open_docs):
     write(folder, {"a.txt": "apple", "b.txt": "berry", "c.txt": "cherry", "bad.pdf": b""})
-    assert (await open_docs().refresh()).parsed == 4
+    assert (await open_docs().refresh(LoneCall())).parsed == 4
     os.utime(folder / "c.txt", (1, 1))
-    again = await open_docs().refresh()
+    again = await open_docs().refresh(LoneCall())
     assert (again.parsed, again.documents, len(again.skipped)) == (0, 3, 1)
     write(folder, {"a.txt": "mango", "bad.pdf": pdf("mended")})
     (folder / "b.txt").unlink()
-    report = await (source := open_docs()).refresh()
+    report = await (source := open_docs()).refresh(LoneCall())
     assert (report.parsed, report.removed, report.skipped) == (2, 1, ())
     assert sorted(await ids(source, "mango cherry mended")) == ["a.txt", "bad.pdf", "c.txt"]
     assert await ids(source, "apple berry") == []
@@ -135,11 +135,11 @@ async def test_after_a_refresh_read_gives_the_current_text_or_says_why_not(folde
     source = open_docs()
     reading = Reading((await search(source, "toll")).results[0])
     write(folder, {"a.txt": "Toll 5."})
-    await source.refresh()
+    await source.refresh(LoneCall())
     assert (await source.read(reading, LoneCall())).document.passages[0].text == "Toll 5."
     for change, reason in ((lambda path: path.write_text(""), "empty"), (lambda path: path.unlink(), "no longer")):
         change(folder / "a.txt")
-        await source.refresh()
+        await source.refresh(LoneCall())
         with pytest.raises(Unreadable, match=reason):
             await source.read(reading, LoneCall())
 
@@ -148,7 +148,7 @@ async def test_files_that_cannot_be_read_are_listed_and_stop_nothing(folder, ope
     bad = {"cut.pdf": pdf("x")[:99], "empty.md": "", "locked.pdf": encrypted_pdf(), "void.pdf": pdf(""), "x.pptx": "x"}
     write(folder, bad | {"good.PDF": pdf("The toll is 4."), "logo.gif": b"GIF89a", ".git/a.txt": "toll"})
     source = open_docs()
-    reasons = {skipped.path: skipped.reason for skipped in (await source.refresh()).skipped}
+    reasons = {skipped.path: skipped.reason for skipped in (await source.refresh(LoneCall())).skipped}
     assert list(reasons) == list(bad)
     assert all(
         w in r for w, r in zip(("cut short", "empty", "encrypted", "no text", "PPTX"), reasons.values(), strict=True)
@@ -171,7 +171,7 @@ async def test_a_corpus_keeps_its_good_lines_and_names_the_bad(folder, open_docs
     ]
     write(folder, {"c.jsonl": "\r\n".join(lines).encode(encoding)})
     source = open_docs(folder / "c.jsonl")
-    skipped = (await source.refresh()).skipped
+    skipped = (await source.refresh(LoneCall())).skipped
     assert [s.line for s in skipped] == [3, 4, 5, 6]
     assert skipped[1].reason == "its id is that of line 1"
     (result,) = (await search(source, "Windräder")).results
@@ -185,10 +185,10 @@ async def test_a_json_array_is_said_to_be_one(folder, open_docs):
 
 async def test_an_edited_corpus_loses_the_lines_that_went(folder, open_docs):
     write(folder, {"c.jsonl": corpus("apple", *["filler"] * 600, "berry")})
-    await open_docs().refresh()
+    await open_docs().refresh(LoneCall())
     write(folder, {"c.jsonl": corpus("mango", *["filler"] * 600)})
     source = open_docs()
-    assert (await source.refresh()).documents == 601
+    assert (await source.refresh(LoneCall())).documents == 601
     assert (await ids(source, "apple berry"), await ids(source, "mango")) == ([], ["d0"])
 
 
@@ -200,19 +200,24 @@ async def test_loops_pipes_and_odd_names_stop_nothing(folder, open_docs):
     os.mkfifo(folder / "pipe.txt")
     source = open_docs()
     assert await ids(source, "toll") == ["sub/a.txt"]
-    assert [s.path for s in (await source.refresh()).skipped] == ["caf\ufffd.txt", "gone.md", "pipe.txt", "self"]
+    assert [s.path for s in (await source.refresh(LoneCall())).skipped] == [
+        "caf\ufffd.txt",
+        "gone.md",
+        "pipe.txt",
+        "self",
+    ]
 
 
 async def test_a_missing_folder_is_bad_input_and_an_empty_one_is_said_to_be(folder, open_docs):
     with pytest.raises(BadInput, match="nowhere"):
-        await open_docs(folder / "nowhere").refresh()
+        await open_docs(folder / "nowhere").refresh(LoneCall())
     assert "holds no" in (await search(open_docs(), "toll")).note
 
 
 @pytest.mark.parametrize("damage", ["header", "middle", "newer", "outdated"])
 async def test_a_damaged_or_outdated_index_is_built_again(tmp_path, folder, open_docs, monkeypatch, damage):
     write(folder, {"c.jsonl": corpus("apple", *["filler " * 50] * 200)})
-    await (first := open_docs()).refresh()
+    await (first := open_docs()).refresh(LoneCall())
     first._index.close()
     file = tmp_path / "index.db"
     if damage == "outdated":
@@ -228,6 +233,6 @@ async def test_a_damaged_or_outdated_index_is_built_again(tmp_path, folder, open
 
 async def test_two_indexers_at_once_parse_each_file_once(folder, open_docs):
     write(folder, {f"{n}.txt": f"toll {n}" for n in range(40)})
-    reports = await asyncio.gather(open_docs().refresh(), open_docs().refresh())
+    reports = await asyncio.gather(open_docs().refresh(LoneCall()), open_docs().refresh(LoneCall()))
     assert [report.documents for report in reports] == [40, 40]
     assert sum(report.parsed for report in reports) == 40
