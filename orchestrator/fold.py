@@ -5,7 +5,7 @@ from typing import Any
 
 from orchestrator.model import events as ev
 from orchestrator.model.state import Round, State
-from orchestrator.model.values import Evidence, Listed, Scored
+from orchestrator.model.values import Edition, Evidence, Listed, Scored
 from orchestrator.text.wording import taken_for_injection
 
 
@@ -110,6 +110,7 @@ def _admit(state: State, event: ev.ReadingEnded) -> State:
             query=listed.found_by[0][0],
             read=new.passage is not None,
             date=result.date or (this.read[key].date if key in this.read else None),
+            edition=this.read[key].edition if key in this.read else Edition(),
         )
     withheld = (flag for key in this.selected.keys if key in this.read for flag in this.read[key].flagged)
     dropped = tuple(dict.fromkeys((*state.dropped, *withheld)))

@@ -11,6 +11,7 @@ from orchestrator.model import events as ev
 from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Work, Write
 from orchestrator.model.document import Document
 from orchestrator.model.values import Draft, Evidence, Query, Ranking, Result, Scored, Verdict
+from orchestrator.policy.conflicts import age, reconcile
 from orchestrator.policy.screening import screen_page, screen_results
 from orchestrator.ports.judge import JudgePlugin
 from orchestrator.ports.plugin import returned
@@ -86,6 +87,7 @@ class Ports:
                     choices=call.settings.choices,
                     trusted=work.by == "extractive",
                 )
+                draft = reconcile(draft, work.brief.evidence, work.brief.question)
                 return ev.Written(action=work.id, by=work.by, draft=draft)
 
     async def _read(self, work: Read, call: ActionCall) -> ev.PageRead:
@@ -109,6 +111,7 @@ class Ports:
             passages=taken,
             flagged=flags,
             date=document.date,
+            edition=age.edition(result.id, document),
         )
 
     async def _assess(self, work: Assess, call: ActionCall) -> ev.Assessed:

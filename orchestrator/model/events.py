@@ -14,6 +14,7 @@ from orchestrator.model.settings import Settings
 from orchestrator.model.values import (
     Decision,
     Draft,
+    Edition,
     Manifest,
     Query,
     Ranking,
@@ -220,6 +221,7 @@ class PageRead(Outcome):
     """`url` in canonical form."""
     date: str | None = None
     """The ISO date that the page gives itself."""
+    edition: Edition = Field(default_factory=Edition)
 
 
 class ReadFailed(Outcome):

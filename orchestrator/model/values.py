@@ -5,7 +5,7 @@ Most are stored inside events, so a field is never renamed or removed, and a new
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from orchestrator.model.document import Passage
 
@@ -146,6 +146,18 @@ class Scored(Value):
         return cls(text=passage.text, where=passage.where, anchor=passage.anchor, kinds=passage.kinds, score=score)
 
 
+class Edition(Value):
+    """What a document's name and opening say of its age."""
+
+    since: str = ""
+    """In ISO form, as far as it is given: 2024-03-01, 2024-03 or 2024. Its `date` may be that of a copy."""
+    version: str = ""
+    mark: str = ""
+    """Why it may not be the one to go by: superseded, archived, a draft, or release notes."""
+    replaces: tuple[str, ...] = ()
+    """The terms of the sentence in which it says that it replaces another."""
+
+
 class Evidence(Value):
     """A passage that the run may quote."""
 
@@ -171,6 +183,7 @@ class Evidence(Value):
     """Jev has assessed this very text for injection."""
     date: str | None = None
     """The ISO date of its document."""
+    edition: Edition = Field(default_factory=Edition)
 
 
 class Span(Value):

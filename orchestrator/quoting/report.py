@@ -114,8 +114,10 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
 
 
 def confidence(state: State) -> float | None:
-    """The judge's was measured on the quotes that it marks, so it says nothing of another writer's answer."""
-    return state.round.verdicts[-1].verdict.confidence if state.drafts[-1].by == "extractive" else None
+    """The judge's was measured on the quotes that it marks, and not for another writer or a conflict."""
+    last = state.drafts[-1]
+    measured = isinstance(last, Written) and last.by == "extractive" and not last.draft.conflicts
+    return state.round.verdicts[-1].verdict.confidence if measured else None
 
 
 def _weakest(screenings: list[Screening]) -> Screening:

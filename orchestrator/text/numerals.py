@@ -22,6 +22,15 @@ _WORDS = {
     "million": 10**6,
     "billion": 10**9,
 }
+NUMBER = rf"(?:{_GROUPED}|{_PLAIN}|(?:{'|'.join(_WORDS)})(?:-(?:one|{'|'.join(_SMALL.split()[:8])}))?\b)"
+
+
+def amount(number: str) -> float:
+    """Of a match of `NUMBER`. Where it can be read in two ways, a group of three digits is thousands."""
+    if number[0].isalpha():
+        return sum(_WORDS.get(word, 1) for word in number.lower().split("-"))
+    readings = (reading for reading in _readings(number) if re.fullmatch(r"\d+(?:\.\d+)?", reading))
+    return max(map(float, readings), default=float(re.sub(r"\D", "", number)))
 
 
 def lacking(text: str, support: str) -> set[str]:
