@@ -20,6 +20,8 @@ class Citation(Value):
     screening: Screening
     url: str | None = Field(default=None, exclude_if=lambda url: url is None)
     """A link to its own part of the source. Absent unless the page has an anchor for it."""
+    kinds: str = Field(default="", exclude_if=lambda kinds: not kinds)
+    """A letter for each line: t text, i item, r row, c code, d term, l label. Absent when all are text."""
 
 
 class Claim(Value):

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from orchestrator.model.events import Failed, Written
 from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage, Source
 from orchestrator.model.state import State
-from orchestrator.model.values import Draft, Result, Screening, Status, StopReason
+from orchestrator.model.values import Draft, Evidence, Result, Screening, Status, StopReason
+from orchestrator.quoting.quotes import locate
 from orchestrator.text.urls import anchored, host_of
 
 WHY_STOPPED: dict[StopReason, str] = {
-    "max_rounds": "The evidence was not judged enough when the last round ended.",
-    "reading_failed": "The evidence was not judged enough, and the search stopped because pages would not open.",
-    "no_progress": "The evidence was not judged enough, and more searching found nothing new.",
+    "max_rounds": "Nothing that was read clearly answers the question, and no rounds were left.",
+    "reading_failed": "Nothing that was read clearly answers the question, and pages would not open.",
+    "no_progress": "Nothing that was read clearly answers the question, and more searching found nothing new.",
 }
 
 
@@ -84,6 +85,7 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
                     quote=quote.text,
                     where=pieces[quote.evidence].where,
                     screening="jev+local" if by_jev and pieces[quote.evidence].vetted else "local-only",
+                    kinds=kinds_of(quote.text, pieces[quote.evidence]),
                     url=anchored(pieces[quote.evidence].url, pieces[quote.evidence].anchor),
                 )
                 for quote in claim.quotes
@@ -111,6 +113,12 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
             for found in draft.conflicts
         ],
     )
+
+
+def kinds_of(quote: str, piece: Evidence) -> str:
+    start = (locate(quote, piece.text) or (0, 0))[0]
+    kinds = piece.kinds[piece.text.count("\n", 0, start) :][: quote.count("\n") + 1]
+    return kinds if kinds.strip("t") else ""
 
 
 def confidence(state: State) -> float | None:

@@ -65,7 +65,7 @@ def print_result(result: RunResult, as_json: bool) -> None:
         from research.render.terminal import terminal
 
         console = Console()
-        console.print(terminal(result), width=min(console.width, 120))
+        console.print(terminal(result), width=min(console.width, 120), crop=False)
     else:
         from research.render.markdown import markdown
 

@@ -9,6 +9,7 @@ from orchestrator.errors import BadInput, RunBusy
 from orchestrator.model.result import RunResult
 from orchestrator.model.settings import Settings
 from research import runs
+from research.render.markdown import markdown
 from research.wiring import Toolbox
 from stores.journal.listing import summary
 
@@ -34,7 +35,7 @@ class Jobs:
             if not frozen or frozen.sources != self._base.sources:
                 raise BadInput("This server has no run with that id. Give the whole run_id that `research` returned.")
             if (given := self._tools.journal.result(run_id)) and given.status != "paused":
-                return given.model_dump(mode="json")
+                return _reply(given)
             if frozen.model_copy(update={"question": self._base.question}) != self._base:
                 raise BadInput(
                     f"That run has other settings than this server. Continue it with: research resume {run_id}"
@@ -72,6 +73,10 @@ class Jobs:
         if task.done():
             self._tasks.pop(run_id, None)
             if not isinstance(task.exception(), RunBusy):
-                return task.result().model_dump(mode="json")
+                return _reply(task.result())
         steps = [asdict(step) for step in summary(self._tools.journal, run_id).steps] if self._stored(run_id) else []
         return {"run_id": run_id, "status": "running", "steps": steps, "next": "Call get_result with this run_id."}
+
+
+def _reply(result: RunResult) -> dict[str, Any]:
+    return {"answer": markdown(result)} | result.model_dump(mode="json")

@@ -40,9 +40,11 @@ async def serve(tools: Toolbox, base: Settings, wait: float) -> None:
     async def research(question: str) -> dict[str, Any]:
         """Answer one question from this server's sources, with quotes that were checked against them.
 
-        `status` is answered, thin (the quotes are true but may not answer), no_evidence, paused (a service failed;
-        see `gaps`) or running. While it is running, call get_result with the run_id. A citation's `source` is the `n`
-        of one of `sources`: cite its `url`. `gaps` says what could not be verified.
+        `answer` is the page to show a person, in Markdown; the other fields hold the same as data. `status` is
+        answered, thin (the quotes are true but may not answer), no_evidence, paused (a service failed; see `gaps`) or
+        running. While it is running, call get_result with the run_id. A citation's `source` is the `n` of one of
+        `sources`: cite its `url`. `conflicts` names sources that disagree, the newer first. `confidence` is how often
+        such answers were right, or null. `gaps` says what is missing or was not read.
         """
         with _plain_errors():
             return await jobs.start(settle([Layer(base.model_dump() | {"question": question})]))

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from urllib.parse import quote
 
 from orchestrator.model.result import Citation, Claim, RunResult, Source
-from research.render.text import HEADLINES, footer, inert, is_bare_quote, is_link, one_line
+from research.render import text as say
+from research.render.layout import Code, Grid, Listing, Piece, Prose, pieces
+from research.render.text import inert, is_link, one_line
 
 # An underscore inside a word means nothing to Markdown, so SQLITE_BUSY stays as it is.
 _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|^[#+=-]")
@@ -25,44 +28,74 @@ def escape(text: str) -> str:
 
 def _blocks(result: RunResult) -> Iterator[str]:
     yield f"# {escape(result.question)}"
-    if result.status in HEADLINES:
-        yield f"*{HEADLINES[result.status]}*"
+    if headline := say.headline(result):
+        yield f"*{headline}*"
     if result.short_answer:
         yield f"**{escape(result.short_answer)}**"
-    yield from map(_claim, result.claims)
-    if result.sources:
+    for conflict in result.conflicts:
+        yield f"**{say.DISAGREE}** {escape(conflict.text)} {' '.join(f'[{n}]' for n in conflict.sources)}"
+    for claim in result.claims:
+        yield from _claim(result, claim)
+    if confidence := say.confidence(result):
+        yield confidence
+    if cited := [source for source in result.sources if source.cited]:
         yield "## Sources"
-        yield "\n".join(map(_source, result.sources))
+        yield "\n".join(map(_source, cited))
     if result.gaps:
-        yield "## Not verified"
+        yield f"## {say.GAPS}"
         yield "\n".join(f"- {escape(gap)}" for gap in result.gaps)
-    yield f"*{footer(result)}*"
+    yield f"*{say.footer(result)}*"
 
 
-def _claim(claim: Claim) -> str:
-    quotes = "\n\n".join(
-        f"{_quoted(citation.quote)}\n>\n> — [{citation.source}] {_place(citation)}".rstrip()
-        for citation in claim.citations
-    )
-    if is_bare_quote(claim) and claim.kind == "stated":
-        return quotes
-    return f"{escape(claim.text)}{' *(inferred)*' if claim.kind == 'inferred' else ''}\n\n{quotes}"
+def _claim(result: RunResult, claim: Claim) -> Iterator[str]:
+    if not say.is_bare_quote(claim):
+        yield f"{escape(claim.text)}{' *(inferred)*' if claim.kind == 'inferred' else ''}"
+    for citation in claim.citations:
+        blocks = [(isinstance(piece, Code), _drawn(piece)) for piece in pieces(claim, citation)]
+        blocks.append((False, f"— [{citation.source}] {_place(result, citation)}".rstrip()))
+        # Code stands outside the quotation, so that it can be copied as it is.
+        for is_code, run in groupby(blocks, key=lambda block: block[0]):
+            text = "\n\n".join(drawn for _, drawn in run)
+            yield text if is_code else "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
 
 
-def _place(citation: Citation) -> str:
-    where = escape(citation.where)
+def _drawn(piece: Piece) -> str:
+    match piece:
+        case Prose(lines):
+            return "  \n".join(map(escape, lines))
+        case Code(lines):
+            code = "\n".join(lines)
+            fence = "`" * (1 + max(map(len, re.findall("`+", f"`` {code}"))))
+            return f"{fence}\n{code}\n{fence}"
+        case Listing():
+            return "".join(_items(piece)).lstrip()
+        case Grid(headers, rows):
+            head, *body = (f"| {' | '.join(map(escape, row))} |" for row in (headers, *rows))
+            return "\n".join((head, "|" + "---|" * len(headers), *body))
+
+
+def _items(listing: Listing) -> Iterator[str]:
+    """What is inside an item is indented by the width of its marker."""
+    widths: list[int] = []
+    for item in listing.items:
+        if item.marker:
+            marker = f"{item.marker.replace('•', '-')} "
+            widths = [*widths[: item.depth], len(marker)]
+            yield f"\n{' ' * sum(widths[:-1])}{marker}{escape(item.text)}"
+        else:
+            yield f"  \n{' ' * sum(widths)}{escape(item.text)}"
+
+
+def _place(result: RunResult, citation: Citation) -> str:
+    where = escape(say.place(result, citation))
     return f"[{where}]({_destination(citation.url)})" if where and citation.url and is_link(citation.url) else where
 
 
-def _quoted(text: str) -> str:
-    return "  \n".join(f"> {escape(line)}" for line in inert(text).splitlines() if line.strip())
-
-
 def _source(source: Source) -> str:
+    """Not a numbered list, which Markdown would number anew where a source is left out."""
     title = escape(source.title or source.id)
     name = f"[{title}]({_destination(source.url)})" if is_link(source.url) else title
-    notes = (escape(source.publisher), "" if source.read else "not opened: snippet only")
-    return ", ".join(filter(None, (f"{source.n}. {name}", *notes)))
+    return ", ".join((f"- [{source.n}] {name}", *map(escape, say.notes(source))))
 
 
 def _destination(url: str) -> str:

@@ -4,66 +4,102 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from rich import box
 from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
 from orchestrator.model.result import Claim, RunResult, Source
-from research.render.text import HEADLINES, footer, inert, is_bare_quote, one_line
+from research.render import text as say
+from research.render.layout import Code, Grid, Listing, Piece, Prose, pieces
+from research.render.text import one_line
+
+_INDENT = 4
 
 # What is left is /usr/share, C:/Users or //server/share.
 _FILE_SCHEME = re.compile(r"^file:(///(?=\w:)|//(?=/))?")
 
 
 def terminal(result: RunResult) -> RenderableType:
+    """Print it with `crop=False`: a line of code is neither wrapped nor cut, so that it can be copied."""
     return Group(*_parts(result))
 
 
 def _parts(result: RunResult) -> Iterator[RenderableType]:
     yield Text(one_line(result.question), "bold")
-    if result.status in HEADLINES:
-        yield Text(f"\n{HEADLINES[result.status]}", "yellow")
+    if headline := say.headline(result):
+        yield Text(f"\n{headline}", "yellow")
     if result.short_answer:
         yield Text(f"\n{one_line(result.short_answer)}", "bold green" if result.status == "answered" else "bold")
+    for conflict in result.conflicts:
+        yield Text.assemble((f"\n{say.DISAGREE} ", "bold yellow"), one_line(conflict.text))
     for claim in result.claims:
-        yield Text()
-        yield from _claim(claim)
-    if result.sources:
+        yield from _claim(result, claim)
+    if confidence := say.confidence(result):
+        yield Text(f"\n{confidence}")
+    if cited := [source for source in result.sources if source.cited]:
         yield Text("\nSources", "bold")
-        cited = {citation.source for claim in result.claims for citation in claim.citations}
-        yield _hanging([(Text(f"[{s.n}]", "cyan"), _source(s, s.n in cited)) for s in result.sources])
+        yield from (part for source in cited for part in _source(source))
     if result.gaps:
-        yield Text("\nNot verified", "bold")
+        yield Text(f"\n{say.GAPS}", "bold")
         yield _hanging([(Text("-"), Text(one_line(gap))) for gap in result.gaps])
-    yield Text(f"\n{footer(result)}", "dim")
+    yield Text(f"\n{say.footer(result)}", "dim")
 
 
-def _claim(claim: Claim) -> Iterator[RenderableType]:
-    bare = is_bare_quote(claim) and claim.kind == "stated"
-    if not bare:
-        yield Text.assemble(one_line(claim.text), (" (inferred)" if claim.kind == "inferred" else "", "yellow"))
-    rows = []
+def _claim(result: RunResult, claim: Claim) -> Iterator[RenderableType]:
+    if not (bare := say.is_bare_quote(claim)):
+        yield Text.assemble(f"\n{one_line(claim.text)}", (" (inferred)" if claim.kind == "inferred" else "", "yellow"))
     for citation in claim.citations:
-        quote = Text(f"“{inert(citation.quote)}”", "" if bare else "italic")
-        link = citation.url if citation.url and not citation.url.startswith("file:") else ""
-        where = Text("".join(f"\n{one_line(line)}" for line in (citation.where, link) if line), "dim")
-        rows.append((Text(f"[{citation.source}]", "cyan"), Text.assemble(quote, where)))
-    yield _hanging(rows)
+        if bare:
+            yield Text()
+        match pieces(claim, citation):
+            case [Prose(lines)]:
+                yield _indented(Text("“{}”".format("\n".join(lines)), "" if bare else "italic", overflow="fold"))
+            case several:
+                yield from map(_drawn, several)
+        number = Text(f"[{citation.source}]", "cyan")
+        yield _indented(_hanging([(number, Text(say.place(result, citation), "dim"))]))
+        if citation.url and not citation.url.startswith("file:"):
+            yield _unbroken(one_line(citation.url), _INDENT + len(number) + 1, "dim")
 
 
-def _source(source: Source, cited: bool) -> Text:
-    """What is cited gets its whole address; the rest of the evidence gets one line."""
-    title, local = one_line(source.title or source.id, 100), source.url.startswith("file:")
-    address = one_line(unquote(_FILE_SCHEME.sub("", source.url)) if local else source.url)
-    unread = ("" if source.read else " (not opened: snippet only)", "yellow")
-    if cited:
-        return Text.assemble(
-            title,
-            (f" · {one_line(source.publisher)}" if source.publisher else "", "dim"),
-            unread,
-            (f"\n{address}", "blue"),
-        )
-    return Text.assemble((f"{title} · {one_line(source.id if local else source.publisher)}", "dim"), unread)
+def _drawn(piece: Piece) -> RenderableType:
+    match piece:
+        case Prose(lines):
+            return _indented(Text("\n".join(lines), overflow="fold"))
+        case Code(lines):
+            return Group(*(_unbroken(line, _INDENT + 2, "cyan") for line in lines))
+        case Listing(items):
+            width = max(len(item.marker) for item in items)
+            rows = ((_hanging([(Text(item.marker.rjust(width)), Text(item.text))]), item.depth) for item in items)
+            return Group(*(_indented(row, depth * (width + 1)) for row, depth in rows))
+        case Grid(headers, cells):
+            table = Table(box=box.SIMPLE_HEAD, show_header=any(headers), show_edge=False, pad_edge=False)
+            for header in headers:
+                table.add_column(Text(header), overflow="fold")
+            for row in cells:
+                table.add_row(*map(Text, row))
+            return _indented(table)
+
+
+def _source(source: Source) -> Iterator[RenderableType]:
+    number = Text(f"[{source.n}]", "cyan")
+    notes = "".join(f" · {note}" for note in say.notes(source))
+    title = Text.assemble(one_line(source.title or source.id, 100), (notes, "dim" if source.read else "yellow"))
+    yield _hanging([(number, title)])
+    address = unquote(_FILE_SCHEME.sub("", source.url)) if source.url.startswith("file:") else source.url
+    yield _unbroken(one_line(address), len(number) + 1, "blue")
+
+
+def _indented(part: RenderableType, more: int = 0) -> Padding:
+    return Padding.indent(part, _INDENT + more)
+
+
+def _unbroken(line: str, indent: int, style: str) -> Segments:
+    return Segments([Segment(" " * indent), Segment(line, Style.parse(style)), Segment.line()])
 
 
 def _hanging(rows: list[tuple[Text, Text]]) -> Table:

@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING
 from orchestrator.text.wording import count
 
 if TYPE_CHECKING:
-    from orchestrator.model.result import Claim, RunResult
+    from orchestrator.model.result import Citation, Claim, RunResult, Source
 
 # Control characters drive a terminal; direction marks and tag characters make text read as what it is not.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _TERMINAL_SEQUENCE = re.compile(r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]")
 
-HEADLINES = {
-    "thin": "The evidence is thin: this may not answer the question.",
-    "no_evidence": "No answer was found.",
-    "paused": "The run is paused.",
-}
+GAPS = "Gaps and cautions"
+DISAGREE = "The sources disagree."
 
 
 def inert(text: str) -> str:
@@ -36,7 +33,43 @@ def is_link(url: str) -> bool:
 
 def is_bare_quote(claim: "Claim") -> bool:
     """An extractive claim is its own quote, so it is shown once."""
-    return all(one_line(citation.quote) == one_line(claim.text) for citation in claim.citations)
+    said = one_line(claim.text).strip("… ")
+    return claim.kind == "stated" and all(one_line(citation.quote).strip("… ") == said for citation in claim.citations)
+
+
+def headline(result: "RunResult") -> str:
+    """What must be known before the rest is read. An answer needs none."""
+    match result.status:
+        case "thin" if result.short_answer or result.conflicts or not all(map(is_bare_quote, result.claims)):
+            return "No sure answer was found. What follows may not answer the question."
+        case "thin":
+            return f"No answer was found. The nearest {'passages' if len(result.claims) > 1 else 'passage'}:"
+        case "no_evidence":
+            return "No answer was found."
+        case "paused":
+            return "The run is paused."
+    return ""
+
+
+def confidence(result: "RunResult") -> str:
+    if result.confidence is None:
+        return ""
+    share = min(max(round(100 * result.confidence), 1), 99)
+    meaning = "answers like this were right" if result.status == "answered" else "such passages held the answer"
+    return f"Confidence: {share}%. That is how often {meaning}."
+
+
+def place(result: "RunResult", citation: "Citation") -> str:
+    """Where a quote stands. Where sources disagree, its date stands by it too."""
+    disputed = any(citation.source in conflict.sources for conflict in result.conflicts)
+    date = next((source.date for source in result.sources if disputed and source.n == citation.source), None)
+    return " · ".join(filter(None, (one_line(citation.where), date if date and date not in citation.where else "")))
+
+
+def notes(source: "Source") -> list[str]:
+    """What is said of a source after its title."""
+    said = (source.publisher, source.date, "" if source.read else "not opened: snippet only")
+    return [one_line(note) for note in said if note]
 
 
 def footer(result: "RunResult") -> str:

@@ -21,7 +21,9 @@ from research.audit.times import clock, duration
 from research.audit.verify import CANNOT_PROVE, Verifier
 from research.audit.verify.lines import findings
 from research.audit.withholding import withheld
-from research.render.text import HEADLINES, inert, is_bare_quote
+from research.render import text as page
+from research.render.layout import pieces
+from research.render.text import inert, is_bare_quote
 from research.viewer.paths import without_paths
 from research.viewer.timeline import timeline
 from stores.journal.ownership import is_owned
@@ -77,5 +79,5 @@ def _templates() -> Environment:
     templates.filters.update(clock=clock, duration=duration, count=count)
     templates.tests.update(web=lambda url: url.lower().startswith(("http://", "https://")), bare=is_bare_quote)
     templates.globals.update(say=phrases, cited=cited, findings=findings, alone=False, version=__version__)
-    templates.globals.update(HEADLINES=HEADLINES, CANNOT_PROVE=CANNOT_PROVE)
+    templates.globals.update(page=page, pieces=pieces, CANNOT_PROVE=CANNOT_PROVE)
     return templates

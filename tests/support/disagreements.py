@@ -30,7 +30,7 @@ DISAGREE = {
     "a handbook and a later mail": (
         "What is the daily meal allowance?",
         {
-            "handbook.md": "# Employee handbook\n\nLast updated: 2023-02-01\n\n## Travel\n\nThe daily meal allowance is €30.",
+            "handbook.md": "# Handbook\n\nUpdated: 2023-02-01\n\n## Travel\n\nThe daily meal allowance is €30.",
             "note.eml": mail("3 Mar 2025", "Good news", "The daily meal allowance has been raised from €30 to €42."),
         },
     ),
@@ -80,7 +80,7 @@ DISAGREE = {
         "How much can I spend on a hotel per night?",
         {
             "a.md": "# Expense rules\n\nA hotel may cost up to £120 per night.",
-            "b.md": "# Travel guide\n\nThis guide replaces the Expense rules.\n\nA hotel may cost up to £150 per night.",
+            "b.md": "# Travel guide\n\nThis replaces the Expense rules.\n\nA hotel may cost up to £150 per night.",
         },
     ),
     "release notes and the reference": (

@@ -28,8 +28,8 @@ _ABOUT_THE_DOCUMENT = r"(?:Subject|From|To|Cc|Sent|Date|Version|Status|Author|La
 _NARROWS = frozenset("for in on at per if when unless with without during outside under after before".split())
 IDLE = stems(
     "new now current currently standard normal normally usual usually all every each any only still also please note "
-    "must may can shall will need require allow permit enable include mandatory least most total company staff employee "
-    "get receive entitled give take offer set use many much long often"
+    "must may can shall will need require allow permit enable include mandatory least most total company staff "
+    "employee get receive entitled give take offer set use many much long often"
 )
 """Words that change nothing about what a statement is about."""
 

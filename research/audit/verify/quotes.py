@@ -40,6 +40,8 @@ def _citations(state: State, result: RunResult) -> Iterator[str]:
                 yield f"the quote {quote} is in no passage of source [{source}]"
             elif item.passage.where != item.citation.where:
                 yield f"the quote {quote} does not stand under {shown(item.citation.where)}"
+            elif item.citation.kinds not in item.passage.kinds:
+                yield f"the quote {quote} is not the code, list or table that it is said to be"
             elif item.citation.screening == "jev+local" and not any(
                 piece.vetted and item.citation.quote in piece.text for piece in state.evidence
             ):

@@ -60,6 +60,7 @@ async def test_each_tool_does_its_job(site, serve, tmp_path):
         site.pages["docs:keys"] = site.pages["docs:keys"].replace(ORDER, "")
         answer = await call(client, "research", question=QUESTION)
         assert (answer["status"], answer["sources"][0]["publisher"]) == ("answered", "Acme Docs")
+        assert next(iter(answer)) == "answer" and "90 days" in answer["answer"].partition("## Sources")[0]
         assert await call(client, "get_result", run_id=answer["run_id"]) == answer
         assert "whole run_id" in await refusal(client, "get_result", run_id=answer["run_id"][:6])
 
