@@ -61,7 +61,8 @@ def _cause(failure: Failed) -> str:
 
 def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps: list[str]) -> RunResult:
     sources: dict[str, Source] = {}
-    for piece in state.evidence:
+    pieces = {piece.id: piece for piece in state.evidence}
+    for piece in (*(pieces[name] for found in draft.conflicts for name in found.evidence), *state.evidence):
         if piece.key not in sources:
             result = state.results[piece.key]
             sources[piece.key] = Source(
@@ -73,7 +74,6 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
                 read=bool(state.page(piece.key).opened_at),
                 date=piece.date,
             )
-    pieces = {piece.id: piece for piece in state.evidence}
     by_jev = state.frozen.judge == "jev"
     claims = [
         Claim(

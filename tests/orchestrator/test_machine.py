@@ -341,3 +341,15 @@ def test_an_agentized_site_rests_after_two_misses():
         run.reads_all()
         run.judges(0.1, 0)
     assert [work.source for work in run.waiting] == [1]
+
+
+@pytest.mark.parametrize(("model", "confidence"), [(None, 0.8), ("gpt", None)])
+def test_the_result_names_the_judge_that_decided_and_its_confidence_is_only_for_quotes(model, confidence):
+    run = Conversation(judge="local", model=model)
+    run.finds("a")
+    run.ranks()
+    run.opens()
+    run.judges(0.9, stood_in="lexical", confidence=0.8)
+    run.writes()
+    assert (run.result.status, run.result.judge, run.result.confidence) == ("answered", "lexical", confidence)
+    assert "`embedder: multilingual` would do better" in run.result.gaps[0]

@@ -199,6 +199,21 @@ AGREE = {
             "b.md": "# FAQ\n\nThe subscription costs $100 per year.",
         },
     ),
+    "two recipes": (
+        "How long should it bake?",
+        {"a.md": "# Sourdough bread\n\nBake for 45 minutes.", "b.md": "# Lemon cake\n\nBake it for 30 minutes."},
+    ),
+    "two dated leaflets": (
+        "What is the recommended dose?",
+        {
+            "a.md": "# Alphacet\n\nRevised 2023-01-01\n\nThe recommended dose is 400 mg.",
+            "b.md": "# Betamol\n\nRevised 2024-01-01\n\nThe recommended dose is 1000 mg.",
+        },
+    ),
+    "two countries": (
+        "How many vacation days do staff get?",
+        {"a.md": "# UK handbook\n\nStaff get 28 vacation days.", "b.md": "# FAQ\n\nStaff get 15 vacation days."},
+    ),
     "two offices": (
         "When does the office open?",
         {"a.md": "# Leeds office\n\nThe office opens at 8:00.", "b.md": "# Oslo office\n\nThe office opens at 9:00."},

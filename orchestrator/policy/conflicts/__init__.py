@@ -13,13 +13,16 @@ from urllib.parse import unquote
 
 from orchestrator.model.values import Draft, DraftClaim, DraftConflict, Evidence, Quote
 from orchestrator.policy.conflicts.age import outranks
-from orchestrator.policy.conflicts.comparing import bearing, difference, likeness, same_matter
+from orchestrator.policy.conflicts.comparing import difference, likeness, same_matter
 from orchestrator.policy.conflicts.statements import Statement, statements
 from orchestrator.text.names import phrase
 
 _PASSAGES = 20
 _BEARS = 0.45
 """The share of the question that a statement must hold to be taken for the answer."""
+_NEAR = 0.6
+"""How much of that its counterpart must hold."""
+_ANSWERS = 8
 _SIDES = 3
 
 
@@ -28,8 +31,10 @@ def reconcile(draft: Draft, evidence: Sequence[Evidence], question: str) -> Draf
     quotes = [quote for claim in draft.claims for quote in claim.quotes]
     cited = {quote.evidence for quote in quotes}
     pieces = {piece.id: piece for n, piece in enumerate(evidence) if n < _PASSAGES or piece.id in cited}
-    said = [found for piece in pieces.values() for found in statements(piece, question)] if quotes else []
-    rivals = [(answer, list(_counterparts(answer, said, question))) for answer in _answers(quotes, said, question)]
+    answers = _answers(quotes, pieces, question)
+    least = _NEAR * min((answer.bearing for answer in answers), default=0)
+    said = [each for piece in pieces.values() for each in statements(piece, question, least)] if answers else []
+    rivals = [(answer, list(_counterparts(answer, said, question))) for answer in answers]
     for answer, others in rivals:
         if len(sides := _sides([answer, *others], question)) > 1:
             draft = _with_conflict(draft, sides, question)
@@ -41,11 +46,11 @@ def reconcile(draft: Draft, evidence: Sequence[Evidence], question: str) -> Draf
     return _with_warning(draft, pieces)
 
 
-def _answers(quotes: Sequence[Quote], said: Sequence[Statement], question: str) -> list[Statement]:
+def _answers(quotes: Sequence[Quote], pieces: dict[str, Evidence], question: str) -> list[Statement]:
     """The quoted statements that bear most on the question, in the draft's order."""
-    quoted = [(each, bearing(each, question)) for quote in quotes for each in said if _holds(quote, each)]
-    best = max((share for _, share in quoted), default=0)
-    return [each for each, share in quoted if share >= max(_BEARS, 0.85 * best)]
+    quoted = [each for q in quotes for each in statements(pieces[q.evidence], question, _BEARS) if _holds(q, each)]
+    best = max((each.bearing for each in quoted), default=0)
+    return [each for each in quoted if each.bearing >= 0.85 * best][:_ANSWERS]
 
 
 def _holds(quote: Quote, statement: Statement) -> bool:

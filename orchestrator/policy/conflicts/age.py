@@ -10,7 +10,7 @@ from orchestrator.text.terms import sentences, terms
 
 _OPENING = 700
 """Characters. Further down, "superseded" is said of something that the document is about."""
-_IN_FORCE = re.compile(rf"(?im)^(?:valid|effective|(?:last )?updated|revised|issued)\b[a-z :]{{0,9}} ({DATE}|{YEAR})")
+_IN_FORCE = rf"(?im)^(?:valid|effective|(?:last )?updated|revised|issued)\b[a-z :]{{0,9}} ({DATE}|{YEAR})"
 _MARKS = {
     "superseded": "superseded|replaced|obsolete|outdated|withdrawn|retired|expired|veraltet"
     "|no longer (?:valid|in force|in effect|current|maintained|applies)",
@@ -20,8 +20,8 @@ _MARKS = {
 _FOLDERS = {"archived": "archive?s?|legacy", "a draft": "drafts|entwürfe"}
 _RELEASE_NOTES = r"release ?(?:notes?|log|history)|rel ?notes|change ?log"
 _ITSELF = r"\bthis (?:[\w-]+ )?(?:document|page|policy|version|edition|list|manual|guide|handbook|procedure|notice)"
-_REPLACES = re.compile(rf"(?:{_ITSELF}|^this|^it|^|\band) ?(?:replaces|supersedes)\b|\bersetzt die\b", re.IGNORECASE)
-VERSION = r"\b(?:v|version |rev\.? ?|revision |edition |release )(\d+(?:\.\d+)*)"
+_REPLACES = rf"(?i)(?:{_ITSELF}|^this|^it|^|\band) ?(?:replaces|supersedes)\b|\bersetzt die\b"
+VERSION = r"(?:\b(?:v|version |rev\.? ?|revision |edition |release )|(?<=[a-z][ -])(?=\d+\.\d))(\d+(?:\.\d+)*)"
 
 
 def edition(name: str, document: Document) -> Edition:
@@ -29,14 +29,14 @@ def edition(name: str, document: Document) -> Edition:
     opening = "\n".join(passage.text for passage in document.passages[:6])[:_OPENING]
     path = unquote(name).partition("://")[2].partition("/")[2] if "://" in name else name
     labels = f"{document.title}\n{path.replace('_', '-')}"
-    named = re.findall(rf"(?i)(?<![^\W_])({DATE}|{YEAR})", labels) + _IN_FORCE.findall(opening)
+    named = re.findall(rf"(?i)(?<![^\W_])({DATE}|{YEAR})", labels) + re.findall(_IN_FORCE, opening)
     version = re.search(f"{VERSION}(?![\\w-])", labels, re.IGNORECASE) or re.search(f"(?im)^{VERSION}", opening)
     said = (opening[start:end] for start, end in sentences(opening))
     return Edition(
         since=next((day for day in map(iso, named) if day[0] != "-"), ""),
         version=version[1] if version else "",
         mark=_mark(document.title, path, opening),
-        replaces=tuple(map(str, terms(next(filter(_REPLACES.search, said), "")))),
+        replaces=tuple(map(str, terms(next((one for one in said if re.search(_REPLACES, one)), "")))),
     )
 
 

@@ -20,15 +20,6 @@ _POLAR = r"(?i)^(?:is|are|can|may|must|do|does|did|will|should|has|have|am|darf|
 _WAYS = r"(?i)^(?:how (?:do|can|to|should|does|is|are)|why)\b"
 
 
-def bearing(statement: Statement, question: str) -> float:
-    """The share of the question that it holds. What only its title or heading holds counts a little less."""
-    asked = [term for term in terms(question) if term not in IDLE]
-    own, context = stems(f"{statement.lead_in} {statement.text}"), statement.context
-    if own.isdisjoint(asked):
-        return 0
-    return sum(1 if term in own else 0.8 * (term in context) for term in asked) / (len(asked) or 1)
-
-
 def likeness(a: Statement, b: Statement) -> float:
     """Values count too, so that of several candidates the one that agrees is the counterpart."""
     mine, theirs = ({*each.words, *(str(figure.value) for figure in each.values)} for each in (a, b))
@@ -73,7 +64,8 @@ def _frame(statement: Statement, own: frozenset[str]) -> list[str]:
 
 def difference(a: Statement, b: Statement, question: str) -> tuple[str, str] | None:
     """What each says where they disagree on what was asked. They are about the same matter."""
-    alike = len(_own(a, b, question) | _own(b, a, question)) <= 1
+    own = _own(a, b, question), _own(b, a, question)
+    alike = len(own[0] | own[1]) <= 1
     if a.negated != b.negated:
         return (a.text, b.text) if alike and not _parting(a.values, b.values) else None
     if re.search(_WAYS, question):
@@ -81,8 +73,9 @@ def difference(a: Statement, b: Statement, question: str) -> tuple[str, str] | N
     given = figures(question)[0]
     mine, theirs = (_asked_for(each.values, question) for each in (a, b))
     for kind, (one, other) in _parting(mine, theirs).items():
-        if kind == "name" and (not alike or re.search(r"\b(?:is|was|as) an? ", a.text) or re.search(_POLAR, question)):
-            continue  # there may well be several
+        one_of_several = re.search(r"\b(?:is|was|as) an? ", a.text) or re.search(_POLAR, question)
+        if kind == "name" and (one_of_several or all(own) or len(own[0] | own[1]) > 2):
+            continue
         if re.search(_POLAR, question) or not any(f.equals(g) for f in (one, other) for g in given):
             return one.written, other.written
     return None

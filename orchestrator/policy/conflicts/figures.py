@@ -10,7 +10,7 @@ from orchestrator.text.terms import is_stop_word, stem
 _CURRENCIES = {"$": r"\$|usd|dollars?", "€": "€|eur|euros?", "£": "£|gbp|pounds?", "chf": "chf", "¥": "¥|jpy|yen"}
 _CURRENCY = "|".join(_CURRENCIES.values())
 _DAY = 86_400
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "duration": {
         "ms|milliseconds?": 0.001,
         "s|secs?|seconds?": 1,
@@ -28,8 +28,8 @@ _UNIT = "|".join(names for units in _UNITS.values() for names in units)
 _SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _ROUGHLY = 0.05
 """Between units: 30 days are a month, and 1024 MB a gigabyte."""
-_FIGURE = re.compile(
-    r"(?P<address>(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|\+\d[\d ()-]{6,}\d)"
+_FIGURE = (
+    r"(?i)(?P<address>(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S*[\w/]|\+\d[\d ()-]{6,}\d)"
     rf"|(?P<date>{DATE}|(?:(?<=\bin )|(?<=\bfor )|(?<=\bof )){YEAR}(?! ?(?:{_UNIT})\b))"
     r"|(?P<time>\b\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b)"
     r"|(?P<weekday>\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b)"
@@ -37,8 +37,8 @@ _FIGURE = re.compile(
     r"|(?P<ordinal>\b(?:first|second|third)(?= class)|\b\d+(?:st|nd|rd|th)\b)"
     rf"|(?:(?P<sign>{_CURRENCY}) ?|(?<![\w.-]))(?P<number>{NUMBER}|one(?=[ -](?:{_UNIT})\b))(?: \(\d+\))?"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
-    rf"(?:[ -]?(?:(?:working|business|calendar) )?(?P<unit>{_UNIT})(?!\w)|(?=[ -]?(?P<counted>[^\W\d]+))|(?!\w))",
-    re.IGNORECASE,
+    rf"(?:[ -]?(?:(?:working|business|calendar) )?(?P<unit>{_UNIT})(?!\w)"
+    r"|(?= (?!per |an? |each |every )[a-z]+ (?P<spaced>days|weeks)\b)|(?=[ -]?(?P<counted>[^\W\d]+))|(?!\w))"
 )
 
 
@@ -59,7 +59,7 @@ class Figure:
 
 def figures(text: str) -> tuple[list[Figure], str]:
     """Its numbers, dates and addresses, and the text with a # in place of each."""
-    return [_figure(found) for found in _FIGURE.finditer(text)], _FIGURE.sub(" # ", text)
+    return [_figure(found) for found in re.finditer(_FIGURE, text)], re.sub(_FIGURE, " # ", text)
 
 
 def _figure(found: re.Match[str]) -> Figure:
@@ -72,10 +72,11 @@ def _figure(found: re.Match[str]) -> Figure:
         return Figure("time", hour * 60 + minute, written)
     if not found["number"]:
         return Figure(str(found.lastgroup), re.sub(r"[ ()-]|s$", "", written.lower()), written)
+    written = found.string[found.start() : max(found.end(), found.end("spaced"))]
     value = amount(found["number"]) * _SCALES.get((found["scale"] or "").lower(), 1)
     for kind, units in _UNITS.items():
         for names, size in units.items():
-            if re.fullmatch(names, found["sign"] or found["unit"] or "", re.IGNORECASE):
+            if re.fullmatch(names, found["sign"] or found["unit"] or found["spaced"] or "", re.IGNORECASE):
                 return Figure(kind, value * size, written, size)
     if (counted := found["counted"]) and not is_stop_word(counted):
         return Figure(f"count {stem(counted)}", value, found.string[found.start() : found.end("counted")])

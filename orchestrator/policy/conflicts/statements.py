@@ -40,6 +40,8 @@ class Statement:
     text: str
     lead_in: str
     """The term that it describes, or the line that brings in its list."""
+    bearing: float
+    """The share of the question that it holds. What only its title or heading holds counts a little less."""
     values: tuple[Figure, ...]
     negated: bool
     words: frozenset[str]
@@ -65,18 +67,27 @@ class Statement:
         return (word, after) in zip(self.run, self.run[1:], strict=False)
 
 
-def statements(piece: Evidence, question: str) -> Iterator[Statement]:
-    """Code is an example, and what held formerly is not said to hold: neither can disagree."""
-    lines, lead_in = piece.text.split("\n"), ""
+def statements(piece: Evidence, question: str, least: float) -> Iterator[Statement]:
+    """Those with `least` bearing. Code is an example, and what held formerly does not hold: neither can disagree."""
+    asked, above = [term for term in terms(question) if term not in IDLE], stems(f"{piece.title} {piece.where}")
+
+    def bearing(text: str) -> float:
+        own = stems(text)
+        held = sum(1 if term in own else 0.8 * (term in above) for term in asked)
+        return 0 if own.isdisjoint(asked) else held / len(asked)
+
+    lines, lead_in = piece.text.split("\n") if bearing(piece.text) >= least else [], ""
     for line, kind in zip(lines, piece.kinds.ljust(len(lines), "t"), strict=False):
         if kind in "dl" or line.endswith(":"):
             lead_in = line
         elif kind != "c" and not re.match(_ABOUT_THE_DOCUMENT, line):
             is_row = kind == "r" or " | " in line
             for text in [line.strip()] if is_row else (line[start:end] for start, end in sentences(line)):
+                if len(text) > _LONGEST or text.endswith("?") or (share := bearing(f"{lead_in} {text}")) < least:
+                    continue
                 said = _cells_asked(text, question) if is_row else _as_it_is_now(text, question)
-                if len(text) <= _LONGEST and not re.search(_BEFORE, said, re.IGNORECASE) and text[-1:] != "?":
-                    yield _statement(piece, text, said, lead_in, question)
+                if not re.search(_BEFORE, said, re.IGNORECASE):
+                    yield _statement(piece, text, said, lead_in, share, question)
 
 
 def _cells_asked(row: str, question: str) -> str:
@@ -84,9 +95,8 @@ def _cells_asked(row: str, question: str) -> str:
     first, *cells = row.split(" | ")
     asked = stems(question)
     named = [cell for cell in cells if not asked.isdisjoint(terms(cell))]
-    return " | ".join(
-        (first, *(named if any(not asked.issuperset(terms(c.partition(": ")[2])) for c in named) else cells))
-    )
+    has_a_value = any(not asked.issuperset(terms(cell.partition(": ")[2])) for cell in named)
+    return " | ".join((first, *(named if has_a_value else cells)))
 
 
 def _as_it_is_now(text: str, question: str) -> str:
@@ -95,7 +105,7 @@ def _as_it_is_now(text: str, question: str) -> str:
     return text if re.search(r"(?i)\bwhen\b", question) else re.sub(_FROM_WHEN, " ", text, flags=re.IGNORECASE)
 
 
-def _statement(piece: Evidence, text: str, said: str, lead_in: str, question: str) -> Statement:
+def _statement(piece: Evidence, text: str, said: str, lead_in: str, bearing: float, question: str) -> Statement:
     values, rest = figures(said)
     negations = len(re.findall(_NEGATION, rest, re.IGNORECASE))
     rest, asked = re.sub(_NEGATION, " ", rest, flags=re.IGNORECASE), stems(question)
@@ -105,7 +115,7 @@ def _statement(piece: Evidence, text: str, said: str, lead_in: str, question: st
         lone = len(words) == 1 and found[0].istitle() and found[0].isalpha() and opens_sentence(rest, found.start())
         is_header = rest[found.end() : found.end() + 1] == ":"
         is_cell = rest[: found.start()].endswith(": ")
-        if not words or is_header or (lone and not is_cell) or not asked.isdisjoint(terms(" ".join(words))):
+        if not words or is_header or (lone and not is_cell) or not asked.isdisjoint(map(stem, words)):
             return found[0]
         values.append(Figure("name", f" {' '.join(words).lower()} ", " ".join(words)))
         return "#"
@@ -115,4 +125,4 @@ def _statement(piece: Evidence, text: str, said: str, lead_in: str, question: st
     meant = {token: stem(token) for token in tokens if token[0].isalnum() and not is_stop_word(token)}
     run = tuple(token.lower() if token.lower() in _NARROWS else meant.get(token, token.lower()) for token in tokens)
     words = frozenset(meant.values()) - IDLE - _NARROWS
-    return Statement(piece, text, lead_in, tuple(values), negations % 2 == 1, words, run)
+    return Statement(piece, text, lead_in, bearing, tuple(values), negations % 2 == 1, words, run)

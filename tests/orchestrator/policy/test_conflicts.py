@@ -109,7 +109,8 @@ def test_a_run_shows_the_conflict_with_its_dates_and_verifies(tmp_path):
     for name, text in files.items():
         (docs / name).write_text(text, encoding="utf-8")
     result = research.run(question, sources=[{"docs": str(docs)}], judge="lexical")
-    sources = [result.sources[n - 1] for n in result.conflicts[0].sources]
+    sources = result.sources
+    assert result.conflicts[0].sources == [1, 2]
     assert [(s.id, s.date, s.cited) for s in sources] == [("b.md", "2024-06-04", True), ("a.md", "2020-05-01", True)]
     assert "Tom Lindqvist" in result.claims[0].text
     assert command.research("audit", "--verify").returncode == 0

@@ -40,6 +40,17 @@ def test_a_citation_says_its_title_once_and_a_search_names_its_source(cli, tmp_p
     assert 'Skerry <span class="quiet">· History</span>' in text and "<bdi>docs: When was" in text
 
 
+def test_code_stays_code_and_only_the_cited_source_is_listed_with_its_date(cli, tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "a.md").write_text("# Lamp\n\nDate: 2024-05-01\n\n## Use\n\nTo light the lamp, run:\n\n```\nlit <now>\n```")
+    (docs / "b.md").write_text("# Stores\n\nOil for the lamp comes by boat.")
+    result = ask({"question": "What do I run to light the lamp?", "sources": [{"docs": str(docs)}]})
+    text = cli("show", result.run_id, "--html", "-").out
+    listed = text.partition('<ol class="sources">')[2].partition("</ol>")[0]
+    assert "<pre><code>lit &lt;now&gt;</code></pre>" in text
+    assert len(result.sources) == 2 and "a.md · 2024-05-01" in listed and "Stores" not in listed
+
+
 def test_an_address_stays_the_same(server, cli):
     server.routes["/a_(b)"] = page("Light", "The light was first lit in 1874, by the keeper from β 北京.")
     url = f"{server.url}/a_(b)?x=1&y=%2F"
