@@ -21,7 +21,7 @@ def iso(written: str) -> str:
     year = next(iter(re.findall(YEAR, written)), "")
     numbers = [int(number) for number in re.findall(r"\d+", written.replace(year, "", 1))]
     if name := re.search(_MONTH, written, re.IGNORECASE):
-        numbers.insert(0, next(n for n, month in enumerate(_MONTHS, 1) if re.match(month, name[0].lower())))
+        numbers.insert(0, next(n for n, month in enumerate(_MONTHS, 1) if re.match(f"(?i){month}", name[0])))
     elif not written.startswith(year):
         numbers.reverse()
     return "-".join((year, *(f"{number:02}" for number in numbers)))

@@ -23,8 +23,8 @@ DISAGREE = {
     "years in the titles": (
         "How many days of annual leave do employees get?",
         {
-            "a.md": "# Leave policy 2022\n\nEmployees get 25 days of annual leave. Ask your manager first.",
-            "b.md": "# Leave policy 2025\n\nEmployees get 28 days of annual leave. Ask your manager first.",
+            "holidays.md": "# Leave policy 2022\n\nEmployees get 25 days of annual leave. Ask your manager first.",
+            "absence.md": "# Leave policy 2025\n\nEmployees get 28 days of annual leave. Ask your manager first.",
         },
     ),
     "a handbook and a later mail": (

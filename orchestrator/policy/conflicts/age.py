@@ -17,7 +17,7 @@ _MARKS = {
     "archived": "archived|old",
     "a draft": "draft|entwurf",
 }
-_FOLDERS = {"archived": "archive?s?|legacy", "a draft": "drafts|entwürfe"}
+_FOLDERS = {"archived": "archive?|legacy", "a draft": "drafts|entwürfe"}
 _RELEASE_NOTES = r"release ?(?:notes?|log|history)|rel ?notes|change ?log"
 _ITSELF = r"\bthis (?:[\w-]+ )?(?:document|page|policy|version|edition|list|manual|guide|handbook|procedure|notice)"
 _REPLACES = rf"(?i)(?:{_ITSELF}|^this|^it|^|\band) ?(?:replaces|supersedes)\b|\bersetzt die\b"

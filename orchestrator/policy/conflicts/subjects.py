@@ -9,7 +9,7 @@ from enum import Enum, auto
 from urllib.parse import unquote
 
 from orchestrator.model.values import Evidence
-from orchestrator.policy.conflicts.age import VERSION, replaces
+from orchestrator.policy.conflicts.age import VERSION, outranks, replaces
 from orchestrator.policy.conflicts.statements import IDLE, Statement
 from orchestrator.text.dates import DATE, YEAR
 from orchestrator.text.names import opens_sentence
@@ -27,7 +27,7 @@ _GENRES = stems(
     "changelog release"
 )
 _OFFICES = ("IT", "HR")
-_RECORDS = stems("report minutes invoice receipt statement results log order quotation agreement contract")
+_RECORDS = stems("report meeting minutes invoice receipt statement results log order quotation agreement contract")
 """Each of these is about its own date or party, and a later one corrects nothing."""
 
 
@@ -57,8 +57,11 @@ def kinship(a: Statement, b: Statement, question: str) -> Kinship:
 
 
 def _filed_apart(one: Evidence, other: Evidence) -> bool:
-    """As aurora/specs.md and borealis/specs.md are."""
-    mine, theirs = (_label(_path(piece)).keys() - _GENRES - _label(piece.title).keys() for piece in (one, other))
+    """As aurora/specs.md and borealis/specs.md are. Where a title and two dates say more, file names do not count."""
+    title = _label(one.title).keys()
+    dated = bool(title - _GENRES) and (outranks(one, other) or outranks(other, one))
+    paths = (_path(piece.url.rpartition("/")[0] if dated else piece.url) for piece in (one, other))
+    mine, theirs = (_label(path).keys() - _GENRES - title for path in paths)
     return bool(mine - theirs and theirs - mine)
 
 
@@ -106,6 +109,6 @@ def _heading(piece: Evidence) -> str:
     return " ".join(part for part in parts if part != piece.title)
 
 
-def _path(piece: Evidence) -> str:
-    steps = re.sub(r"^\w+://[^/]*|\.\w+$", "", unquote(piece.url))
+def _path(url: str) -> str:
+    steps = re.sub(r"^\w+://[^/]*|\.\w+$", "", unquote(url))
     return " ".join(word for word in re.split(r"[/_ ]", re.sub(_AGE, " ", steps.replace("_", " "))) if len(word) > 1)
