@@ -23,7 +23,8 @@ _UNITS: dict[str, dict[str, float]] = {
     },
     "size": {"bytes?": 1, "ki?b|kilobytes?": 1e3, "mi?b|megabytes?": 1e6, "gi?b|gigabytes?": 1e9, "ti?b": 1e12},
     "share": {"%|percent|per cent": 1},
-} | {f"money {sign}": {names: 1} for sign, names in _CURRENCIES.items()}
+    **{f"money {sign}": {names: 1} for sign, names in _CURRENCIES.items()},
+}
 _UNIT = "|".join(names for units in _UNITS.values() for names in units)
 _SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _ROUGHLY = 0.05
