@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from adapters.http.addresses import check_private_mode
 from adapters.sources.agentize import AgentizeSource, Detection
 from adapters.sources.agentize.options import Filters
-from adapters.sources.agentize.site import Site, is_address
+from adapters.sources.agentize.site import AgentizedSite, is_address
 from adapters.sources.agentize.wire import JSON, MARKDOWN
 from orchestrator.errors import BadInput, Unreadable
 from orchestrator.masking import holds_credential
@@ -113,7 +113,7 @@ async def _resource(spec: SourceSpec, resource_id: str, form: str, tools: "Toolb
     return await attempt()  # no machine is here to try again
 
 
-async def _open(spec: SourceSpec, tools: "Toolbox", settings: Settings | None) -> tuple[Site, Call]:
+async def _open(spec: SourceSpec, tools: "Toolbox", settings: Settings | None) -> tuple[AgentizedSite, Call]:
     source = tools.source(spec)
     if not isinstance(source, AgentizeSource):
         raise BadInput(f"The source '{spec.label}' is not an Agentized site.")

@@ -38,7 +38,7 @@ def is_address(text: str) -> bool:
     return len(text.split()) == 1 and bool(origin_of(text.strip()))
 
 
-class Site:
+class AgentizedSite:
     def __init__(self, discovery: Discovery, http: Http, cache: PageStore) -> None:
         self.discovery, self._http, self._cache = discovery, http, cache
 

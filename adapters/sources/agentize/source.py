@@ -8,7 +8,7 @@ from adapters.services import Services
 from adapters.sources.agentize.discovery import Discovery
 from adapters.sources.agentize.manifest import Interface, resolve
 from adapters.sources.agentize.options import SiteOptions
-from adapters.sources.agentize.site import Site, is_address
+from adapters.sources.agentize.site import AgentizedSite, is_address
 from adapters.sources.agentize.wire import MARKDOWN, SiteHit
 from orchestrator.model.document import Passage
 from orchestrator.model.values import Query, Result, Traits
@@ -26,7 +26,7 @@ class AgentizeSource(SourcePlugin):
 
     def __init__(self, options: SiteOptions, services: Services) -> None:
         discovery = Discovery(options, services.http, services.manifests)
-        self.site = Site(discovery, services.http, services.pages)
+        self.site = AgentizedSite(discovery, services.http, services.pages)
         self.addresses = (discovery.origin, *discovery.allowed)
         self._filters, self._parsers = options.filters, services.parsers
 
