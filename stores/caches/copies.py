@@ -10,6 +10,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from orchestrator.model.document import Document
@@ -30,14 +31,17 @@ class _Copy(NamedTuple):
     path: str
 
 
-def fingerprint(document: Document) -> str:
-    return hashlib.sha256("\n".join(p.text for p in document.passages if not p.hidden).encode()).hexdigest()[:32]
+def fingerprint(document: Document, path: str) -> str:
+    """Headings count: they may be all that says whom a text is about. A title that is the file's name does not."""
+    title = "" if document.title in (path, PurePosixPath(path).stem) else document.title
+    texts = (f"{passage.where}\n{passage.text}" for passage in document.passages if not passage.hidden)
+    return hashlib.sha256("\n".join([title, *texts]).encode()).hexdigest()[:32]
 
 
 def stem(path: str) -> str:
     """The name that a file shares with its copies."""
     name = _COPY_MARK.sub("", path.rstrip("/").rpartition("/")[2].lower())
-    return re.sub(r"(?:\.[a-z]\w{1,7}){1,2}$", "", name)
+    return re.sub(rf"(?:\.(?:{'|'.join(_FORMATS)}))?\.[a-z]\w*$", "", name)
 
 
 def note_repeats(connection: sqlite3.Connection, number: int, path: str) -> None:
@@ -53,7 +57,9 @@ def note_repeats(connection: sqlite3.Connection, number: int, path: str) -> None
         said = _phrases_of(connection, better.number)
         passages = _passages(connection, poorer.number)
         repeated = [(n, poorer.number, better.number) for n, text, _ in passages if said.issuperset(_phrases(text))]
-        if len(repeated) >= _MOSTLY * len(passages):
+        # In two folders, one name and much the same words may be two contracts from one template.
+        together = PurePosixPath(path).parent == PurePosixPath(other.path).parent
+        if len(repeated) >= (_MOSTLY if together else 1) * len(passages):
             connection.executemany("insert or ignore into repeats values (?, ?, ?)", repeated)
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from orchestrator.ports.embedder import Vectors
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/10/{passage_search.VERSION}"
+FORMAT = f"{__version__}/11/{passage_search.VERSION}"
 
 _SCHEMA = {
     "files": "(path text primary key, stamp text not null, digest text not null) without rowid",
@@ -266,7 +266,7 @@ def _put(db: Database, file: File, entry: IndexEntry) -> None:
     row = (file.path, file.digest, entry.address, entry.id, entry.digest, document.title, size, document.date)
     # The lines of a corpus have the ids that their owner gave them, so none stands for another.
     whole = entry.digest == file.digest
-    marks = (copies.fingerprint(document), copies.stem(file.path)) if whole else ("", None)
+    marks = (copies.fingerprint(document, file.path), copies.stem(file.path)) if whole else ("", None)
     values = (*row, "\n".join(document.notes), *marks)
     number = execute(f"insert into documents values (null{', ?' * len(values)})", values).lastrowid or 0
     for passage in document.passages:

@@ -82,6 +82,13 @@ async def test_a_namesake_that_says_something_else_is_no_copy(folder, edit):
     assert await ids(folder, "leave") == ["leave.md", "leave.txt"]
 
 
+async def test_texts_from_one_template_are_no_copies(folder):
+    terms = "".join(f"## Part {n}\n\n{line}\n\n" for n, line in enumerate(LEAVE))
+    files = {f"{firm}.md": f"# {firm}\n\nLeave is paid." for firm in ("Acme", "Bolt")}
+    files |= {"a/terms.md": f"Agreed with Acme.\n\n{terms}", "b/terms.markdown": f"Agreed with Bolt.\n\n{terms}"}
+    assert await ids(write(folder, files), "leave") == sorted(files)
+
+
 async def test_what_is_no_document_is_counted_by_kind(folder):
     site = {"site/index.html": "<p>Toll.", "site/images/a.png": "x", "site/a.css": "x", "site/b.css": "x"}
     saved = {"Page.htm": "<p>Fare.", "Page_files/a.js": "x"}
