@@ -1,5 +1,6 @@
 """What a run gives back. These names and fields are public: they are what `--json` prints."""
 
+import operator
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -46,7 +47,16 @@ class Source(Value):
     cited: bool = False
     """A claim cites it."""
     date: str | None = None
-    """Its ISO date, where it gives one."""
+    """Its ISO date, where it gives one. A paper may give only its year."""
+    authors: list[str] = []
+    """Each with the family name last."""
+    doi: str | None = None
+    """Bare and in lower case: 10.1000/xyz."""
+    retracted: bool = Field(default=False, exclude_if=operator.not_)
+    """This and the next two are absent unless true."""
+    abstract_only: bool = Field(default=False, exclude_if=operator.not_)
+    undated: bool = Field(default=False, exclude_if=operator.not_)
+    """`since` or `until` was asked for, and it gives no date."""
 
 
 class Conflict(Value):

@@ -80,7 +80,15 @@ class Result(Value):
     """The snippet's place, from 0, among all the passages that the search found, if the source ranks passages."""
     publisher: str = ""
     date: str | None = None
-    """The ISO date of the document, if the source knows."""
+    """The ISO date of the document, if the source knows: 2024-03-01, or only 2024."""
+    authors: tuple[str, ...] = ()
+    """Each with the family name last."""
+    doi: str | None = None
+    retracted: bool = False
+    text_url: str = ""
+    """Where a paper's open-access text is."""
+    aliases: tuple[str, ...] = ()
+    """Its other keys. Results that share one are the same work."""
     passages: tuple[Passage, ...] = ()
     """Further passages that the source matched, best first."""
     key: str = ""

@@ -73,6 +73,8 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
                 publisher=result.publisher or host_of(result.url),
                 read=bool(state.page(piece.key).opened_at),
                 date=piece.date,
+                authors=list(result.authors),
+                doi=result.doi,
             )
     by_jev = state.frozen.judge == "jev"
     claims = [

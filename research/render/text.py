@@ -68,7 +68,16 @@ def place(result: "RunResult", citation: "Citation") -> str:
 
 def notes(source: "Source") -> list[str]:
     """What is said of a source after its title."""
-    said = (source.publisher, source.date, "" if source.read else "not opened: snippet only")
+    said = (
+        source.retracted and "RETRACTED",
+        f"{source.authors[0]} et al." if source.authors[3:] else ", ".join(source.authors),
+        source.publisher,
+        source.date,
+        source.undated and "undated",
+        source.doi and f"doi:{source.doi}",
+        source.abstract_only and "abstract only",
+        not source.read and "not opened: snippet only",
+    )
     return [one_line(note) for note in said if note]
 
 
