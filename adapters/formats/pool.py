@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from adapters import registry
 from adapters.formats.limits import MAX_BYTES, MAX_SECONDS, too_large
 from adapters.formats.worker import WORKING, receive, send
 from orchestrator.errors import Unreadable
@@ -152,7 +153,8 @@ class _Worker:
             self._process = process
             if self._killed:
                 process.kill()
-        assert process.stdout
+        assert process.stdin and process.stdout
+        send(process.stdin, registry.targets("format"))
         self._ready = receive(process.stdout) == "ready"
 
     def _exchange(self, request: tuple[Any, ...]) -> Document | Unreadable:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
+from adapters import registry
 from adapters.formats.limits import MAX_MEMORY_BYTES
 from orchestrator.errors import Unreadable
 
@@ -46,6 +47,8 @@ def main() -> None:
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     _cap_memory()
     sys.setrecursionlimit(6000)  # tags that are never closed nest deeply
+    registry.handed_down["format"] = requests.get()
+    _answer(b"<p>Ready</p>", "text/html", "", True)  # most of what comes is HTML, and a warm worker has it ready
 
     send(replies, "ready")
     while True:

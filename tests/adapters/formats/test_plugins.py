@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from adapters import registry
 from adapters.formats.pool import Parsers
 from orchestrator.errors import Unreadable
 from orchestrator.model.document import Document, Passage
@@ -19,12 +20,13 @@ def read(file):
 
 @pytest.fixture
 def parse(tmp_path, monkeypatch):
-    """In a worker that finds a package of someone else's on its path."""
+    """With a package of someone else's on the path."""
     (tmp_path / "cards.py").write_text(CARDS)
     (info := tmp_path / "cards-1.0.dist-info").mkdir()
     (info / "METADATA").write_text("Name: cards\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text("[research_loop.formats]\ncard = cards:read\ndeck = no_such_module:read\n")
     monkeypatch.syspath_prepend(tmp_path)
+    registry._all.cache_clear()
 
     async def parse(data, name):
         parsers = Parsers()
@@ -33,7 +35,8 @@ def parse(tmp_path, monkeypatch):
         finally:
             await parsers.aclose()
 
-    return lambda data, name: asyncio.run(parse(data, name))
+    yield lambda data, name: asyncio.run(parse(data, name))
+    registry._all.cache_clear()
 
 
 def test_a_plug_in_reads_its_ending_and_gives_places_a_date_and_notes(parse):

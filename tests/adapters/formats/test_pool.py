@@ -93,7 +93,7 @@ async def test_a_worker_that_died_while_idle_costs_no_document(parsers):
 
 async def test_nesting_past_the_limit_is_refused(parsers):
     with pytest.raises(Unreadable, match="nested too deeply"):
-        await parsers.parse(b"<p>" + b"<span>" * 10_000 + b"deep")
+        await parsers.parse(b"<p>" + b"<b>" * 10_000 + b"deep")
 
 
 async def test_workers_import_nothing_from_the_current_directory(parsers, tmp_path, monkeypatch):
