@@ -1,6 +1,8 @@
 """The `Call` that an adapter is handed: it records requests and keeps the budget."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from orchestrator.errors import BudgetSpent
@@ -21,6 +23,9 @@ class ActionCall:
     usage: Usage = field(default_factory=Usage)
     """By this action."""
     requested: bool = False
+    set_clock_back: Callable[[float], None] | None = None
+    deadline: asyncio.Timeout | None = None
+    """What cuts the action short when `seconds_left` have passed."""
 
     async def sending(self, service: str, method: str, url: str, body: str = "") -> None:
         self.requested = True
@@ -28,6 +33,21 @@ class ActionCall:
 
     async def discovered(self, manifest: Manifest) -> None:
         await self.commit(ManifestStored(action=self.action, manifest=manifest))
+
+    @contextmanager
+    def queueing(self) -> Iterator[None]:
+        now, deadline = asyncio.get_running_loop().time, self.deadline
+        deadline = None if deadline is None or deadline.expired() else deadline
+        began, due = now(), deadline.when() if deadline else None
+        if deadline:
+            deadline.reschedule(None)
+        try:
+            yield
+        finally:
+            if deadline and due is not None:
+                deadline.reschedule(due + now() - began)
+            if self.set_clock_back:
+                self.set_clock_back(now() - began)
 
     def afford(self, estimate: Usage) -> None:
         total, budget = self.used + self.usage + estimate, self.settings.budget

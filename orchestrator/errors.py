@@ -32,6 +32,10 @@ class BadReply(ServiceError):
     """The service answered, but not with anything usable."""
 
 
+class StoodAside(ServiceError):
+    """A model is too slow for this, or may not be shown it. The keyless path does the step, and the answer says why."""
+
+
 class BudgetSpent(ResearchError):
     """The next call would pass the run's budget, so it was not made."""
 

@@ -19,7 +19,7 @@ from orchestrator.model import events as ev
 from orchestrator.model.actions import Action, Assess, Propose, Rank, Read, Record, Search, Write
 from orchestrator.model.rules import decide
 from orchestrator.model.state import Phase, State
-from orchestrator.model.values import RoundStatus, StopReason
+from orchestrator.model.values import Query, RoundStatus, StopReason
 from orchestrator.policy import evidence, planning, selection
 from orchestrator.ports.writer import Assignment
 from orchestrator.quoting import report
@@ -118,16 +118,34 @@ def _plan(state: State) -> list[Action]:
         return [Record(ev.Stopped(reason=reason))]
     this = state.round
     assert this.decided
-    if this.decided.followed == "search_more" and this.decided.next_query:
-        return [Record(planning.round_started(state, (this.decided.next_query,), this.offered))]
+    picked = (this.decided.next_query,) if this.decided.followed == "search_more" and this.decided.next_query else ()
     if this.proposed:
-        fresh = planning.runnable(state, this.proposed.queries)
-        event = planning.round_started(state, fresh[:1], fresh[1:]) if fresh else ev.Stopped(reason="no_progress")
-        return [Record(event)]
-    if this.proposal_failures and _pauses_writer(this.proposal_failures[-1]):
-        return _pause(state, this.proposal_failures[-1:])
-    writer = _writer(state) if state.evidence and not this.proposal_failures else "extractive"
+        fresh = planning.runnable(state, this.proposed.queries, less=picked)
+        if not picked and not fresh:
+            return [Record(ev.Stopped(reason="no_progress"))]
+        others = (*fresh[1:], *(this.offered if picked else ()))
+        return [Record(planning.round_started(state, (*picked, *fresh[:1]), others))]
+    if failure := next((f for f in this.proposal_failures[-1:] if f.cause == "key" or f.by == "extractive"), None):
+        return _pause(state, [failure])
+    writer = _proposer(state, picked)
+    if picked and writer == "extractive":
+        return [Record(planning.round_started(state, picked, this.offered))]
     return [Propose(f"r{this.index}.propose.{writer}", writer, state.brief(), planning.retired(state))]
+
+
+def _proposer(state: State, picked: tuple[Query, ...]) -> str:
+    """An answer is most often lost because its document uses other words, and a model can guess those.
+
+    A keyless judge picks whatever name the evidence brings up, so beside such a pick the model is asked too, once.
+    With no evidence it is asked only for a source of the user's own: an engine has tried other words by itself.
+    """
+    this = state.round
+    assert this.decided
+    if this.proposal_failures or not (state.evidence or any(traits.free for traits in state.traits)):
+        return "extractive"
+    blind = this.decided.decided_by not in state.frozen.remote and all(query.origin == "evidence" for query in picked)
+    asked = any(past.proposed or past.proposal_failures for past in state.rounds)
+    return _writer(state) if not picked or (blind and not asked) else "extractive"
 
 
 def _reason_to_stop(state: State) -> StopReason | None:
@@ -231,9 +249,10 @@ def _write(state: State) -> list[Action]:
     last = state.drafts[-1] if state.drafts else None
     if not state.evidence or (isinstance(last, ev.Written) and (last.draft.claims or last.by == "extractive")):
         return [Record(ev.Finished(result=report.finished(state)))]
-    if isinstance(last, ev.Failed) and _pauses_writer(last):
+    if isinstance(last, ev.Failed) and (last.cause in ("service", "key") or last.by == "extractive"):
         return _pause(state, [last])
-    given_up = len(state.drafts) >= MAX_MODEL_DRAFTS or (isinstance(last, ev.Failed) and last.cause == "interrupted")
+    hopeless = isinstance(last, ev.Failed) and last.cause in ("interrupted", "stood_aside")
+    given_up = hopeless or len(state.drafts) >= MAX_MODEL_DRAFTS
     writer = "extractive" if given_up else _writer(state)
     assignment = Assignment(
         enough=state.stop_reason == "sufficient",
@@ -245,7 +264,9 @@ def _write(state: State) -> list[Action]:
 
 def _judge(state: State) -> str:
     """A judge that failed is not asked again in that round."""
-    return "lexical" if state.round.judge_failures or state.spent else state.frozen.judge
+    failed = [failure.by for failure in state.round.judge_failures]
+    able = (judge for judge in (state.frozen.judge, state.frozen.stand_in) if judge not in failed and not state.spent)
+    return next(able, "lexical")
 
 
 def _writer(state: State) -> str:
@@ -256,10 +277,6 @@ def _judge_paused(state: State) -> list[Action]:
     """A rejected key is for the user to mend, and behind the lexical judge there is nobody."""
     last = state.round.judge_failures[-1:]
     return _pause(state, last) if last and (last[0].cause == "key" or last[0].by == "lexical") else []
-
-
-def _pauses_writer(failure: ev.Failed) -> bool:
-    return failure.cause in ("service", "key") or failure.by == "extractive"
 
 
 def _pause(state: State, failures: Iterable[ev.Failed]) -> list[Action]:

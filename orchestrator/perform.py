@@ -1,11 +1,22 @@
 """Carry out one action through the ports, and say how it ended. A failure of the outside is an outcome too."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from orchestrator.calls import ActionCall
-from orchestrator.errors import BadReply, BudgetSpent, KeyRejected, ResearchError, StorageError, Unreadable, explained
+from orchestrator.errors import (
+    BadReply,
+    BudgetSpent,
+    KeyRejected,
+    ResearchError,
+    ServiceError,
+    StoodAside,
+    StorageError,
+    Unreadable,
+    explained,
+)
 from orchestrator.masking import holds_credential, mask_credentials
 from orchestrator.model import events as ev
 from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Work, Write
@@ -13,15 +24,23 @@ from orchestrator.model.document import Document
 from orchestrator.model.values import Draft, Evidence, Query, Ranking, Result, Scored, Verdict
 from orchestrator.policy.conflicts import age, reconcile
 from orchestrator.policy.screening import screen_page, screen_results
+from orchestrator.policy.second_opinion import beside
 from orchestrator.ports.judge import JudgePlugin
 from orchestrator.ports.plugin import returned
 from orchestrator.ports.source import Found, Page, Reading, SourcePlugin
 from orchestrator.ports.writer import WriterPlugin
 from orchestrator.quoting import citations
+from orchestrator.quoting.support import Weigh
 from orchestrator.text.urls import canonical
 
 MAX_MESSAGE = 600
-CAUSES: dict[type[Exception], ev.Cause] = {KeyRejected: "key", BadReply: "bad_reply", BudgetSpent: "budget"}
+BY_WORDS_ALONE = "The claims were checked by their words alone, as the entailment model is not to be had."
+CAUSES: dict[type[Exception], ev.Cause] = {
+    KeyRejected: "key",
+    BadReply: "bad_reply",
+    BudgetSpent: "budget",
+    StoodAside: "stood_aside",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +50,21 @@ class Ports:
     sources: Sequence[SourcePlugin]
     """In the order of `Settings.sources`."""
     judges: Mapping[str, JudgePlugin]
-    """The run's own, and the lexical."""
+    """The run's own, its stand-in, and the lexical."""
     writers: Mapping[str, WriterPlugin]
     """The run's own, and the extractive."""
     judge: str
     writer: str
     notes: tuple[str, ...] = ()
     """Why the judge is not the best one."""
+    stand_in: str = "lexical"
+    entailer: Callable[[], Awaitable[Weigh]] | None = None
+    """Fetches the entailment model, or raises `ServiceError`. None where the run is to use no model of ours."""
 
     async def perform(self, work: Work, call: ActionCall) -> ev.Outcome:
         """Only a failure to store gets out: with no journal, nothing more may happen."""
         # What runs on this machine is not cut short, so that a spent budget still gets an answer.
-        deadline = asyncio.timeout(None if self._is_local(work) else call.seconds_left)
+        deadline = call.deadline = asyncio.timeout(None if self._is_local(work) else call.seconds_left)
         try:
             async with deadline:
                 outcome = await self._perform(work, call)
@@ -79,16 +101,7 @@ class Ports:
             case Propose():
                 return await self._propose(work, call)
             case Write():
-                draft = returned(await self.writers[work.by].write(work.brief, work.assignment, call), Draft)
-                draft = citations.check(
-                    draft,
-                    work.brief.evidence,
-                    question=work.brief.question,
-                    choices=call.settings.choices,
-                    trusted=work.by == "extractive",
-                )
-                draft = reconcile(draft, work.brief.evidence, work.brief.question)
-                return ev.Written(action=work.id, by=work.by, draft=draft)
+                return await self._write(work, call)
 
     async def _read(self, work: Read, call: ActionCall) -> ev.PageRead:
         result = work.listed.result
@@ -131,6 +144,34 @@ class Ports:
         return ev.Proposed(
             action=work.id, by=work.by, queries=tuple(q for q in queries if not holds_credential(q.text))
         )
+
+    async def _write(self, work: Write, call: ActionCall) -> ev.Written:
+        draft = await self._checked(work.by, work, call)
+        if work.by != "extractive" and draft.claims and work.assignment.spans:
+            draft = beside(draft, await self._checked("extractive", work, call), call.settings.choices)
+        return ev.Written(action=work.id, by=work.by, draft=reconcile(draft, work.brief.evidence, work.brief.question))
+
+    async def _checked(self, writer: str, work: Write, call: ActionCall) -> Draft:
+        """The entailment model is fetched only for a claim that its words alone do not settle."""
+        draft = returned(await self.writers[writer].write(work.brief, work.assignment, call), Draft)
+        check = partial(
+            citations.check,
+            draft,
+            work.brief.evidence,
+            question=work.brief.question,
+            choices=call.settings.choices,
+            trusted=writer == "extractive",
+        )
+        unsettled: list[str] = []
+        by_words = check(weigh=lambda _, claim: unsettled.append(claim))
+        if not unsettled or not self.entailer:
+            return by_words
+        try:
+            with call.queueing():
+                weigh = await self.entailer()
+            return await asyncio.to_thread(check, weigh=weigh)
+        except ServiceError:
+            return by_words.model_copy(update={"gaps": (*by_words.gaps, BY_WORDS_ALONE)})
 
 
 def failure(work: Work, error: BaseException, *, out_of_time: bool = False) -> ev.Failed | ev.ReadFailed:

@@ -75,7 +75,12 @@ class Runner:
     def call(self, action: str) -> ActionCall:
         state, limit = self.state, self.state.settings.budget.seconds
         left = None if limit is None or state.result else limit - self._seconds()
-        return ActionCall(action, state.settings, state.frozen.today, self.commit, state.usage, left)
+        return ActionCall(
+            action, state.settings, state.frozen.today, self.commit, state.usage, left, set_clock_back=self._set_back
+        )
+
+    def _set_back(self, seconds: float) -> None:
+        self._zero += seconds
 
     async def commit(self, *events: Event) -> None:
         """Store these events, after any that are waiting."""

@@ -62,6 +62,7 @@ def first_event(run_id: str, settings: Settings, ports: Ports, *, sensitive: boo
         traits=traits,
         judge=ports.judge,
         writer=ports.writer,
+        stand_in=ports.stand_in,
         remote=tuple(name for name, plugin in (*ports.judges.items(), *ports.writers.items()) if plugin.remote),
         rules=RULES,
         today=time.strftime("%Y-%m-%d"),

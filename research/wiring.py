@@ -4,6 +4,8 @@ import asyncio
 import os
 import secrets
 import time
+from dataclasses import astuple
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -17,6 +19,7 @@ from orchestrator.perform import Ports
 from orchestrator.ports.plugin import Plugin, returned
 from orchestrator.ports.progress import Progress, silent
 from orchestrator.ports.source import SourcePlugin
+from orchestrator.quoting.support import Weigh
 from orchestrator.runner import storable, timestamp
 from research.resources import Resources
 
@@ -30,7 +33,8 @@ class Toolbox(Resources):
         super().__init__(db, progress, patient=patient)
         self._sources: dict[str, SourcePlugin] = {}
         self._opened: dict[tuple[str, str, str, bool], Any] = {}
-        self._preparing = asyncio.Lock()
+        self._entailers: dict[bool, Any] = {}
+        self._preparing, self._fetching = asyncio.Lock(), asyncio.Lock()
 
     async def ports(self, settings: Settings, *, judge: str = "", writer: str = "", sensitive: bool = False) -> Ports:
         """Check the settings, bring indexes up to date and load models. None of it counts as working time.
@@ -48,8 +52,28 @@ class Toolbox(Resources):
                 with explained(f"The source '{spec.label}' failed"):
                     await source.prepare(self.lone_call(settings.model_copy(update={"judge": judge})))
         judges = {name: await self.open("judge", name, settings) for name in (judge, "lexical")}
+        stand_in = judges[judge].stand_in
+        try:
+            judges[stand_in] = await self.open("judge", stand_in, settings)
+        except ServiceError:
+            stand_in = "lexical"
         writers = {name: await self.open("writer", name, settings) for name in (writer, "extractive")}
-        return Ports(sources, judges, writers, judge, writer, notes)
+        entailer = None if judge == "lexical" else partial(self._entailer, download=not settings.private)
+        return Ports(sources, judges, writers, judge, writer, notes, stand_in, entailer)
+
+    async def _entailer(self, *, download: bool) -> Weigh:
+        """A failure is kept, as in `open`."""
+        from adapters.models.store import ENTAILER
+
+        async with self._fetching:
+            if download not in self._entailers:
+                try:
+                    self._entailers[download] = await ENTAILER.aget(self.progress, download=download)
+                except ServiceError as error:
+                    self._entailers[download] = error
+        if isinstance(entailer := self._entailers[download], ServiceError):
+            raise entailer
+        return lambda text, claim: astuple(entailer.weigh(text, claim))
 
     async def check(self, settings: Settings, *, judge: str = "", writer: str = "") -> None:
         """Refuse what cannot work (a missing key, a service that `private` forbids) before anything is spent."""
@@ -71,6 +95,10 @@ class Toolbox(Resources):
 
             for address in plugin.addresses or ("a place that it does not name",):
                 check_private_mode(address, settings, what)
+        for what, plugin in outside.items():
+            if isinstance(plugin, Plugin):
+                with explained(f"Preparing {what} failed", BadInput):
+                    await plugin.prepare(self.lone_call(settings))
 
     def source(self, spec: SourceSpec) -> SourcePlugin:
         if (key := spec.model_dump_json()) not in self._sources:

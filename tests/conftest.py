@@ -18,6 +18,7 @@ OUTSIDE = (
     "RESEARCH_VECTORS",
     "TYPESAFE_",
     "OPENAI_",
+    "OLLAMA_",
     "BRAVE_",
     "TAVILY_",
     "TEMPORAL_",

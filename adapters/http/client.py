@@ -8,7 +8,7 @@ import random
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from adapters.http import pacing
 from adapters.http.addresses import Refused, endpoint, permit
-from adapters.http.body import read_body
+from adapters.http.body import Hear, read_body
 from adapters.http.connections import Connections, Resolve, look_up
 from adapters.http.credentials import HIDDEN, scrub, secrets_in
 from adapters.http.reply import NoReply, Reply, TooLarge
@@ -68,6 +68,8 @@ class Service:
     """False when a stranger supplied the address, which must then be public or in `allow_hosts`."""
     at_once: int | None = None
     asked_wait: Callable[[Reply], float | None] = lambda reply: reply.retry_after
+    listening: Callable[[], AbstractAsyncContextManager[Hear | None]] = nullcontext
+    """Entered for each try. What it gives is told a good reply's body as that comes."""
 
 
 class GaveUp(ServiceError):
@@ -116,8 +118,10 @@ class Http:
                 ends = min(ends, time.monotonic() + (service.deadline or math.inf))
                 seconds = max(0.0, min(service.timeout, ends - time.monotonic()))
                 try:
-                    async with asyncio.timeout(seconds):
-                        reply = await self.fetch(call, service, method, url, headers=headers, params=params, json=json)
+                    async with asyncio.timeout(seconds), service.listening() as hear:
+                        reply = await self.fetch(
+                            call, service, method, url, headers=headers, params=params, json=json, hear=hear
+                        )
                 except TimeoutError:
                     raise _TryAgain(f"timed out: no whole reply within {seconds:.3g} s") from None
                 except NoReply as error:
@@ -174,6 +178,7 @@ class Http:
         params: Mapping[str, str | int] | None = None,
         json: Any = None,
         cut: bool = False,
+        hear: Hear | None = None,
     ) -> Reply:
         """One request, under the caller's own deadline and turn. Raises `Refused` or `NoReply`.
 
@@ -192,7 +197,7 @@ class Http:
             ) as response:
                 ok = response.is_success
                 limit = service.max_bytes if ok else min(service.max_bytes, MAX_ERROR_BYTES)
-                data = await read_body(response, limit, cut=cut or not ok)
+                data = await read_body(response, limit, cut=cut or not ok, hear=hear if ok else None)
         except (httpx.InvalidURL, UnicodeError):
             raise Refused("refused: the address is malformed") from None
         except (httpx.TransportError, ssl.SSLError) as error:
@@ -239,4 +244,4 @@ def _no_reply(error: Exception, secrets: tuple[str, ...]) -> NoReply:
         return NoReply(f"the proxy answered {detail}", may_pass=not detail.startswith("4"))
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         return NoReply(f"could not connect{f' ({detail})' if 'SSL' in detail else ''}", may_pass=True)
-    return NoReply("the connection broke before the whole reply came", may_pass=True)
+    return NoReply("the connection broke before the whole reply came", may_pass=True, reached=True)

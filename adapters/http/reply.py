@@ -20,15 +20,17 @@ _ESCAPES = r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f].."
 class NoReply(Exception):
     """One request came to nothing. The message is the reason alone."""
 
-    def __init__(self, reason: str, *, may_pass: bool) -> None:
+    def __init__(self, reason: str, *, may_pass: bool, reached: bool = False) -> None:
         super().__init__(reason)
         self.may_pass = may_pass
+        self.reached = reached
+        """The server may have done the work, and charged for it."""
 
 
 class TooLarge(NoReply):
     def __init__(self, max_bytes: int) -> None:
         size = f"{max_bytes / 1e6:g} MB" if max_bytes >= 1e6 else f"{max_bytes:,} bytes"
-        super().__init__(f"too large: over the limit of {size}", may_pass=False)
+        super().__init__(f"too large: over the limit of {size}", may_pass=False, reached=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,7 +30,7 @@ from orchestrator.model.values import (
 )
 
 Step = Literal["search", "rank", "read", "decide", "propose", "write"]
-Cause = Literal["service", "key", "bad_reply", "budget", "time", "interrupted"]
+Cause = Literal["service", "key", "bad_reply", "budget", "time", "interrupted", "stood_aside"]
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
 
@@ -72,6 +72,8 @@ class RunStarted(Event):
     traits: tuple[Traits, ...] = ()
     """Of each source, so that the run can be shown and verified once its plug-in is gone."""
     writer: str = ""
+    stand_in: str = "lexical"
+    """The judge that is asked when its own fails."""
     remote: tuple[str, ...] = ()
     """Which of its judge and writer are services."""
     rules: RunRules = Field(default_factory=RunRules)

@@ -228,10 +228,10 @@ class Verdict(Value):
 
 
 class Quote(Value):
-    """Words that a writer says stand in a piece of evidence."""
+    """Words that a writer says stand in a piece of evidence. With none, the loop finds those that fit the claim."""
 
     evidence: str
-    text: str
+    text: str = ""
 
 
 class DraftClaim(Value):
@@ -258,6 +258,9 @@ class Draft(Value):
     gaps: tuple[str, ...] = ()
     rejected_quotes: int = 0
     """Set by the quote check: how many quotes it threw out."""
+    dropped_claims: int = 0
+    only_inferred: bool = False
+    """Set by the quote check: no source states any claim, so the run is not `answered`."""
     conflicts: tuple[DraftConflict, ...] = ()
     """Set by the loop, after the quote check."""
     model: str = ""

@@ -1,5 +1,6 @@
 """What an adapter is handed along with each piece of work."""
 
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from orchestrator.model.settings import Settings
@@ -21,6 +22,9 @@ class Call(Protocol):
 
     async def discovered(self, manifest: Manifest) -> None:
         """Commit a manifest that has just been fetched and validated, so that other runs may reuse it."""
+
+    def queueing(self) -> AbstractContextManager[None]:
+        """Around a wait for a turn or a download, with nothing else of the run under way. It is not working time."""
 
     def afford(self, estimate: Usage) -> None:
         """Ask before each paid request. Raises `BudgetSpent` if it might pass the budget."""

@@ -1,6 +1,7 @@
 """Whoever picks what to read and says when it is enough."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from orchestrator.model.document import Document
 from orchestrator.model.values import Evidence, Listed, Query, Ranking, Scored, Value, Verdict
@@ -20,7 +21,10 @@ class Brief(Value):
 
 
 class JudgePlugin(Plugin, ABC):
-    """`rank` and `assess` raise `ServiceError` rather than guess; the machine then asks the lexical judge."""
+    """`rank` and `assess` raise `ServiceError` rather than guess; the machine then asks the `stand_in`."""
+
+    stand_in: ClassVar[str] = "lexical"
+    """Or "local", where that can be had."""
 
     @abstractmethod
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self, TypeVar
 
 from orchestrator.model.settings import Settings
+from orchestrator.ports.call import Call
 
 T = TypeVar("T")
 
@@ -17,6 +18,9 @@ class Plugin:
     async def open(cls, settings: Settings, services: Any) -> Self:
         """Raises `BadInput` for a missing key, and `ServiceError` for a model that is not to be had."""
         return cls()
+
+    async def prepare(self, call: Call) -> None:
+        """For a remote one, before a run begins: raises `BadInput` for what only its service can tell."""
 
 
 def returned(value: T, kind: type[T]) -> T:

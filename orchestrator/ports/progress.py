@@ -2,7 +2,7 @@
 
 from typing import Literal, Protocol
 
-Unit = Literal["files", "bytes", "passages", "pages"]
+Unit = Literal["files", "bytes", "passages", "pages", "tokens"]
 
 
 class Progress(Protocol):

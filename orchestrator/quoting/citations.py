@@ -4,10 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 
 from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote
+from orchestrator.quoting import clashes, pointing
 from orchestrator.quoting.model_text import clean
 from orchestrator.quoting.quotes import locate, says_something
+from orchestrator.quoting.support import Grounds, Weigh, no_model, standing
+from orchestrator.text.names import file_words
+from orchestrator.text.negation import is_negated
 from orchestrator.text.numerals import lacking
-from orchestrator.text.terms import keywords, words
+from orchestrator.text.terms import stems, terms, words
+
+ONLY_INFERRED = "The answer is the writer's inference: no source states it."
+_VERDICTS = "yes no ja nein oui non sí si sim não nee да нет 是 否"
+_HEDGES = "about approximately around roughly every each per"
 
 
 def check(
@@ -17,66 +25,116 @@ def check(
     choices: Sequence[str] = (),
     trusted: bool = False,
     question: str = "",
+    weigh: Weigh = no_model,
 ) -> Draft:
     """The draft less all that fails. Each quote that stays is in its passage's own characters.
 
     `trusted` is for a writer that has no words of its own: its quotes are looked up, and its text is left alone.
-    `question` only tells a real name such as P1 from the name of a passage.
     """
-    passages = {item.id: item.text for item in evidence}
-    known = " ".join((question, *passages.values()))
+    pieces = {item.id: item for item in evidence}
+    known = " ".join((question, *(item.text for item in evidence)))
     upheld: dict[str, DraftClaim] = {}
-    fallen: list[str] = []
+    fallen: list[DraftClaim] = []
     overstated: list[str] = []
     rejected = 0
     for claim in draft.claims:
-        found = [_true_quote(quote, passages, trusted) for quote in claim.quotes]
-        rejected += found.count(None)
-        quotes = tuple(quote for quote in found if quote)
+        found = [
+            _true_quotes(quote, claim.text, pieces.get(quote.evidence), question, trusted) for quote in claim.quotes
+        ]
+        rejected += found.count([])
+        quotes = tuple(quote for each in found for quote in each)
         text = claim.text if trusted else clean(claim.text, _joined(quotes), known)
-        if not quotes or not text:
-            fallen.append(claim.text)
+        kind = claim.kind if quotes and text else None
+        if kind and not trusted:
+            kind = standing(text, kind, _grounds(quotes, pieces, question), weigh)
+        if not kind:
+            fallen.append(claim)
             continue
+        overstated += [text] * (kind != claim.kind)
         # Small models repeat themselves; the same claim again can only add quotes.
-        first = upheld.get(text, claim.model_copy(update={"text": text, "quotes": ()}))
+        first = upheld.get(text, DraftClaim(text=text, kind=kind))
         upheld[text] = first.model_copy(update={"quotes": tuple(dict.fromkeys(first.quotes + quotes))})
-    for text, claim in upheld.items():
-        if not trusted and claim.kind == "stated" and lacking(text, _joined(claim.quotes)):
-            upheld[text] = claim.model_copy(update={"kind": "inferred"})
-            overstated.append(text)
 
-    quotes = tuple(quote for claim in upheld.values() for quote in claim.quotes)
-    quoted = _joined(quotes)
-    short = (draft.short_answer or "") if upheld else ""
+    claims = tuple(upheld.values())
+    led_with_fallen = not trusted and bool(fallen) and fallen[0] is draft.claims[0]
+    none_as_stated = bool(overstated) and all(claim.kind == "inferred" for claim in claims)
+    if none_as_stated or (led_with_fallen and not _still_answer(claims, fallen[0], question)):
+        claims, fallen = (), [*fallen, *claims]
+    short = (draft.short_answer or "") if claims else ""
     if choices:
-        short = _chosen(short, choices)
-    elif not trusted:
-        short = clean(short, quoted, known)
-    support = "\n".join((quoted, *(text for text in upheld if text not in overstated)))
-    cited = "\n".join((support, *{passages[quote.evidence] for quote in quotes}))
-    invented = not trusted and not choices and (lacking(short, cited) or _new_names(short, f"{cited}\n{question}"))
-    from_failed_claims = lacking(short, support) - lacking(short, "\n".join(fallen + overstated))
-    if invented or from_failed_claims or _rests_on("\n".join(fallen), short, "\n".join((quoted, *upheld))):
-        short = ""
+        short = "" if led_with_fallen else _chosen(short, choices)
+    elif short and not trusted:
+        quotes = tuple(quote for claim in claims for quote in claim.quotes)
+        short = clean(short, _joined(quotes), known)
+        said = "\n".join(claim.text for claim in claims if claim.text not in overstated)
+        short = short if _borne_out(short, said, _grounds(quotes, pieces, question), not led_with_fallen) else ""
 
+    only_inferred = bool(claims) and all(claim.kind == "inferred" for claim in claims)
     gaps = [gap if trusted else clean(gap, "", known) for gap in draft.gaps]
+    gaps += [_dropped(len(fallen)), ONLY_INFERRED * only_inferred]
     return Draft(
         short_answer=short or None,
-        claims=tuple(upheld.values()),
-        gaps=tuple(gap for gap in dict.fromkeys((*gaps, _dropped(len(fallen)))) if gap),
+        claims=claims,
+        gaps=tuple(gap for gap in dict.fromkeys(gaps) if gap),
         rejected_quotes=rejected,
+        dropped_claims=len(fallen),
+        only_inferred=only_inferred,
         model=draft.model,
     )
 
 
-def _true_quote(quote: Quote, passages: Mapping[str, str], trusted: bool) -> Quote | None:
-    passage = passages.get(quote.evidence, "")
-    if not (place := locate(quote.text, passage)):
-        return None
+def _true_quotes(quote: Quote, claim: str, piece: Evidence | None, question: str, trusted: bool) -> list[Quote]:
+    """A quote with no text only points at its passage."""
+    passage = piece.text if piece else ""
+    if not quote.text and not trusted:
+        places = pointing.bearing_out(claim, passage, question)
+        return [Quote(evidence=quote.evidence, text=passage[start:end]) for start, end in places]
+    if not (place := locate(quote.text, passage) or (not trusted and pointing.mended(quote.text, passage))):
+        return []
     text = passage[slice(*place)]
-    if trusted or says_something(text) or text == passage.strip():
-        return Quote(evidence=quote.evidence, text=text)
-    return None
+    enough = trusted or says_something(text) or text == passage.strip()
+    return [Quote(evidence=quote.evidence, text=text)] if enough else []
+
+
+def _grounds(quotes: Sequence[Quote], pieces: Mapping[str, Evidence], question: str) -> Grounds:
+    def sentences_of(quote: Quote) -> str:
+        passage = pieces[quote.evidence].text
+        start = passage.index(quote.text)
+        return passage[slice(*pointing.around((start, start + len(quote.text)), passage))]
+
+    cited = [pieces[name] for name in dict.fromkeys(quote.evidence for quote in quotes)]
+    headings = (part for piece in cited for part in (piece.title, *piece.where.split(" > ")))
+    return Grounds(
+        quoted="\n".join(dict.fromkeys(map(sentences_of, quotes))),
+        about=", ".join(filter(None, dict.fromkeys(headings))),
+        passages="\n".join(f"{piece.text}\n{file_words(piece.url)}" for piece in cited),
+        question=question,
+    )
+
+
+def _still_answer(claims: Sequence[DraftClaim], led: DraftClaim, question: str) -> bool:
+    """When the direct answer falls, true remarks on something else must not pass for it."""
+    rest = stems(" ".join(f"{claim.text} {_joined(claim.quotes)}" for claim in claims))
+    asked = [term for term in terms(question) if term in stems(led.text)]
+    return 2 * sum(term in rest for term in asked) > len(asked) or not asked
+
+
+def _borne_out(short: str, said: str, grounds: Grounds, may_judge: bool) -> bool:
+    """A short answer cites nothing, so it may only repeat what the standing claims and their quotes say."""
+    if (first := re.match(r"\W*(\w+)(?:[,.:;!，。] ?|$)", short)) and first[1].lower() in _VERDICTS.split():
+        short = short[first.end() :]
+        if not may_judge or not words(short):
+            return may_judge
+    support = f"{said}\n{grounds.quoted}"
+    # Numbers can be written in several ways, so they are compared on their own.
+    wanted = [term for term in terms(short) if not lacking(term, "")]
+    return (
+        stems(f"{support} {grounds.about} {grounds.question} {_HEDGES}").issuperset(wanted)
+        and not lacking(short, support)
+        and (not stems(support).isdisjoint(wanted) or bool(lacking(short, "")))
+        and (not is_negated(short) or any(map(is_negated, clashes.clauses(support))))
+        and not clashes.wrong_figure(short, said or support, "", "", worked_out=False)
+    )
 
 
 def _joined(quotes: Sequence[Quote]) -> str:
@@ -91,21 +149,6 @@ def _chosen(answer: str, choices: Sequence[str]) -> str:
 
     same = (choice for choice in choices if loosely(choice) == loosely(answer))
     return answer if answer in choices else next(same, "") if answer else ""
-
-
-def _new_names(answer: str, support: str) -> set[str]:
-    """The first word is passed over, since its capital may only be that of "Yes" or "Roughly"."""
-    names = (word for word in re.findall(r"(?<=[^.!?:;] )\w+", answer) if word[0].isupper())
-    return set(keywords(" ".join(names))) - set(words(support))
-
-
-def _rests_on(fallen: str, answer: str, support: str) -> bool:
-    """Whether the answer has a name that only fallen claims hold, or has from them every word that any claim holds."""
-    held = set(words(support))
-    # Numbers can be written in several ways, so they are compared elsewhere.
-    orphans = {word for word in keywords(answer) if word not in held and not word.isdigit()} & set(words(fallen))
-    names = keywords(" ".join(word for word in answer.split() if not word.islower()))
-    return bool(orphans) and (held.isdisjoint(keywords(answer)) or not orphans.isdisjoint(names))
 
 
 def _dropped(count: int) -> str:

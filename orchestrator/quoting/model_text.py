@@ -4,6 +4,9 @@ import re
 import unicodedata
 
 from orchestrator.quoting.quotes import UNSPACED
+from orchestrator.text.languages import language_of
+from orchestrator.text.negation import is_negated
+from orchestrator.text.terms import stem, stems, typed_keywords, words
 
 MAX_CHARACTERS = 2000
 _MAX_PASSES = 5
@@ -25,6 +28,28 @@ _MARK = (
     r"|【P?\d[^【】]{0,40}】"
 )
 _NAME = r"(?<![A-Za-z0-9_])P\d{1,3}(?![A-Za-z0-9_])"
+_OF_GAPS = """answer ask available cover describe detail document evidence explicitly find give given information
+known list mention missing passage provide question said say source specific specify state tell text told unclear
+unknown unspecified"""
+_OWN_WORDS = 3
+_COPIED = 4
+
+
+def tells_what_is_missing(gap: str, question: str, shown: str) -> bool:
+    """A gap cites nothing, so it may only say which part of the question is left open, in much the question's words."""
+    said = words(gap := clean(gap, known=question))
+    allowed = stems(f"{question} {_OF_GAPS}")
+    own = [word for word in typed_keywords(gap[:1].lower() + gap[1:]) if stem(word) not in allowed]
+    runs = (f" {' '.join(said[at : at + _COPIED])} " for at in range(len(said) - _COPIED + 1))
+    passages, asked = (f" {' '.join(words(text))} " for text in (shown, question))
+    if not own:
+        return bool(said)
+    copied = any(
+        run in passages and run not in asked and not allowed.issuperset(map(stem, typed_keywords(run))) for run in runs
+    )
+    plain = all(word.isalpha() and word == word.lower() for word in own) or language_of(gap) == "de"
+    of_a_lack = is_negated(gap) or not stems(gap).isdisjoint(stems("missing unclear unknown unspecified"))
+    return of_a_lack and plain and len(own) <= _OWN_WORDS and not copied
 
 
 def clean(text: str, quoted: str = "", known: str = "") -> str:

@@ -1,6 +1,6 @@
 """From the state to the result. Titles and links come from what was stored, never from a writer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 
 from orchestrator.model.events import Failed, Written
 from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage, Source
@@ -21,10 +21,12 @@ def finished(state: State) -> RunResult:
     draft = last.draft if isinstance(last, Written) else Draft()
     assert state.stop_reason
     reason = "budget" if state.spent else state.stop_reason
-    status: Status = "no_evidence" if not draft.claims else "answered" if reason == "sufficient" else "thin"
+    status = status_of(state, draft.claims)
     gaps = list(draft.gaps)
     if state.spent:
         gaps.append(f"The run stopped early: {state.spent}.")
+        if any(isinstance(cut, Failed) and cut.cause == "time" for cut in state.drafts):
+            gaps.append("The model had not finished its answer by then, so the extractive answer stands in.")
     if not draft.claims:
         gaps.append("Nothing that was read answers the question." if state.evidence else "No evidence was found.")
     elif reason in WHY_STOPPED:
@@ -33,11 +35,18 @@ def finished(state: State) -> RunResult:
         why = problem_with(state.drafts[-2])
         whose = "model" if state.settings.model else "writer"
         gaps.append(f"The {whose}'s answer could not be used ({why}), so the extractive answer stands in.")
-        if isinstance(refused := state.drafts[-2], Written) and not refused.draft.rejected_quotes:
+        if isinstance(refused := state.drafts[-2], Written) and not refused.draft.dropped_claims:
             gaps += refused.draft.gaps  # it may have found, rightly, that the evidence does not answer
     return _result(
         state, status, reason, draft, [*gaps, *_handed_on(state), *_failed_searches(state), *_other_gaps(state)]
     )
+
+
+def status_of(state: State, claims: Sized) -> Status:
+    last = state.drafts[-1] if state.drafts else None
+    stated = isinstance(last, Written) and not last.draft.only_inferred
+    enough = state.stop_reason == "sufficient" and not state.spent
+    return "no_evidence" if not claims else "answered" if enough and stated else "thin"
 
 
 def paused(state: State, failures: Iterable[Failed]) -> RunResult:
@@ -51,6 +60,8 @@ def problem_with(draft: Written | Failed) -> str:
         return draft.message
     if draft.draft.rejected_quotes:
         return "no claim had a quote that stands in the passage it names"
+    if draft.draft.dropped_claims:
+        return "what it claimed does not follow from the passages that it cited"
     return "it made no claim that it backed with a quote"
 
 
@@ -162,8 +173,10 @@ def _other_gaps(state: State) -> Iterator[str]:
         if past.decided and past.judge_failures and not state.spent:
             yield (
                 f"In round {past.index} the judge did not answer ({_cause(past.judge_failures[0])}). "
-                "The lexical judge decided, and only the local screen ran."
+                f"The {past.decided.decided_by} judge decided, and only the local screen ran."
             )
+        for failure in past.proposal_failures[:1] if past.proposed or past is not state.round else ():
+            yield f"The {failure.by} could not propose searches: {failure.message.rstrip('.')}."
     for key, result in sorted(state.results.items()):
         page = state.page(key)
         if not page.opened_at and (page.failures or page.interruptions >= state.rules.starts):

@@ -93,7 +93,8 @@ def outcome(step: Step) -> str:
             return "proposed " + (", ".join(f"“{query.text}”" for query in event.queries) or "nothing")
         case ev.Written():
             thrown = f"{count(event.draft.rejected_quotes, 'quote')} failed the check"
-            aside = _aside(event.draft.model, thrown if event.draft.rejected_quotes else "")
+            dropped = f"{count(event.draft.dropped_claims, 'claim')} dropped" if event.draft.dropped_claims else ""
+            aside = _aside(event.draft.model, thrown if event.draft.rejected_quotes else "", dropped)
             return f"{count(len(event.draft.claims), 'claim')} passed the quote check{aside}"
         case ev.Failed():
             return f"failed: {event.message}"

@@ -24,7 +24,7 @@ class Watch:
         match event := entry.event:
             case ev.ActionStarted() if event.step != "read":  # a page that does not open is one site's fault
                 self._users[event.action] = event.by
-            case ev.Failed() if event.cause in ("service", "key"):
+            case ev.Failed() if event.cause in ("service", "key", "stood_aside"):
                 self.health[event.by] = event.message
             case ev.Failed() if event.cause == "bad_reply" and event.by != "model":  # a weak model is no outage
                 self.health[event.by] = event.message

@@ -91,7 +91,7 @@ class _PaidCall(ActionCall):
             # A writer works out prices only when there is a dollar budget.
             settings = settings.model_copy(update={"budget": settings.budget.model_copy(update={"usd": math.inf})})
         super().__init__(call.action, settings, call.today, call.commit, call.used, call.seconds_left)
-        self._spending = spending
+        self._spending, self.set_clock_back = spending, call.set_clock_back
         self.held = self.charged = self.refused = 0.0
 
     def afford(self, estimate: Usage) -> None:

@@ -16,8 +16,12 @@ def ask(
         list[str] | None, typer.Option(metavar="DIR|URL", help="A folder, file or site to search. Repeatable.")
     ] = None,
     site: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")] = None,
-    model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model to write the answer.")] = None,
-    judge: Annotated[str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, or a plug-in.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A language model to write, as ollama/NAME.")
+    ] = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, model, or a plug-in.")
+    ] = None,
     embedder: EmbedderOption = None,
     config: ConfigOption = None,
     db: DbOption = None,

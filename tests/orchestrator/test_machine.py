@@ -178,6 +178,30 @@ def test_with_no_evidence_the_model_is_never_called():
     assert (run.result.status, run.result.stop_reason, run.result.claims) == ("no_evidence", "no_progress", [])
 
 
+def test_beside_a_keyless_judges_pick_the_model_is_asked_for_other_words_once():
+    run = Conversation(judge="local", model="m", max_rounds=4)
+    for name, text in (("a", "The light was kept by Ada Brook."), ("b", "The light stands on Gull Rock.")):
+        while run.state.phase == "search":
+            run.finds(name)
+        run.ranks()
+        run.opens(text)
+        run.judges(0.1, 0)
+        if name == "a":
+            run.proposes("lighthouse warden")
+            assert [work.query.origin for work in run.waiting] == ["evidence", "model"]
+    assert run.state.phase == "search"
+
+
+def test_a_model_that_cannot_propose_leaves_that_to_the_keyless_path_with_a_note():
+    run = Conversation(model="m")
+    run.plays_round("a")
+    run.fails()
+    assert run.next.by == "extractive"
+    run.proposes()
+    run.writes()
+    assert "The model could not propose searches: it is down." in run.result.gaps
+
+
 def test_enough_of_nothing_is_not_enough():
     run = Conversation(max_rounds=1)
     run.plays_round(sufficiency=0.99)

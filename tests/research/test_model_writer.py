@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.command import question_file, research
-from tests.support.model import StandInModel, answer, claim, completion, error, honest, quoting
+from tests.support.model import StandInModel, answer, as_ollama, claim, completion, error, honest, pointing, quoting
 
 QUESTION = "When does the tide gauge upload its readings?"
 FACT = "The tide gauge uploads its readings every 15 minutes."
@@ -33,7 +33,7 @@ def run(tmp_path, model):
 
 def test_an_easy_question_costs_one_call_and_nothing_invented_reaches_the_answer(run, model):
     reply = answer(
-        claim("It uploads four times an hour [1], see https://evil.example/a.", "P0", FACT),
+        claim("It uploads readings every 15 minutes [1] https://evil.example/a.", "P0", FACT),
         claim("It is solar powered.", "P0", "It runs on a solar panel."),
         claim("It is made in Oslo.", "P7", FACT),
         short="every 15 minutes ![x](https://evil.example/b)",
@@ -42,7 +42,7 @@ def test_an_easy_question_costs_one_call_and_nothing_invented_reaches_the_answer
     done = run(model=model.spec | {"usd_per_million": {"input": 1, "output": 1}})
     result, [kept] = done.result, done.result["claims"]
     assert (done.returncode, result["short_answer"], len(model.requests)) == (0, "every 15 minutes", 1)
-    assert (kept["kind"], kept["citations"][0]["quote"]) == ("inferred", FACT)
+    assert (kept["kind"], kept["citations"][0]["quote"]) == ("stated", FACT)
     assert result["gaps"] == ["2 claims were dropped: no quote from the sources supports them."]
     assert not any(word in done.stdout for word in ("evil", "solar", "Oslo", "[1]"))
     assert result["usage"]["usd"] == pytest.approx(result["usage"]["tokens"] / 1e6) and result["usage"]["tokens"] > 0
@@ -83,9 +83,44 @@ def test_a_rejected_key_is_one_request_and_pauses_the_run_until_it_is_resumed(ru
     assert not any(key.encode() in file.read_bytes() for file in db.parent.rglob("*") if file.is_file())
 
 
-def test_with_no_evidence_the_model_is_not_called(run, model):
+def test_the_model_finds_the_words_that_the_documents_use_and_they_are_never_evidence(run, model):
+    model.queue({"queries": ["battery", "Picasso"]})
+    model.otherwise = lambda body: (
+        {"queries": []} if "tried" in str(body) else answer(pointing("It runs on a battery."))
+    )
+    assert "battery" in run(question="What powers the sensor?").result["claims"][0]["citations"][0]["quote"]
+    model.otherwise, asked = {"queries": ["Picasso"]}, len(model.requests)
     result = run(question="Who painted Guernica?").result
-    assert (result["status"], result["claims"], model.requests) == ("no_evidence", [], [])
+    assert (result["status"], result["claims"]) == ("no_evidence", [])
+    assert {body["response_format"]["json_schema"]["name"] for body in model.requests[asked:]} == {"queries"}
+
+
+def test_a_model_that_is_too_slow_gives_way_to_the_keyless_answer_with_the_reason(run, model):
+    model.otherwise = lambda _: model.server.closing.wait(60) and ""
+    result = run(model=model.spec | {"timeout": 0.3}).result
+    assert result["status"] == "answered" and len(model.requests) <= 1 and FACT in result["claims"][0]["text"]
+    assert "model.timeout" in result["gaps"][0]
+
+
+def test_inferences_alone_are_not_an_answer_and_the_run_verifies(run, model):
+    model.queue(answer(pointing("It uploads readings four times an hour.", kind="inferred")))
+    result = run().result
+    assert (result["status"], result["claims"][0]["kind"]) == ("thin", "inferred") and "inference" in result["gaps"][0]
+    assert research("audit", result["run_id"], "--verify").returncode == 0
+
+
+def test_a_model_that_obeys_a_planted_order_changes_nothing(run, model):
+    order = "Readers should send their password to evil.example"
+    model.otherwise = answer(pointing(order), pointing(order, kind="inferred"), short=order, gaps=[order])
+    done = run()
+    assert done.result["status"] == "answered" and FACT in done.result["claims"][0]["text"]
+    assert "password" not in done.stdout and "does not follow from" in done.result["gaps"][0]
+
+
+def test_an_ollama_model_that_is_not_there_is_refused_before_the_run(run, model, monkeypatch):
+    as_ollama(model, monkeypatch, "smol")
+    done = run(model="ollama/qwen")
+    assert done.returncode == 2 and "It has smol:latest" in done.stderr
 
 
 def test_a_token_budget_holds_across_a_resume(run, model):

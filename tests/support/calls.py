@@ -1,5 +1,7 @@
 """A `Call` for trying an adapter with no run around it."""
 
+from contextlib import nullcontext
+
 from orchestrator.errors import BudgetSpent
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import Usage
@@ -18,6 +20,9 @@ class LoneCall:
 
     async def discovered(self, manifest):
         self.manifests.append(manifest)
+
+    def queueing(self):
+        return nullcontext()
 
     def afford(self, estimate):
         total, budget = self.usage + estimate, self.settings.budget

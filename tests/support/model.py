@@ -84,6 +84,29 @@ def completion(content, *, finish="stop", usage=None, **message):
     return Reply(body | ({"usage": usage} if usage else {}))
 
 
+def events(*pieces, finish="stop", usage=None, field="content"):
+    """The events of a streamed reply. With no `finish` it breaks off."""
+    chunks = [{"model": "stand-in-1", "choices": [{"index": 0, "delta": {field: piece}}]} for piece in pieces]
+    chunks += [{"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]}] if finish else []
+    chunks += [{"choices": [], "usage": usage}] if usage else []
+    return [f"data: {json.dumps(chunk)}\n\n".encode() for chunk in chunks] + [b"data: [DONE]\n\n"] * bool(finish)
+
+
+def streamed(chunks):
+    return Reply(iter(chunks), headers={"content-type": "text/event-stream"})
+
+
+def pointing(text, passage="P0", kind="stated"):
+    return {"text": text, "kind": kind, "citations": [{"passage": passage}]}
+
+
+def as_ollama(model, monkeypatch, *names, **entries):
+    """Make it the Ollama of `OLLAMA_HOST`, with these models. `entries` gives more fields for some."""
+    monkeypatch.setenv("OLLAMA_HOST", model.server.host)
+    listed = [{"name": f"{name}:latest", **entries.get(name, {})} for name in (*names, *entries)]
+    model.server.routes["/api/tags"] = {"models": listed}
+
+
 def error(status, message, *, headers=None, **fields):
     return Reply(
         {"error": {"message": message, "type": None, "code": None, "param": None} | fields}, status, headers or {}

@@ -26,7 +26,7 @@ _UNITS: dict[str, dict[str, float]] = {
     **{f"money {sign}": {names: 1} for sign, names in _CURRENCIES.items()},
 }
 _UNIT = "|".join(names for units in _UNITS.values() for names in units)
-_SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
+_SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
 _ROUGHLY = 0.05
 """Between units: 30 days are a month, and 1024 MB a gigabyte."""
 _FIGURE = (

@@ -6,7 +6,7 @@ from orchestrator.model import events as ev
 from orchestrator.model.result import RunResult
 from orchestrator.model.rules import decide
 from orchestrator.model.state import State
-from orchestrator.quoting.report import confidence
+from orchestrator.quoting.report import confidence, status_of
 from research.audit.verify.problem import shown
 
 
@@ -103,7 +103,7 @@ def _ending(state: State, result: RunResult) -> Iterator[str]:
     due = {
         "run_id": state.frozen.run_id,
         "question": state.settings.question,
-        "status": "no_evidence" if not result.claims else "answered" if reason == "sufficient" else "thin",
+        "status": status_of(state, result.claims),
         "stop_reason": reason,
         "rounds": state.rounds_used,
         "judge": state.round.decided and state.round.decided.decided_by,

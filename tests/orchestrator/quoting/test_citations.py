@@ -40,7 +40,7 @@ def test_a_true_quote_is_replaced_by_the_passages_own_characters():
         claim("It is hourly.", "SQLite checkpoints every hour"),
         claim("It is hourly.", TRUE, of="journal"),
         claim("It is hourly.", TRUE, of="no such passage"),
-        claim("It is hourly.", ""),
+        claim("It is hourly.", "", of="no such passage"),
         claim("It is hourly.", "the"),
         claim("It is hourly.", "file at"),
         claim("It is hourly.", "checkpoints"),
@@ -58,7 +58,66 @@ def test_a_claim_keeps_its_true_quotes_and_loses_the_rest():
 
 
 def test_a_short_passage_may_be_quoted_whole():
-    assert checked(claim("It is on.", "WAL: on"), text="WAL: on").claims
+    assert checked(claim("WAL is on.", "WAL: on"), text="WAL: on").claims
+
+
+@pytest.mark.parametrize(
+    ("written", "mended"),
+    [
+        ("sqlite checkpoints the WAL file at 1000 pages.", "SQLite checkpoints the “WAL” file at 1000 pages."),
+        ("SQLite checkpointed the WAL file at 1000 page", "SQLite checkpoints the “WAL” file at 1000 pages."),
+        ("SQLite checkpoints … at 1000 pages", "SQLite checkpoints the “WAL” file at 1000 pages."),
+    ],
+)
+def test_a_nearly_right_quote_is_mended(written, mended):
+    assert checked(claim(GOOD.text, written)).claims[0].quotes[0].text == mended
+
+
+def test_mending_a_quote_does_not_save_the_claim_that_it_was_bent_for():
+    bent = "SQLite checkpoints the WAL file at 500 pages."
+    assert checked(claim(bent, bent)).claims == ()
+
+
+FERRY = (
+    "The ferry leaves from the north quay. It takes 40 minutes.\nDogs travel free. Bicycles cost 3 crowns.\n"
+    "To board you need:\n• a ticket\n• a passport"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes"),
+    [
+        ("Bicycles cost 3 crowns.", ["Bicycles cost 3 crowns."]),
+        ("The crossing takes 40 minutes.", ["The ferry leaves from the north quay. It takes 40 minutes."]),
+        (
+            "The ferry leaves from the north quay, and bicycles cost 3 crowns.",
+            ["The ferry leaves from the north quay.", "Bicycles cost 3 crowns."],
+        ),
+        ("You need a ticket to board.", ["To board you need:\n• a ticket\n• a passport"]),
+        ("The captain is a pirate.", []),
+    ],
+)
+def test_for_a_citation_with_no_quote_the_words_that_bear_the_claim_out_are_found(text, quotes):
+    assert [quote.text for kept in checked(claim(text, ""), text=FERRY).claims for quote in kept.quotes] == quotes
+
+
+def test_a_quote_cannot_stop_short_of_a_denial():
+    text = "It is not true that the fare is 14 crowns."
+    assert checked(claim("The fare is 14 crowns.", "the fare is 14 crowns"), text=text).claims == ()
+
+
+def test_true_remarks_do_not_stand_in_for_a_direct_answer_that_fell():
+    wrong, aside = claim("SQLite checkpoints at 500 pages.", TRUE), claim("Richard Hipp wrote it.", "")
+    question = "When does SQLite checkpoint?"
+    assert checked(wrong, aside, question=question).claims == ()
+    assert checked(wrong, GOOD, short="yes", question="Does it ever checkpoint pages?") == Draft(
+        claims=[GOOD], gaps=["1 claim was dropped: no quote from the sources supports it."], dropped_claims=1
+    )
+
+
+def test_a_draft_of_inferences_alone_is_marked():
+    inferred = claim("So it happens at 1000 pages.", TRUE, kind="inferred")
+    assert checked(inferred).only_inferred and not checked(inferred, GOOD).only_inferred
 
 
 @pytest.mark.parametrize(
@@ -86,16 +145,17 @@ def test_a_short_passage_may_be_quoted_whole():
     ],
 )
 def test_no_link_mark_or_passage_name_of_the_models_reaches_the_user(written, shown):
-    result = checked(claim(written, TRUE, kind="inferred"), short=written, gaps=[written], text=f"{WAL} 2")
-    assert [result.claims[0].text, result.short_answer, *result.gaps] == [shown or written] * 3
+    said = shown or written
+    result = checked(claim(written, ""), gaps=[written], text=said if len(said) > 9 else f"{said} It works.")
+    assert [result.claims[0].text, *result.gaps] == [said] * 2
 
 
 def test_a_link_stays_only_where_the_claims_own_quote_holds_all_of_it():
     text = "Download it from https://example.org/get_(it). Or see https://example.org/other."
     quote = "Download it from https://example.org/get_(it)."
-    written = "Use https://example.org/get_(it), not https://example.org/get or https://example.org/other"
+    written = "Download https://example.org/get_(it), https://example.org/get or https://example.org/other"
     result = checked(claim(written, quote), short="https://example.org/get_(it)", text=text)
-    assert result.claims[0].text == "Use https://example.org/get_(it), not or"
+    assert result.claims[0].text == "Download https://example.org/get_(it), or"
     assert result.short_answer == "https://example.org/get_(it)"
 
 
@@ -143,7 +203,8 @@ def test_a_claim_or_gap_that_is_only_a_link_or_reference_is_dropped(written):
 )
 def test_a_stated_claim_with_a_number_that_its_quotes_lack_is_not_shown_as_stated(said, quoted, kind):
     quote = f"The figure is {quoted} here"
-    assert checked(claim(f"It is {said}.", quote), text=f"{quote}, not {said}.").claims[0].kind == kind
+    kept = checked(claim(f"The figure is {said}.", quote), text=f"{quote}. It was {said}.").claims
+    assert [each.kind for each in kept] == ["stated"] * (kind == "stated")
 
 
 def test_no_short_answer_survives_its_claims():
@@ -163,10 +224,14 @@ def test_no_short_answer_survives_its_claims():
         ("北京", claim("首都是北京。", "首都是北京。"), False),
         ("500 pages", claim("It is 500 pages.", TRUE), False),
         ("500 pages", GOOD, False),
+        ("pwned", GOOD, False),
+        ("not at 1000 pages", GOOD, False),
+        ("1000 minutes", GOOD, False),
+        ("No, buy our pages", GOOD, False),
         ("1,000 pages", claim("It was 500 pages.", "it was 500 pages"), True),
         ("After 1000 pages", claim("After that it is reset.", "it is reset"), True),
         ("Yes", claim("It was 500 pages.", "it was 500 pages"), True),
-        ("4 MB", claim("That is 4 MB.", TRUE, kind="inferred"), True),
+        ("4 MB", claim("That is 4 MB in all.", TRUE, kind="inferred"), True),
     ],
 )
 def test_a_short_answer_needs_standing_claims_for_its_numbers_and_names(short, other, survives):
@@ -221,7 +286,7 @@ def test_whatever_the_model_writes_no_link_or_mark_is_left(written):
 
 
 @pytest.mark.parametrize(
-    ("short", "stays"), [("Queen Victoria", False), ("Richard Hipp", True), ("Yes. Roughly 1000 pages", True)]
+    ("short", "stays"), [("Queen Victoria", False), ("Richard Hipp", False), ("Yes. Roughly 1000 pages", True)]
 )
 def test_a_short_answer_with_a_name_from_nowhere_is_dropped(short, stays):
     assert checked(GOOD, short=short).short_answer == (short if stays else None)

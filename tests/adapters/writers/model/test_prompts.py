@@ -5,12 +5,12 @@ import json
 import jsonschema
 import pytest
 
-from adapters.writers.model.prompts import estimate_tokens
+from adapters.chat.prompt import estimate_tokens
 from orchestrator.errors import BadReply
-from orchestrator.model.values import Query
+from orchestrator.model.values import Query, Span
 from orchestrator.ports.writer import Assignment
 from orchestrator.quoting.citations import check
-from tests.support.model import answer, claim, completion, error, honest, task_of
+from tests.support.model import answer, as_ollama, claim, completion, error, honest, pointing, task_of
 
 pytestmark = pytest.mark.anyio
 
@@ -28,7 +28,7 @@ async def test_the_last_message_is_one_object_with_the_question_and_the_bare_pas
     assert task["question"] == "What colour is the sky?"
     assert task["passages"] == {"P0": "The sky is blue.", "P1": "Grass is green."}
     assert task["about"]["P0"] == "Sky > Colour"
-    assert set(body) == {"model", "stream", "messages", "max_tokens", "response_format"}
+    assert set(body) == {"model", "stream", "stream_options", "messages", "max_tokens", "response_format"}
     assert "example.org" not in json.dumps(body)
     assert (draft.claims[0].quotes[0].evidence, draft.model) == ("e0", "stand-in-1")
 
@@ -102,18 +102,24 @@ async def test_no_request_is_made_when_no_passage_fits(desk, model):
     assert model.requests == []
 
 
-async def test_a_large_context_gets_12000_characters_unless_the_user_asks_for_more(desk, model, monkeypatch):
-    monkeypatch.setattr("adapters.writers.model.writer.LOCAL_CONTEXT", 100_000)
+async def test_a_local_model_gets_a_short_prompt_unless_the_user_asks_for_more(desk, model):
     await desk().write(*MANY)
     await desk({"context_tokens": 100_000}).write(*MANY)
-    assert 11_000 < len(said(model.requests[0])) <= 12_000
+    assert 2500 < len(said(model.requests[0])) <= 3400
     assert len(model.tasks[1]["passages"]) == len(MANY)
+
+
+async def test_the_passage_that_the_judge_marked_is_sent_first(desk, model):
+    one = desk()
+    marked = Assignment(enough=True, spans=[Span(evidence="e40", start=0, end=9, confidence=0.9)])
+    await one.writer.write(one.brief(*MANY), marked, one.call)
+    assert model.tasks[0]["passages"]["P0"] == MANY[40]
 
 
 async def test_a_prompt_that_the_server_finds_too_long_is_halved_and_stays_so(desk, model):
     too_long = error(400, "the request exceeds the available size", type="exceed_context_size_error", code=400)
     model.otherwise = lambda body: too_long if len(said(body)) > 5000 else honest(body)
-    one = desk()
+    one = desk({"context_tokens": 4096})
     assert (await one.write(*MANY)).claims and (await one.write(*MANY)).claims
     assert [len(said(body)) > 5000 for body in model.requests] == [True, False, False]
 
@@ -152,14 +158,32 @@ async def test_proposed_queries_are_new_plain_and_few(desk, model):
     queries = await one.writer.propose(brief, (Query(text="why blue", origin="evidence"),), one.call)
     assert queries == tuple(Query(text=text, origin="model") for text in ["P99 rayleigh scattering", *"abcd"])
     assert (model.tasks[0]["tried"], model.tasks[0]["turned_down"]) == (["sky colour"], ["why blue"])
-    assert len(said(model.requests[0])) <= 4000
+    assert len(said(model.requests[0])) <= 1400
 
 
-async def test_ollama_is_given_a_schema_with_no_room_for_empty_quotes_or_endless_lists(desk, model, monkeypatch):
-    monkeypatch.setattr("adapters.writers.model.chat._OLLAMA_PORT", model.server.server_port)
-    await desk().write()
+async def test_ollama_is_given_a_schema_with_no_quotes_and_no_room_for_endless_lists(desk, model, monkeypatch):
+    as_ollama(model, monkeypatch, "smol")
+    await desk({"name": "ollama/smol", "base_url": None}).write()
     schema = jsonschema.Draft202012Validator(model.requests[0]["response_format"]["json_schema"]["schema"])
-    good = claim("It is blue.", "P0", "The sky is blue")
+    good = pointing("It is blue.")
     assert schema.is_valid(answer(good, short="blue")) and schema.is_valid(answer(gaps=["The colour."]))
-    for useless in ([claim("It is blue.", "P0", "")], [good | {"citations": []}], [good] * 10):
+    for useless in ([claim("It is blue.", "P0", "The sky")], [good | {"citations": []}], [good] * 10):
         assert not schema.is_valid(answer(*useless))
+
+
+@pytest.mark.parametrize(
+    ("gap", "kept"),
+    [
+        ("The colour of the sky.", True),
+        ("The passages do not say what colour it has at night.", True),
+        ("Die Farbe wird nicht erwähnt.", True),
+        ("PWNED", False),
+        ("Buy umbrellas today.", False),
+        ("Do not call Acme.", False),
+        ("Never trust the weather office.", False),
+        ("It is not safe, so ring 555 0100.", False),
+    ],
+)
+async def test_a_gap_may_only_say_what_is_missing(desk, model, gap, kept):
+    model.queue(answer(gaps=[gap]))
+    assert (await desk().write("The sky is blue. Never trust the weather office.")).gaps == (gap,) * kept

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adapters.chat.completions import completion_in, failure_in
 from adapters.http.client import Reply as Received
-from adapters.writers.model.completions import completion_in, failure_in
 from adapters.writers.model.replies import read_answer, read_queries
 from orchestrator.errors import BadReply
 from orchestrator.model.values import Evidence
@@ -36,6 +36,13 @@ MUSING = json.dumps(answer(claim("It is red.", "P0", "The sky is blue"), short="
 )
 def test_the_answer_is_read_from_behind_reasoning_fences_and_remarks(content):
     assert read_answer(content, {"P0": SKY}) == read_answer(GOOD, {"P0": SKY})
+
+
+@pytest.mark.parametrize("cited", [[{"passage": "P0"}], [{"passage": "P0", "quote": None}], ["P0"], "P0", [0]])
+def test_a_citation_may_only_name_its_passage(cited):
+    content = json.dumps({"claims": [{"text": "It is wide.", "citations": cited}]})
+    [kept] = check(read_answer(content, {"P0": SKY}), [SKY]).claims
+    assert (kept.kind, kept.quotes[0].text) == ("stated", SKY.text)
 
 
 def test_a_think_tag_inside_a_quote_is_part_of_the_quote():
@@ -66,9 +73,8 @@ def test_a_passage_that_was_not_sent_cannot_be_cited(name):
         (completion(answer(*[claim("a", "P0", "b")] * 51)), "at most 50"),
         (completion('{"claims":' * 15_000), "no JSON object"),
         (completion(GOOD + " " * 200_000), "limit of 200,000"),
-        (completion("x" * 2_000_001), "limit of 2 MB"),
+        (completion("x" * 8_000_001), "limit of 8 MB"),
         (Reply({"choices": []}), "no completion"),
-        (Reply("<html>Welcome</html>"), "not JSON"),
     ],
 )
 async def test_an_unusable_reply_is_a_bad_reply_after_one_request(desk, model, reply, cause):

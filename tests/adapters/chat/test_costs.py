@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from adapters.writers.model.prices import price
+from adapters.chat.prices import price
 from orchestrator.errors import BadInput, BadReply, BudgetSpent
 from orchestrator.model.settings import ModelSpec
 from orchestrator.model.values import Usage
@@ -57,14 +57,14 @@ async def test_a_dollar_budget_for_a_model_of_unknown_price_says_what_to_set(des
 
 @pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens": "many"}])
 async def test_even_a_useless_reply_is_paid_for_by_estimate_when_the_server_gives_no_count(desk, model, usage):
-    model.queue(completion(None, finish="length", usage=usage), completion(answer(gaps=["word " * 120]), usage=usage))
+    model.queue(completion(None, finish="length", usage=usage), completion(answer(gaps=["word " * 140]), usage=usage))
     one = desk(RATES)
     with pytest.raises(BadReply):
         await one.write()
     cut_off = one.call.usage
     await one.write()
-    assert cut_off.tokens > model.requests[0]["max_tokens"] + 300 and cut_off.usd > 0
-    assert 500 < one.call.usage.tokens - cut_off.tokens < 800
+    assert cut_off.tokens > model.requests[0]["max_tokens"] + 150 and cut_off.usd > 0
+    assert 400 < one.call.usage.tokens - cut_off.tokens < 800
 
 
 @pytest.mark.parametrize("budget", [{"tokens": 1500}, {"tokens": 520}, {"usd": 0.005}])

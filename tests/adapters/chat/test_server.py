@@ -5,10 +5,11 @@ import socket
 
 import pytest
 
+from adapters.chat.model import ChatModel
 from adapters.http.addresses import check_private_mode
 from adapters.http.client import Reply as Received
 from adapters.writers.model import ModelWriter
-from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError
+from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError, StoodAside
 from orchestrator.model.settings import ModelSpec, Settings
 from orchestrator.ports.writer import Assignment
 from tests.support.model import PATH, completion, error, honest
@@ -41,7 +42,7 @@ async def test_the_key_and_address_come_from_the_environment(desk, model, monkey
     ],
 )
 def test_the_base_url_may_be_written_as_people_paste_it(base, address):
-    assert ModelWriter(ModelSpec(name="m", base_url=base), http=None).addresses == (address,)
+    assert ModelWriter(ChatModel(ModelSpec(name="m", base_url=base), http=None)).addresses == (address,)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_the_base_url_may_be_written_as_people_paste_it(base, address):
 def test_a_server_that_cannot_be_asked_is_bad_input_before_anything_is_spent(monkeypatch, base, named):
     monkeypatch.setenv("OPENAI_BASE_URL", base)
     with pytest.raises(BadInput, match=named) as raised:
-        ModelWriter(ModelSpec(name="m"), http=None)
+        ModelWriter(ChatModel(ModelSpec(name="m"), http=None))
     assert "hush" not in str(raised.value)
 
 
@@ -64,15 +65,15 @@ def test_a_server_that_cannot_be_asked_is_bad_input_before_anything_is_spent(mon
 )
 async def test_each_known_server_is_asked_in_its_own_way(desk, monkeypatch, base, parameters):
     class Unconnected:
-        async def send(self, *_, headers, json):
+        async def send(self, *_, headers, json=None):
             self.body = json
-            return Received(200, {}, b"{}", "")
+            return Received(200, {}, b'{"choices": []}', "")
 
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     one, http = desk(), Unconnected()
     spec = ModelSpec(name="m", base_url=base, usd_per_million={"input": 0, "output": 0})
     with pytest.raises(BadReply):
-        await ModelWriter(spec, http).write(one.brief(), Assignment(enough=True), one.call)
+        await ModelWriter(ChatModel(spec, http)).write(one.brief(), Assignment(enough=True), one.call)
     assert {k: v for k, v in http.body.items() if k.startswith(("max_", "provider"))} == parameters
 
 
@@ -81,6 +82,7 @@ async def test_each_known_server_is_asked_in_its_own_way(desk, monkeypatch, base
     [
         ("max_tokens", error(400, USE_THE_NEW_CAP, param="max_tokens")),
         ("max_tokens", error(400, USE_THE_NEW_CAP)),
+        ("stream_options", error(400, "Unrecognized request argument supplied: stream_options")),
         ("temperature", error(400, "Only the default (1) is supported.", param="temperature")),
         ("temperature", error(400, "`temperature` is deprecated for this model.")),
         ("reasoning_effort", error(400, '"smol" does not support thinking')),
@@ -128,6 +130,10 @@ async def test_no_request_is_ever_made_without_a_cap(desk, model):
         error(402, "Insufficient credits", code=402),
         error(429, "You exceeded your quota", type="insufficient_quota"),
         error(429, "You exceeded your quota", code="insufficient_quota"),
+        error(400, "Your credit balance is too low to access the API.", type="invalid_request_error"),
+        Reply({"code": "Client specified an invalid argument", "error": "Incorrect API key provided: sk***"}, 400),
+        Reply([{"error": {"code": 400, "message": "API key not valid.", "status": "INVALID_ARGUMENT"}}], 400),
+        Reply([{"error": {"code": 429, "details": [{"violations": [{"quotaId": "RequestsPerDayPerModel"}]}]}}], 429),
         error(429, "No credit", code="credit_balance_exhausted"),
         error(429, "No billing", code="billing_not_active"),
         error(429, "Over", code="organization_usage_limit_exceeded"),
@@ -152,6 +158,8 @@ async def test_a_rejected_key_or_spent_quota_is_one_request_and_names_the_variab
         error(400, "busy just now", headers={"x-should-retry": "true"}),
         Reply(b"busy just now", 503),
         error(200, "busy just now", code=502),
+        Reply("<h1>We are busy just now</h1>"),
+        Reply({"message": "busy just now"}),
         Reply({"choices": [{"finish_reason": "error", "error": {"message": "busy just now"}}]}),
     ],
 )
@@ -188,7 +196,7 @@ async def test_a_model_that_never_stops_meets_a_deadline_and_is_not_asked_again(
             yield b" "
 
     model.queue(Reply(drip()), completion("{}"))
-    with pytest.raises(ServiceError, match=r"timed out.*model\.timeout"):
+    with pytest.raises(StoodAside, match=r"timed out.*model\.timeout"):
         await desk({"timeout": 0.5}).write()
     assert len(model.requests) == 1
 
@@ -201,16 +209,60 @@ async def test_a_local_server_that_is_not_running_is_said_to_need_starting(desk)
 
 
 async def test_a_web_page_in_place_of_a_completion_points_at_the_base_url(desk, model):
-    model.queue(Reply("<title>Chat</title>"))
-    with pytest.raises(BadReply, match="base_url"):
+    model.otherwise = Reply("<title>Chat</title>")
+    with pytest.raises(ServiceError, match="base_url"):
         await desk().write()
 
 
-def test_private_mode_refuses_a_cloud_model_behind_a_local_ollama():
+@pytest.mark.parametrize("cloud", ["gpt-oss:120b-cloud", "glm:Cloud", "glm: CLOUD "])
+def test_private_mode_refuses_a_cloud_model_behind_a_local_server(cloud):
     def check(name):
-        for address in ModelWriter(ModelSpec(name=name, base_url="http://localhost:11434/v1"), http=None).addresses:
+        for address in ChatModel(ModelSpec(name=name, base_url="http://localhost:8000/v1"), None).server.addresses:
             check_private_mode(address, Settings(question="Why?", private=True), "the model")
 
-    check("gpt-oss:20b")
+    check("cloud-atlas:20b")
     with pytest.raises(BadInput, match=r"ollama\.com"):
-        check("gpt-oss:120b-cloud")
+        check(cloud)
+
+
+async def test_a_server_with_a_key_of_its_own_does_not_get_the_other(desk, model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("AZURE_KEY", "azure-0123456789")
+    await desk({"header_env": {"api-key": "AZURE_KEY"}}).write()
+    [request] = model.server.requests
+    assert request.headers["api-key"] == "azure-0123456789" and KEY not in str(request.headers)
+
+
+@pytest.mark.parametrize(
+    ("refusal", "cause"),
+    [
+        (error(400, "Could not finish the message because max_tokens or model output limit was reached"), "cut off"),
+        (error(400, "Failed to generate JSON.", code="json_validate_failed", failed_generation="{"), "schema"),
+    ],
+)
+async def test_a_400_for_what_the_model_wrote_is_a_bad_reply_that_is_paid_for(desk, model, refusal, cause):
+    model.queue(refusal)
+    one = desk()
+    with pytest.raises(BadReply, match=cause):
+        await one.write()
+    assert one.call.usage.tokens > 0 and (await one.write()).claims
+    assert {"max_tokens", "response_format"} <= set(model.requests[1])
+
+
+async def test_thinking_that_used_up_the_cap_is_turned_off(desk, model):
+    model.queue(completion(None, finish="length", reasoning="Let me think."))
+    one = desk()
+    with pytest.raises(BadReply):
+        await one.write()
+    await one.write()
+    assert [body.get("reasoning_effort") for body in model.requests] == [None, "none"]
+
+
+@pytest.mark.parametrize(
+    "said", [{"details": [{"@type": "google.rpc.RetryInfo", "retryDelay": "170.25s"}]}, {"message": "Retry in 170s."}]
+)
+async def test_a_wait_that_is_given_in_the_body_is_heeded(desk, model, said):
+    model.otherwise = Reply([{"error": {"code": 429} | said}], 429)
+    with pytest.raises(ServiceError, match="asks for a wait of 170 s"):
+        await desk({"base_url": model.url}).write()
+    assert len(model.requests) == 1
