@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from orchestrator.calls import ActionCall
@@ -109,6 +109,8 @@ class Ports:
         with explained(f"the source '{call.settings.sources[result.source].kind}' failed"):
             page = returned(await self.sources[result.source].read(reading, call), Page)
         document, flags = await screen_page(page, result)
+        if not call.settings.period.holds(result.date or document.date):
+            document = replace(document, passages=())
         have = {piece.text for piece in work.brief.evidence if piece.key == result.key}
         fresh = Document(document.title, tuple(passage for passage in document.passages if passage.text not in have))
         with explained(f"the judge '{work.judge}' failed"):
@@ -124,6 +126,7 @@ class Ports:
             passages=taken,
             flagged=flags,
             date=document.date,
+            abstract_only=page.abstract_only[:MAX_MESSAGE],
             edition=age.edition(result.id, document),
         )
 

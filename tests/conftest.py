@@ -21,6 +21,7 @@ OUTSIDE = (
     "OLLAMA_",
     "BRAVE_",
     "TAVILY_",
+    "OPENALEX_",
     "TEMPORAL_",
     "DDGS_",
     "FORCE_COLOR",

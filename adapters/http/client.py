@@ -25,7 +25,7 @@ from orchestrator.errors import BadReply, ServiceError
 from orchestrator.ports.call import Call
 from orchestrator.version import __version__
 
-__all__ = ["GaveUp", "Http", "NoReply", "Refused", "Reply", "Service", "may_pass", "no_wait"]
+__all__ = ["Allowance", "GaveUp", "Http", "NoReply", "Refused", "Reply", "Service", "may_pass", "no_wait"]
 
 PRODUCT = "research-loop"
 FIRST_WAIT = 0.5
@@ -39,15 +39,33 @@ def may_pass(reply: Reply) -> bool:
     return reply.status in (408, 429) or reply.status >= 500
 
 
+def contact() -> str:
+    given = "".join(filter(str.isprintable, os.environ.get("RESEARCH_CONTACT", ""))).strip()
+    return given.encode("ascii", "ignore").decode()
+
+
 def user_agent() -> str:
     """Who we are and, if the user has said, how a site's owner can reach them. Wikimedia asks for that."""
-    contact = "".join(filter(str.isprintable, os.environ.get("RESEARCH_CONTACT", ""))).strip()
-    about = contact.encode("ascii", "ignore").decode() or "a research tool that reads on a user's request"
+    about = contact() or "a research tool that reads on a user's request"
     return f"{PRODUCT}/{__version__} ({about}) httpx/{httpx.__version__}"
 
 
 async def no_wait(seconds: float) -> None:
     """For tests: `Http(sleep=no_wait)`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Allowance:
+    """A rate that a service counts over a span of time. Unlike an even pace, a span's worth may be used at once."""
+
+    name: str
+    """As in `limits.per_minute`."""
+    per_minute: float
+    seconds: float
+    cost: int = 1
+    """Of this request."""
+    owner: str = ""
+    """Who counts, where that is not one server."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +88,7 @@ class Service:
     asked_wait: Callable[[Reply], float | None] = lambda reply: reply.retry_after
     listening: Callable[[], AbstractAsyncContextManager[Hear | None]] = nullcontext
     """Entered for each try. What it gives is told a good reply's body as that comes."""
+    allowance: Allowance | None = None
 
 
 class GaveUp(ServiceError):
@@ -108,6 +127,7 @@ class Http:
         headers: Mapping[str, str] | None = None,
         params: Mapping[str, str | int] | None = None,
         json: Any = None,
+        secret_params: Mapping[str, str] | None = None,
     ) -> Reply:
         """The first reply that is not to be retried, whatever its status. Raises `ServiceError` when there is none."""
         ends = math.inf
@@ -120,7 +140,15 @@ class Http:
                 try:
                     async with asyncio.timeout(seconds), service.listening() as hear:
                         reply = await self.fetch(
-                            call, service, method, url, headers=headers, params=params, json=json, hear=hear
+                            call,
+                            service,
+                            method,
+                            url,
+                            headers=headers,
+                            params=params,
+                            json=json,
+                            secret_params=secret_params,
+                            hear=hear,
                         )
                 except TimeoutError:
                     raise _TryAgain(f"timed out: no whole reply within {seconds:.3g} s") from None
@@ -160,7 +188,11 @@ class Http:
         """Wait until the service may be asked, by its rate and its cap on requests in flight."""
         key = (service.name, endpoint(url))
         async with pacing.turn(key, service.at_once) if service.at_once else nullcontext():
-            await pacing.pace(key, call.settings.limits.per_minute.get(service.name, service.per_minute), self._sleep)
+            rates = call.settings.limits.per_minute
+            await pacing.pace(key, rates.get(service.name, service.per_minute), self._sleep)
+            if its := service.allowance:
+                amount = rates.get(its.name, its.per_minute) * its.seconds / 60
+                await pacing.ration((its.name, its.owner or key), its.cost / amount, its.seconds, self._sleep)
             yield
 
     def hold_back(self, service: Service, url: str, seconds: float) -> None:
@@ -177,20 +209,24 @@ class Http:
         headers: Mapping[str, str] | None = None,
         params: Mapping[str, str | int] | None = None,
         json: Any = None,
+        secret_params: Mapping[str, str] | None = None,
         cut: bool = False,
         hear: Hear | None = None,
     ) -> Reply:
         """One request, under the caller's own deadline and turn. Raises `Refused` or `NoReply`.
 
         With `cut`, a body past the service's `max_bytes` is cut short and not refused.
+        `secret_params` join the address only as it leaves: neither the record nor the reply has them.
         """
         body = "" if json is None else jsonlib.dumps(json, ensure_ascii=False, separators=(",", ":"))
         content = body.encode(errors="replace")
-        secrets = secrets_in(headers or {})
+        secrets = secrets_in({**(headers or {}), **(secret_params or {})})
         permit(url, call.settings, trusted=service.trusted)
         try:
             request = _request(method, url, headers, params, content)
             url = str(request.url)
+            if secret_params:
+                request.url = request.url.copy_merge_params(secret_params)
             leave = permit(url, call.settings, trusted=service.trusted)  # again, as httpx has read the address
             async with self._connections.exchange(
                 request, leave, call.settings, lambda: call.sending(service.name, method, url, content.decode())

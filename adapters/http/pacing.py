@@ -6,7 +6,7 @@ The state belongs to the process and not to an event loop, so runs started from 
 import asyncio
 import threading
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
@@ -33,6 +33,8 @@ _lock = threading.RLock()
 _lines: dict[Hashable, _Line] = {}
 _booked_until: dict[Hashable, float] = {}
 _closed_until: dict[Hashable, float] = {}
+_taken: dict[Hashable, deque[tuple[float, float]]] = {}
+"""When each share of an allowance comes back, and its size."""
 
 
 @asynccontextmanager
@@ -71,6 +73,18 @@ async def pace(key: Hashable, per_minute: float | None, sleep: Sleep) -> None:
             _booked_until[key] = max(booked, start) + interval
         if start > now:
             await sleep(start - now)
+
+
+async def ration(key: Hashable, share: float, seconds: float, sleep: Sleep) -> None:
+    """Wait until this share of an allowance is free, and take it for `seconds`. One above the whole waits for all."""
+    async with turn(("ration", key), 1):
+        taken, now = _taken.setdefault(key, deque()), time.monotonic()
+        while taken and (taken[0][0] <= now or sum(size for _, size in taken) + share > 1 + 1e-9):
+            if (back := taken[0][0]) > now:
+                await sleep(back - now)
+                now = max(back, time.monotonic())
+            taken.popleft()
+        taken.append((now + seconds, share))
 
 
 def hold_back(key: Hashable, seconds: float) -> None:

@@ -61,9 +61,18 @@ class Attempt:
         place = endpoint(url)
         return place in self.access.endpoints or place in named_by_sources(self.call.settings)
 
-    async def get(self, name: str, url: str, headers: Mapping[str, str], max_bytes: int, *, cut: bool = False) -> Reply:
+    async def get(
+        self,
+        name: str,
+        url: str,
+        headers: Mapping[str, str],
+        max_bytes: int,
+        *,
+        cut: bool = False,
+        trusted: bool = False,
+    ) -> Reply:
         """One request, which `requests` lists under `name`. Raises `Unreadable`, from `Refused` if it was not sent."""
-        service = Service(name, max_bytes=max_bytes, trusted=self.trusts(url))
+        service = Service(name, max_bytes=max_bytes, trusted=trusted or self.trusts(url))
         headers = {**headers, **self.access.headers_for(url)}
         try:
             return await self.http.fetch(self.call, service, "GET", url, headers=headers, cut=cut)

@@ -223,6 +223,8 @@ class PageRead(Outcome):
     """`url` in canonical form."""
     date: str | None = None
     """The ISO date that the page gives itself."""
+    abstract_only: str = ""
+    """Of a paper: why only its abstract was read."""
     edition: Edition = Field(default_factory=Edition)
 
 

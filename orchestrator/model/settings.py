@@ -22,6 +22,7 @@ from pydantic import (
     model_validator,
 )
 
+from orchestrator.model.period import Period, first_day, last_day
 from orchestrator.model.values import Value
 
 MAX_QUESTION = 10_000
@@ -211,6 +212,8 @@ class Settings(Section):
     )
     include_domains: Domains = ()
     exclude_domains: Domains = ()
+    since: Annotated[str | None, BeforeValidator(first_day)] = None
+    until: Annotated[str | None, BeforeValidator(last_day)] = None
     queries: Texts = ()
     candidate_queries: Texts = ()
     max_rounds: int = Field(default=3, ge=1, le=100)
@@ -225,6 +228,17 @@ class Settings(Section):
     limits: Limits = Field(default_factory=Limits)
     allow_hosts: Annotated[Texts, AfterValidator(lambda hosts: tuple(host.lower() for host in hosts))] = ()
     private: bool = False
+
+    @property
+    def period(self) -> Period:
+        return Period(self.since, self.until)
+
+    @field_validator("until")
+    @classmethod
+    def _not_before_since(cls, until: str | None, info: ValidationInfo) -> str | None:
+        if until and (since := info.data.get("since")) and since > until:
+            raise ValueError(f"since ({since}) is after until ({until}), so nothing could be found")
+        return until
 
     @field_validator("choices", mode="before")
     @classmethod

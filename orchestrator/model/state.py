@@ -118,6 +118,17 @@ class State:
     def page(self, key: str) -> PageLog:
         return self.pages.get(key, PageLog())
 
+    @property
+    def found(self) -> list[Result]:
+        """Every hit of every search, in the order of the searches."""
+        answers = (past.found.get(search.action) for past in self.rounds for search in past.searches)
+        return [result for answer in answers if answer for result in answer.results]
+
+    def why_abstract(self, key: str) -> str:
+        """Empty unless no more than this paper's abstract was ever read."""
+        reasons = [past.read[key].abstract_only for past in self.rounds if key in past.read]
+        return reasons[0] if reasons and all(reasons) else ""
+
     def brief(self) -> Brief:
         evidence = self.evidence[:MAX_BRIEFED]
         return Brief(question=self.settings.question, round=len(self.rounds), tried=self.tried, evidence=evidence)

@@ -41,6 +41,8 @@ class Traits(Value):
     """What it gives is not for the public. That always holds for one with `header_env`."""
     sends_queries: bool = True
     """Searching it hands the query to somebody else."""
+    relays: bool = False
+    """It passes queries on to public engines. Though confidential, it then gets none made from another's text."""
     returns: Literal["text", "addresses"] = "text"
     """It opens its results itself, or only finds web pages. Of two copies of a page, the first kind's is read."""
     ranked: bool = True

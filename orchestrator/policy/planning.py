@@ -24,8 +24,14 @@ def sources_for(state: State, query: Query) -> list[int]:
         if position not in asked
         and not (traits.misses and misses.count(position) >= traits.misses)
         and not (traits.sends_queries and state.frozen.sensitive)
-        and not (traits.sends_queries and query.confidential and not traits.confidential)
+        and not (traits.sends_queries and query.confidential and not _may_know(state, position))
     ]
+
+
+def _may_know(state: State, source: int) -> bool:
+    """Whether the source may be sent a confidential query."""
+    others = any(traits.confidential for position, traits in enumerate(state.traits) if position != source)
+    return state.traits[source].confidential and not (state.traits[source].relays and others)
 
 
 def runnable(state: State, queries: Iterable[Query], *, less: Iterable[Query] = ()) -> tuple[Query, ...]:

@@ -22,7 +22,8 @@ _flags_by_page: dict[tuple[str, int], dict[int, str]] = {}
 
 
 def screen_results(results: Iterable[Result], source: int, traits: Traits, settings: Settings) -> tuple[Result, ...]:
-    """Name, mark and screen what a source gave. The domain lists hold here, whatever the engine made of them."""
+    """Name, mark and screen what a source gave. Domains and dates hold here, whatever the engine made of them."""
+    results = [result for result in results if settings.period.holds(result.date)]
     if traits.sends_queries:
         results = [result for result in results if domain_allowed(result.url, settings)][:MAX_HITS]
     screened = []
@@ -36,6 +37,8 @@ def screen_results(results: Iterable[Result], source: int, traits: Traits, setti
             result = result.model_copy(update={"snippet": best.text, **about})
             flag = screen(f"{result.title}\n{result.url}\n{result.snippet}")
         marks = {"key": result.key or canonical(result.url), "source": source, "confidential": traits.confidential}
+        if result.authors and screen("\n".join((*result.authors, result.publisher, result.doi or ""))):
+            result = result.model_copy(update={"authors": (), "publisher": "", "doi": None})
         screened.append(result.model_copy(update=marks | {"flag": flag, "passages": clean}))
     return tuple(screened)
 

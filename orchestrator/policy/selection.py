@@ -6,12 +6,13 @@ from orchestrator.model.events import Flag, Merged, Screened, Selected
 from orchestrator.model.state import State
 from orchestrator.model.values import Listed, Result
 from orchestrator.policy.evidence import evicted, is_barred
+from orchestrator.policy.works import first_keys
 from orchestrator.text.urls import canonical
 from orchestrator.text.wording import taken_for_injection
 
 
 def screened(state: State) -> Screened:
-    """Merge, and leave out what is flagged or banned, what will not open, and what was read under another address."""
+    """Merge, and leave out what is flagged or banned, what will not open, and what was read under another name."""
     this = state.round
     hits = [
         (position, rank, result)
@@ -24,12 +25,16 @@ def screened(state: State) -> Screened:
     aliases = {page.opened_at for key, page in state.pages.items() if page.opened_at != canonical(key)} - {*state.pages}
     # Every list's first result, then every second, and so on: scores mean nothing outside their own list.
     copies: dict[str, list[tuple[int, int, Result]]] = {}
+    work = first_keys((*state.results.values(), *state.found))
     for hit in sorted(hits, key=lambda hit: hit[1]):
-        copies.setdefault(hit[2].key, []).append(hit)
+        copies.setdefault(work[hit[2].key], []).append(hit)
+    barred_works = {work[name] for name in barred if name in work}
     merged = {}
-    for key, found in copies.items():
-        # A source that opens its own pages has the credentials, and the publisher's text.
-        shown = next((n for n, (*_, copy) in enumerate(found) if state.traits[copy.source].returns == "text"), 0)
+    for first, found in copies.items():
+        shown = _to_show(state, [copy for *_, copy in found])
+        key = found[shown][2].key
+        if first in barred_works or (first in state.results and key not in state.results):
+            continue
         url = state.results.get(key, found[shown][2]).url
         if not is_barred(state, key, url, barred) and key not in aliases and may_try(state, key):
             merged[key] = Merged(hits=tuple(hit[:2] for hit in found), shown=shown, as_before=key in state.results)
@@ -40,6 +45,17 @@ def screened(state: State) -> Screened:
         flagged=flags,
         evicted=evicted(state, barred),
     )
+
+
+def _to_show(state: State, copies: list[Result]) -> int:
+    """A source that opens its own pages has the credentials, and the publisher's text. Of papers, one with a text."""
+
+    def worth(n: int) -> tuple[bool, ...]:
+        copy = copies[n]
+        opens = state.traits[copy.source].returns == "text"
+        return copy.key in state.results, opens, bool(copy.text_url), bool(copy.aliases and copy.snippet)
+
+    return max(range(len(copies)), key=worth)
 
 
 def _flag(result: Result, reason: str, by: str = "local") -> Flag:

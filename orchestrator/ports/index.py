@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from orchestrator.model.document import Document, Passage
+from orchestrator.model.period import ALWAYS, Period
 from orchestrator.ports.embedder import Vectors
 
 
@@ -144,7 +145,9 @@ class Index(Protocol):
 
     def report(self, *, parsed: int, removed: int, scope: Scope = WHOLE) -> IndexReport: ...
 
-    def search(self, query: str, limit: int, near: Sequence[int] = (), scope: Scope = WHOLE) -> list[Hit]:
+    def search(
+        self, query: str, limit: int, near: Sequence[int] = (), scope: Scope = WHOLE, period: Period = ALWAYS
+    ) -> list[Hit]:
         """Best first, by words and by what `Vectors.nearest` gave. The best passages may take it past `limit`."""
 
     def vectors(self, model: str, scope: Scope = WHOLE) -> Vectors: ...

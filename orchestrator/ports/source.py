@@ -34,6 +34,8 @@ class Page:
     """Where the text was found, after redirects."""
     digest: str
     """SHA-256 of the content, in hex."""
+    abstract_only: str = ""
+    """Of a paper: why this is only its abstract."""
 
     @classmethod
     def of_text(cls, text: str, *, url: str, title: str = "") -> Self:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sized
 
 from orchestrator.model.events import Failed, Written
-from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage, Source
+from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage
 from orchestrator.model.state import State
 from orchestrator.model.values import Draft, Evidence, Result, Screening, Status, StopReason
 from orchestrator.quoting.quotes import locate
+from orchestrator.quoting.sources import cautions, numbered, retractions
 from orchestrator.text.urls import anchored, host_of
 
 WHY_STOPPED: dict[StopReason, str] = {
@@ -71,22 +72,13 @@ def _cause(failure: Failed) -> str:
 
 
 def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps: list[str]) -> RunResult:
-    sources: dict[str, Source] = {}
     pieces = {piece.id: piece for piece in state.evidence}
-    for piece in (*(pieces[name] for found in draft.conflicts for name in found.evidence), *state.evidence):
-        if piece.key not in sources:
-            result = state.results[piece.key]
-            sources[piece.key] = Source(
-                n=len(sources) + 1,
-                id=result.id,
-                url=result.url,
-                title=piece.title,
-                publisher=result.publisher or host_of(result.url),
-                read=bool(state.page(piece.key).opened_at),
-                date=piece.date,
-                authors=list(result.authors),
-                doi=result.doi,
-            )
+    disputed = (pieces[name] for found in draft.conflicts for name in found.evidence)
+    sources = numbered(state, (*disputed, *state.evidence))
+    keys = {pieces[quote.evidence].key for claim in draft.claims for quote in claim.quotes}
+    cited = {key: source for key, source in sources.items() if key in keys}
+    if status != "paused":
+        gaps = [*retractions(cited), *gaps, *cautions(state, cited if status == "answered" else sources)]
     by_jev = state.frozen.judge == "jev"
     claims = [
         Claim(

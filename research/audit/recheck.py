@@ -43,6 +43,8 @@ async def recheck(tools: Toolbox, run_id: str) -> Rechecked:
 
 async def _open(tools: Toolbox, runner: Runner, result: Result) -> _Opened:
     spec, traits = runner.state.settings.sources[result.source], runner.state.traits[result.source]
+    if runner.state.why_abstract(result.key):
+        result = result.model_copy(update={"text_url": ""})
     reading, call = Reading(result, frozenset(runner.state.banned)), runner.call("recheck")
     try:
         if traits.returns == "addresses" and not traits.confidential:  # its key, or its plug-in, was only for searching

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from research.cli.common import ConfigOption, DbOption, EmbedderOption, JsonOption
+from research.cli.common import ConfigOption, DbOption, EmbedderOption, JsonOption, SinceOption, UntilOption
 
 app = typer.Typer()
 
@@ -23,6 +23,8 @@ def ask(
         str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, model, or a plug-in.")
     ] = None,
     embedder: EmbedderOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     config: ConfigOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,
@@ -34,7 +36,7 @@ def ask(
     from research.config.question_file import load_settings
 
     sources = [*({"docs": path} for path in docs or ()), *({"agentize": origin} for origin in site or ())]
-    options = {"sources": sources, "model": model, "judge": judge, "embedder": embedder}
+    options = {"sources": sources, "model": model, "judge": judge, "embedder": embedder, "since": since, "until": until}
     given = {"question": " ".join(question)} | {name: value for name, value in options.items() if value}
     settings = load_settings(config=config, given=given)
 

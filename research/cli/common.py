@@ -16,6 +16,10 @@ DbOption = Annotated[
 EmbedderOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="What finds documents by meaning: auto, multilingual or none.")
 ]
+SinceOption = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Leave out sources dated before 2024-03-31, 2024-03 or 2024.")
+]
+UntilOption = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out sources dated after this.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ConfigOption = Annotated[
     Path | None,

@@ -12,6 +12,8 @@ DESCRIPTIONS = {
     "sources": "Where to search. Default: web and wikipedia.",
     "include_domains": "Keep only results from these domains and their subdomains.",
     "exclude_domains": "Drop results from these domains and their subdomains.",
+    "since": "Leave out sources dated before this: 2024-03-31, 2024-03 or 2024. Undated ones stay, and are marked.",
+    "until": "Leave out sources dated after this day, month or year.",
     "queries": "The first round's queries. Default: the question.",
     "candidate_queries": "Queries that the judge may pick for a later round.",
     "max_rounds": "The most rounds of searching, over all resumptions.",
@@ -36,6 +38,8 @@ def question_schema() -> dict[str, Any]:
     for role in ("judge", "writer"):
         keys[role]["enum"] = ["auto", *registry.names(role)]
     keys["model"]["anyOf"].insert(0, {"type": "string"})
+    for end in ("since", "until"):
+        keys[end]["anyOf"].insert(0, {"type": "integer"})
     keys["sources"]["default"] = ["web", "wikipedia"]
     for name, key in keys.items():
         key["description"] = DESCRIPTIONS[name]

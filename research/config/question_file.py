@@ -19,6 +19,7 @@ from research.config.places import user_path
 from research.config.sources import source_spec
 
 MAX_CAUSE = 500
+OTHER_RATES = ("embedder", "jev_tokens")
 SECTIONS: dict[str, type[model.Section]] = {
     "model": model.ModelSpec,
     "embedder": model.EmbedderSpec,
@@ -85,7 +86,7 @@ def settle(layers: Sequence[Layer]) -> Settings:
     for role in ("judge", "writer"):
         _refuse_unknown(layers, (role,), role, [getattr(settings, role)], ("auto", *registry.names(role)))
     services = tuple(name for role in ("judge", "writer", "source") for name in registry.names(role))
-    _refuse_unknown(layers, ("limits", "per_minute"), "service", settings.limits.per_minute, (*services, "embedder"))
+    _refuse_unknown(layers, ("limits", "per_minute"), "service", settings.limits.per_minute, (*services, *OTHER_RATES))
     return settings
 
 

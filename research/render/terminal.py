@@ -88,7 +88,9 @@ def _drawn(piece: Piece) -> RenderableType:
 def _source(source: Source) -> Iterator[RenderableType]:
     number = Text(f"[{source.n}]", "cyan")
     notes = "".join(f" · {note}" for note in say.notes(source))
-    title = Text.assemble(one_line(source.title or source.id, 100), (notes, "dim" if source.read else "yellow"))
+    title = Text.assemble(
+        one_line(source.title or source.id, 100), (notes, "dim" if source.read and not source.retracted else "yellow")
+    )
     yield _hanging([(number, title)])
     address = unquote(_FILE_SCHEME.sub("", source.url)) if source.url.startswith("file:") else source.url
     yield _unbroken(one_line(address), len(number) + 1, "blue")

@@ -13,6 +13,7 @@ UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000
 _TERMINAL_SEQUENCE = re.compile(r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]")
 
 GAPS = "Gaps and cautions"
+RETRACTED = "RETRACTED"
 DISAGREE = "The sources disagree."
 
 
@@ -60,16 +61,18 @@ def confidence(result: "RunResult") -> str:
 
 
 def place(result: "RunResult", citation: "Citation") -> str:
-    """Where a quote stands. Where sources disagree, its date stands by it too."""
+    """Where a quote stands. Where sources disagree, its date stands by it too. So does a retraction."""
     disputed = any(citation.source in conflict.sources for conflict in result.conflicts)
     date = next((source.date for source in result.sources if disputed and source.n == citation.source), None)
-    return " · ".join(filter(None, (one_line(citation.where), date if date and date not in citation.where else "")))
+    retracted = any(source.retracted for source in result.sources if source.n == citation.source)
+    said = (one_line(citation.where), date if date and date not in citation.where else "", retracted and RETRACTED)
+    return " · ".join(part for part in said if part)
 
 
 def notes(source: "Source") -> list[str]:
     """What is said of a source after its title."""
     said = (
-        source.retracted and "RETRACTED",
+        source.retracted and RETRACTED,
         f"{source.authors[0]} et al." if source.authors[3:] else ", ".join(source.authors),
         source.publisher,
         source.date,

@@ -13,6 +13,7 @@ from sqlite_utils import Database
 
 from orchestrator.errors import StorageError
 from orchestrator.model.document import Document, Passage
+from orchestrator.model.period import ALWAYS, Period
 from orchestrator.ports.index import WHOLE, File, Hit, IndexEntry, IndexLost, IndexReport, Scope, Skipped, Update
 from orchestrator.version import __version__
 from stores.caches import copies, passage_search, ranking
@@ -162,9 +163,15 @@ class DocumentIndex:
             repeating = copies.count(db.conn, held, given)
         return IndexReport(files, documents, passages, parsed, removed, skipped, partly, repeating)
 
-    def search(self, query: str, limit: int, near: Sequence[int] = (), scope: Scope = WHOLE) -> list[Hit]:
+    def search(
+        self, query: str, limit: int, near: Sequence[int] = (), scope: Scope = WHOLE, period: Period = ALWAYS
+    ) -> list[Hit]:
         with self._open() as db:
-            return ranking.search(db.conn, query, limit, near, held_paths(db, scope))
+            paths = held_paths(db, scope)
+            if period:  # before the best are cut off, or older editions would crowd out the one that is wanted
+                dated = db.execute("select distinct path, date from documents")
+                paths = [path for path, date in dated if period.holds(date) and scope.holds(path)]
+            return ranking.search(db.conn, query, limit, near, paths)
 
     def vectors(self, model: str, scope: Scope = WHOLE) -> "Vectors":
         from stores.caches.passage_vectors import PassageVectors

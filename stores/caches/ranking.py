@@ -43,6 +43,9 @@ def search(
     others that hold one of the best passages.
     """
     scores, asked = dict(passage_search.matching(connection, query, limit * 15, paths)), phrase(query)
+    if near and paths is not None:
+        held = {n for (n,) in connection.execute(passage_search.OF_PATHS, {"paths": json.dumps(paths)})}
+        near = [n for n in near if n in held]
     copied = copies.needless(connection, matched := _fuse(scores, near), scores)
     documents, passages = _load(connection, [n for n in matched if n not in copied])
     asked_for = {each for each in set(documents.values()) if phrase(subject(each.title)) in asked}

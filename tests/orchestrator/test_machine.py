@@ -216,6 +216,14 @@ def test_a_confidential_query_goes_to_no_public_source():
     assert [work.source for work in run.waiting] == [1, 2]
 
 
+@pytest.mark.parametrize(("others", "asked"), [([DOCS], [1]), ([], [0])])
+def test_an_engine_behind_a_login_gets_no_query_made_from_another_sources_secrets(others, asked):
+    run = Conversation(sources=[ENGINE | {"header_env": {"Authorization": "TOKEN"}}, *others], model="m")
+    run.plays_round("a")
+    run.proposes("project falcon", confidential=True)
+    assert [work.source for work in run.waiting] == asked
+
+
 def test_a_question_that_held_a_credential_goes_to_no_service():
     run = Conversation(judge="lexical", sensitive=True, sources=[ENGINE, DOCS], model="m")
     assert [work.source for work in run.waiting] == [1]

@@ -44,6 +44,7 @@ class Web:
         self.http = Http(sleep=self._sleep, resolve=self._resolve)
         self.file = folder / "pages.db"
         self.cache, self.parsers = PageCache(self.file), ParsersHere()
+        self.pages = self.cache
         self.reader = PageReader(self.http, self.cache, self.parsers)
 
     async def _sleep(self, seconds):

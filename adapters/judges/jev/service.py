@@ -1,11 +1,11 @@
 """One request to TypeSafe's System One API: where it goes, what it costs, and what a refusal means."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from adapters.http.client import Http, Reply, Service, may_pass
+from adapters.http.client import Allowance, Http, Reply, Service, may_pass
 from adapters.http.credentials import secret_from_env
 from adapters.judges.jev.wire import Answers, JevRequest, validated
 from orchestrator import log
@@ -15,7 +15,8 @@ from orchestrator.ports.call import Call
 
 KEY_VARIABLE = "TYPESAFE_API_KEY"
 REQUEST_ID = "x-typesafe-request-id"
-PER_MINUTE = 1200
+PER_MINUTE = 1200  # 40 a second are allowed, and a second's worth may go at once on top of the even pace
+TOKENS = Allowance("jev_tokens", per_minute=6_000_000, seconds=1)
 USD_PER_MILLION_INPUT = 0.042  # output is free
 MAX_TOKENS = 30_000  # 64,000 are published, but one report found 32,000
 MAX_REPLY_BYTES = 1_000_000
@@ -62,7 +63,8 @@ class SystemOne:
         estimate = request.tokens()
         call.afford(cost(estimate))
         body = {"model": self._model, **request.body()}
-        reply = await self._http.send(call, self._service, "POST", self.url, headers=self._headers, json=body)
+        service = replace(self._service, allowance=replace(TOKENS, cost=estimate))
+        reply = await self._http.send(call, service, "POST", self.url, headers=self._headers, json=body)
         if reply.status != 200:
             raise _refusal(reply)
         data: Any = None

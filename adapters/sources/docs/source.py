@@ -93,7 +93,8 @@ class DocsSource(SourcePlugin):
     async def search(self, query: Query, call: Call) -> Found:
         limit = FOLLOW_UP_RESULTS if query.origin == "evidence" else max(RESULTS, call.settings.top_k)
         near = await self.meaning.near(query, call)
-        hits, report = await self._ask(lambda: self._index.search(query.text, limit, near.passages, self._scope), call)
+        asked = (query.text, limit, near.passages, self._scope, call.settings.period)
+        hits, report = await self._ask(lambda: self._index.search(*asked), call)
         if self._mirror:
             self._mirror.check(report)
         return Found(tuple(map(self._result, hits)), note=f"{gaps(report, self._collection.name)} {near.note}".strip())

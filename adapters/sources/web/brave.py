@@ -61,6 +61,10 @@ class BraveSource(PageSource):
             "result_filter": "web",
             "text_decorations": "false",
         }
+        if period := call.settings.period:
+            params["freshness"] = (
+                f"{period.since or '1970-01-01'}to{period.until or max(call.today, period.since or '')}"
+            )
         call.afford(PRICE)
         reply = await self._http.send(call, SERVICE, "GET", self._url, headers=self._headers, params=params)
         if _out_of_credit(reply):
@@ -71,4 +75,5 @@ class BraveSource(PageSource):
         call.spend(PRICE)
         if data.get("web") is None and (data.get("type") == "search" or "query" in data):
             return Found(())
-        return Found(results(listed(data, "web", "results", who="Brave"), url="url", snippet="description"))
+        hits = listed(data, "web", "results", who="Brave")
+        return Found(results(hits, url="url", snippet="description", date="page_age"))

@@ -13,6 +13,7 @@ from adapters.services import Services
 from adapters.sources.web.page_source import PageSource
 from adapters.sources.web.queries import with_sites
 from adapters.sources.web.replies import results
+from adapters.sources.web.windows import window
 from orchestrator.errors import ServiceError
 from orchestrator.model.values import Query, Result
 from orchestrator.ports.call import Call
@@ -35,6 +36,8 @@ ENGINES = (
 )
 CONTROL = "weather forecast"
 """Any engine that has not blocked us finds something for this."""
+_WITH_TIME_LIMIT = "duckduckgo,brave,startpage,yahoo"
+"""The others ignore it."""
 _ADVICE = "Wait a while, or use another source: searxng, brave or tavily."
 
 
@@ -46,26 +49,34 @@ class WebSource(PageSource):
         if call.settings.private:
             raise ServiceError("'private: true' does not allow the source 'web'.")
         self._reader.warm()
-        if found := await self._search(with_sites(query.text, call.settings, MAX_QUERY, MAX_WORDS), call):
+        found = await self._search(with_sites(query.text, call.settings, MAX_QUERY, MAX_WORDS), call)
+        if _from_engines(found):
             return Found(found)
-        # ddgs says "no results" when it is blocked too. Its two encyclopedias answer even then, and so prove nothing.
-        control = await self._search(CONTROL, call)
-        if all(host_of(result.url).endswith(("wikipedia.org", "grokipedia.com")) for result in control):
-            raise ServiceError(f"The web search may be blocked: its engines give nothing for any query. {_ADVICE}")
-        return Found((), "A web search found nothing; some of its engines may have blocked it.")
+        if _from_engines(await self._search(CONTROL, call)):
+            return Found(found, "" if found else "A web search found nothing; some of its engines may have blocked it.")
+        blocked = "The web search may be blocked: its engines give nothing for any query"
+        if not found:
+            raise ServiceError(f"{blocked}. {_ADVICE}")
+        return Found(found, f"{blocked}, and only an encyclopedia answered. {_ADVICE}")
 
     async def _search(self, text: str, call: Call) -> tuple[Result, ...]:
+        recent = {"timelimit": span[0], "backend": _WITH_TIME_LIMIT} if (span := window(call)) else {}
         async with self._http.turn(call, SERVICE, ADDRESS):
-            await call.sending(SERVICE.name, "GET", ADDRESS, json.dumps({"query": text}, ensure_ascii=False))
+            await call.sending(SERVICE.name, "GET", ADDRESS, json.dumps({"query": text} | recent, ensure_ascii=False))
             try:
                 async with asyncio.timeout(SERVICE.timeout):
-                    hits = await detached(lambda: _ask(text))
+                    hits = await detached(lambda: _ask(text, **recent))
             except TimeoutError:
                 raise ServiceError(f"The web search timed out after {SERVICE.timeout:g} s. {_ADVICE}") from None
         return results(hits, url="href", snippet="body")
 
 
-def _ask(text: str) -> list[object]:
+def _from_engines(found: tuple[Result, ...]) -> bool:
+    """ddgs says nothing of a block, and its two encyclopedias answer even then."""
+    return any(not host_of(result.url).endswith(("wikipedia.org", "grokipedia.com")) for result in found)
+
+
+def _ask(text: str, **options: str) -> list[object]:
     from ddgs import DDGS
 
     proxy = os.environ.get("DDGS_PROXY") or getproxies().get("https")
@@ -74,7 +85,7 @@ def _ask(text: str) -> list[object]:
         if module := sys.modules.get("ddgs.ddgs"):
             # Python waits for a ThreadPoolExecutor's threads when it exits, so an engine that hangs would hold it up.
             vars(module)["ThreadPoolExecutor"] = DetachedExecutor
-        return list(client.text(text, max_results=10))
+        return list(client.text(text, max_results=10, **options))
     except Exception as error:  # it passes on whatever its engines raise
         if "no results" in str(error).lower():
             return []

@@ -2,13 +2,14 @@
 
 import hashlib
 import re
+import time
 from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import quote, urljoin
 
 from pydantic import AfterValidator, Field
 
-from adapters.http.client import NoReply, Refused, Reply, Service, may_pass
+from adapters.http.client import Allowance, NoReply, Refused, Reply, Service, contact, may_pass
 from adapters.http.threads import detached
 from adapters.reading.attempt import Attempt
 from adapters.reading.reader import check_status
@@ -25,6 +26,7 @@ from orchestrator.ports.call import Call
 from orchestrator.ports.pages import CachedPage
 from orchestrator.ports.source import Found, Page, Reading, SourceOptions
 from orchestrator.text.passages import Block, cut
+from orchestrator.text.urls import host_of
 
 LAG_SECONDS = 5
 _ALWAYS = {"format": "json", "formatversion": "2", "maxlag": str(LAG_SECONDS)}
@@ -45,12 +47,24 @@ _MEDIAWIKI = Service(
     should_retry=lambda reply: may_pass(reply) or error_code(reply) in _BUSY,
     asked_wait=_asked_wait,
 )
-_WIKIPEDIA = replace(_MEDIAWIKI, name="wikipedia", per_minute=200, at_once=3)
+_WIKIMEDIA = r"(?:^|\.)(?:wik(?:i(?:pedia|media|books|quote|source|news|versity|voyage|data)|tionary)|mediawiki)\.org$"
+_CONTACT = r"(?i)\w@\w|https?://|www\.|\buser:"
+"""What Wikimedia takes for one. A name is not."""
+_SLOWED = (
+    "Wikipedia allows 10 requests a minute to a client that gives no contact, which slowed this run. "
+    "For 200, put an email address or a website in RESEARCH_CONTACT."
+)
+
+
+def _at_wikimedias_rate(service: Service, owner: str) -> Service:
+    """One question fits the rate for strangers, so it need not wait at all."""
+    allowance = None if re.search(_CONTACT, contact()) else Allowance(service.name, 10, seconds=60, owner=owner)
+    return replace(service, per_minute=200, at_once=3, allowance=allowance)
 
 
 class MediawikiSource(PageSource):
     traits = Traits()
-    _service, _name = _MEDIAWIKI, "MediaWiki"
+    _name, _is_wikipedia = "MediaWiki", False
     _publisher = _article_path = ""
 
     class Options(SourceOptions):
@@ -63,11 +77,19 @@ class MediawikiSource(PageSource):
         self._who = f"{self._name} at {self._api}"
         self._variables = " and ".join(getattr(options, "header_env", {}).values())
         self._has_extracts = True
+        self._service = replace(_MEDIAWIKI, name=self._name.lower())
+        owner = "wikimedia" if re.search(_WIKIMEDIA, host_of(self._api)) else ""  # it counts all its sites together
+        if owner or self._is_wikipedia:
+            self._service = _at_wikimedias_rate(self._service, owner)
         super().__init__(options, services, self._api)
 
     async def search(self, query: Query, call: Call) -> Found:
-        stems = self._service is _WIKIPEDIA
-        return Found(await find(query.text, lambda words: self._search(words, call), stems_itself=stems))
+        began, rationed = (
+            time.monotonic(),
+            self._service.allowance and self._service.name not in call.settings.limits.per_minute,
+        )
+        found = await find(query.text, lambda words: self._search(words, call), stems_itself=self._is_wikipedia)
+        return Found(found, _SLOWED if rationed and time.monotonic() - began > 2 * LAG_SECONDS else "")
 
     async def read(self, reading: Reading, call: Call) -> Page:
         by_title = reading.result.title and reading.result.url.endswith(_in_url(reading.result.title))
@@ -116,7 +138,7 @@ class MediawikiSource(PageSource):
         if self._has_extracts:
             params = {"action": "query", "prop": "extracts", "explaintext": "1", "titles": result.title}
             # Nearly every page of Wikipedia has a table, and its rate leaves no room for a second request each.
-            source = {} if self._service is _WIKIPEDIA else {"export": "1"}
+            source = {} if self._is_wikipedia else {"export": "1"}
             data = await self._ask(attempt, params | source)
             entry = _only_page(data)
             self._has_extracts = "extract" in entry
@@ -167,7 +189,7 @@ class WikipediaOptions(SourceOptions):
 
 
 class WikipediaSource(MediawikiSource):
-    _service, _name, _publisher, _article_path = _WIKIPEDIA, "Wikipedia", "Wikipedia", "/wiki/$1"
+    _is_wikipedia, _name, _publisher, _article_path = True, "Wikipedia", "Wikipedia", "/wiki/$1"
     Options = WikipediaOptions  # type: ignore[assignment]
 
 

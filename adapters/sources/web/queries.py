@@ -3,7 +3,8 @@
 import re
 
 from orchestrator.model.settings import Settings
-from orchestrator.text.languages import language_of
+from orchestrator.text.languages import MARKS, language_of
+from orchestrator.text.spelling import UNSPACED
 from orchestrator.text.terms import fold, is_stop_word
 
 
@@ -34,3 +35,27 @@ def with_sites(query: str, settings: Settings, characters: int, words: int = 100
     if not sites or len(sites) > characters / 2 or len(sites.split()) > words / 2:
         return fit(query, characters, words)
     return f"{fit(query, characters - len(sites) - 1, words - len(sites.split()))} {sites}"
+
+
+def search_words(query: str) -> list[str]:
+    """The distinct words that carry meaning, as typed. A capital keeps the "Los" of "Los Angeles"."""
+    found: dict[str, str] = {}
+    pattern = rf"[{UNSPACED}]+|[^\W{UNSPACED}](?:[^\W{UNSPACED}]|[{MARKS}]|\.(?=\d))*"
+    typed: list[str] = re.findall(pattern, query)
+    for position, word in enumerate(typed):
+        in_a_name = position and word.istitle() and "".join(typed[position + 1 : position + 2]).istitle()
+        if not is_stop_word(word, language_of(query)) or (in_a_name and len(word) > 1):
+            found.setdefault(fold(word), word)
+    return list(found.values()) or [word.lower() for word in typed]
+
+
+def most_telling(words: list[str], query: str) -> list[str]:
+    return sorted(words, key=lambda word: -_weight(word, query))
+
+
+def _weight(word: str, query: str) -> float:
+    """A guess at how surely the wanted page holds the word, and few others do."""
+    name = word[0].isupper() and not re.search(rf"(?:^|[.?!]\s)\W*{re.escape(word)}\b", query)
+    code = "_" in word or any(letter.isupper() or letter.isdigit() for letter in word[1:])
+    inflected = word.endswith(("ed", "ing", "ly", "est"))
+    return 10 * (name or code) + min(len(word), 9) - 4 * inflected

@@ -3,6 +3,9 @@
 import html
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 from adapters.http.client import Reply
@@ -26,7 +29,9 @@ def plain(value: object, limit: int) -> str:
     return shorten(" ".join(re.sub(r"&#?\w{1,32};", lambda entity: html.unescape(entity[0]), text).split()), limit)
 
 
-def results(hits: Iterable[object], *, url: str, snippet: str, title: str = "title") -> tuple[Result, ...]:
+def results(
+    hits: Iterable[object], *, url: str, snippet: str, title: str = "title", date: str = ""
+) -> tuple[Result, ...]:
     """The hits that have an address, given the names of their fields. Raises `BadReply` if there are only others."""
     found: dict[str, Result] = {}
     seen = False
@@ -35,8 +40,8 @@ def results(hits: Iterable[object], *, url: str, snippet: str, title: str = "tit
         if not isinstance(hit, dict) or not isinstance(address := hit.get(url), str):
             continue
         if 0 < len(address := address.strip()) <= MAX_URL and address not in found:
-            words = plain(hit.get(snippet), MAX_SNIPPET)
-            found[address] = Result(id=address, url=address, title=plain(hit.get(title), MAX_TITLE), snippet=words)
+            name, words = plain(hit.get(title), MAX_TITLE), plain(hit.get(snippet), MAX_SNIPPET)
+            found[address] = Result(id=address, url=address, title=name, snippet=words, date=_day(hit.get(date)))
         if len(found) == MAX_RESULTS:
             break
     if seen and not found:
@@ -44,13 +49,27 @@ def results(hits: Iterable[object], *, url: str, snippet: str, title: str = "tit
     return tuple(found.values())
 
 
-def answer(reply: Reply, who: str) -> dict[str, Any]:
-    """The JSON object of a search that worked. Raises `ServiceError` for all else, an error sent as 200 too."""
+def _day(value: object) -> str | None:
+    """Engines write dates as ISO or mail does, and some give 1970 for none."""
+    for read in (datetime.fromisoformat, parsedate_to_datetime) if isinstance(value, str) else ():
+        with suppress(ValueError, OverflowError):
+            day = read(str(value)).date()
+            return day.isoformat() if day.year > 1970 else None
+    return None
+
+
+def check_reply(reply: Reply, who: str) -> None:
+    """Raises `ServiceError` unless the status is a success."""
     if 300 <= reply.status < 400:
         onward = reply.headers.get("location", "").partition("?")[0][:200] or "nowhere"
         raise ServiceError(f"{who} redirects to {onward}. Redirects are not followed; give the service's own address.")
     if not reply.ok:
         raise ServiceError(f"{who} answered {reply.summary}")
+
+
+def answer(reply: Reply, who: str) -> dict[str, Any]:
+    """The JSON object of a search that worked. Raises `ServiceError` for all else, an error sent as 200 too."""
+    check_reply(reply, who)
     try:
         data = reply.json()
     except BadReply as error:

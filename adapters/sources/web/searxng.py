@@ -9,9 +9,10 @@ from adapters.services import Services
 from adapters.sources.web.page_source import PageSource, search_url
 from adapters.sources.web.queries import fit, with_sites
 from adapters.sources.web.replies import answer, listed, plain, results
-from orchestrator.errors import ServiceError
-from orchestrator.model.settings import Url
-from orchestrator.model.values import Query
+from adapters.sources.web.windows import window
+from orchestrator.errors import KeyRejected, ServiceError
+from orchestrator.model.settings import HeaderEnv, Url
+from orchestrator.model.values import Query, Traits
 from orchestrator.ports.call import Call
 from orchestrator.ports.source import Found, SourceOptions
 
@@ -23,8 +24,11 @@ _HEADERS = {"Accept": "application/json, text/html;q=0.9", "Accept-Language": "*
 
 
 class SearxngSource(PageSource):
+    traits = Traits(returns="addresses", relays=True)
+
     class Options(SourceOptions):
         target: Url = Field(description="a URL")
+        header_env: HeaderEnv = {}
 
     def __init__(self, options: Options, services: Services) -> None:
         self._url = search_url(options.target)
@@ -37,19 +41,28 @@ class SearxngSource(PageSource):
         self._reader.warm()
         # Engines that do not know `site:` find nothing with it, so it is sent only where it is needed.
         sent = with_sites(text, call.settings, MAX_QUERY) if call.settings.include_domains else text
-        found = await self._search(sent, call)
-        return found if found.results or sent == text else await self._search(text, call)
+        # With a time range it skips the engines that have none, which may be all of them.
+        narrow = {"q": sent} | ({"time_range": span} if (span := window(call)) else {})
+        found = await self._search(narrow, call)
+        return found if found.results or narrow == {"q": text} else await self._search({"q": text}, call)
 
-    async def _search(self, text: str, call: Call) -> Found:
-        params = {"q": text, "format": "json"}
-        reply = await self._http.send(call, SERVICE, "GET", self._url, headers=_HEADERS, params=params)
+    async def _search(self, params: dict[str, str], call: Call) -> Found:
+        headers = {**_HEADERS, **self._access.credentials}
+        reply = await self._http.send(
+            call, SERVICE, "GET", self._url, headers=headers, params=params | {"format": "json"}
+        )
+        variables = " and ".join(self.options.header_env.values())
+        if reply.status == 401:
+            advice = f"Check {variables}" if variables else "Name a variable that holds them in header_env"
+            raise KeyRejected(f"{self._who} wants credentials ({reply.summary}). {advice}.")
         if reply.status == 403:
             raise ServiceError(
                 f"{self._who} answered HTTP 403, which means that its JSON output is off. "
                 "Its owner must add 'json' under search.formats in settings.yml."
+                + (f" Or its login refuses {variables}." if variables else "")
             )
         data = answer(reply, self._who)
-        found = results(listed(data, "results", who=self._who), url="url", snippet="content")
+        found = results(listed(data, "results", who=self._who), url="url", snippet="content", date="publishedDate")
         silent = _silent_engines(data.get("unresponsive_engines"))
         if silent and not found:
             raise ServiceError(f"{self._who} found nothing, but these of its engines did not answer: {silent}")

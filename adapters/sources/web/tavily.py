@@ -40,6 +40,9 @@ class TavilySource(PageSource):
             "search_depth": "basic",  # one credit a search
             **{name: domains for name, domains in lists.items() if 0 < len(domains) <= MAX_DOMAINS},
         }
+        if period := call.settings.period:
+            body |= {name: day for name, day in zip(("start_date", "end_date"), period, strict=True) if day}
+            body["include_published_date"] = True
         call.afford(PRICE)
         reply = await self._http.send(call, SERVICE, "POST", self._url, headers=self._headers, json=body)
         if reply.status in (432, 433):
@@ -48,4 +51,6 @@ class TavilySource(PageSource):
             raise KeyRejected(f"Tavily rejected the key in {KEY}. {reply.summary}")
         data = answer(reply, "Tavily")
         call.spend(PRICE)
-        return Found(results(listed(data, "results", who="Tavily"), url="url", snippet="content"))
+        return Found(
+            results(listed(data, "results", who="Tavily"), url="url", snippet="content", date="published_date")
+        )

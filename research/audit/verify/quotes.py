@@ -76,6 +76,10 @@ def _sources(state: State, result: RunResult) -> Iterator[str]:
     known = {
         (state.results[p.key].id, p.url, p.title, p.date, bool(state.page(p.key).opened_at)) for p in state.evidence
     }
+    hits = [*state.results.values(), *state.found]
+    authors, dois = {(), *(hit.authors for hit in hits)}, {None, *(hit.doi for hit in hits)}
+    retracted = {hit.id for hit in state.results.values() if hit.retracted}
     for source in result.sources:
-        if (source.id, source.url, source.title, source.date, source.read) not in known:
+        same = tuple(source.authors) in authors and source.doi in dois and source.retracted >= (source.id in retracted)
+        if not same or (source.id, source.url, source.title, source.date, source.read) not in known:
             yield f"source [{source.n}] is not as the run found it"

@@ -40,3 +40,15 @@ async def test_whoever_gives_up_waiting_costs_the_others_no_time():
             task.cancel()
         await asyncio.wait(waiting)
     assert [round(wait, -3) for wait in waits] == [6000, 12000]
+
+
+@pytest.mark.anyio
+async def test_an_allowance_is_used_at_once_and_then_waited_for():
+    key, waits = object(), []
+
+    async def sleep(seconds):
+        waits.append(round(seconds, -3))
+
+    for share, due in ((0.4, []), (0.6, []), (0.1, [6000])):
+        await pacing.ration(key, share, 6000, sleep)
+        assert waits == due

@@ -58,3 +58,9 @@ async def test_the_limit_for_a_second_is_waited_out_and_not_that_for_the_month(s
     server.routes[PATH] = in_turn(error(429, "RATE_LIMITED", **{"X-RateLimit-Reset": "1, 1419704"}), NOTHING)
     await search(source)
     assert max(web.waits) == 1
+
+
+async def test_dates_go_in_the_request_and_come_with_the_hits(source, server):
+    server.routes[PATH] = {"web": {"results": [{"url": "https://a.example/", "page_age": "2025-03-11T17:00:00"}]}}
+    assert (await search(source, "lamp", LoneCall(since="2025"))).results[0].date == "2025-03-11"
+    assert server.requests[0].query["freshness"] == "2025-01-01to2026-01-15"

@@ -51,6 +51,22 @@ async def test_no_results_for_anything_is_a_possible_block(web, answers, control
 
 
 @pytest.mark.anyio
+@pytest.mark.parametrize(("control", "blocked"), [(NOTHING, True), ([HIT], False)])
+async def test_a_lone_hit_from_an_encyclopedia_does_not_hide_a_block(web, answers, control, blocked):
+    answers += [[HIT | {"href": "https://en.wikipedia.org/wiki/Skerry"}], control]
+    found = await search(web.source(WebSource, "web"))
+    assert len(found.results) == 1 and ("may be blocked" in found.note) == blocked
+
+
+@pytest.mark.anyio
+async def test_a_time_limit_goes_only_to_engines_that_keep_it(web, monkeypatch):
+    asked = {}
+    monkeypatch.setattr("ddgs.ddgs.DDGS.text", lambda self, query, **options: asked.update(options) or [HIT])
+    await search(web.source(WebSource, "web"), call=LoneCall(since="2025-06"))
+    assert asked["timelimit"] == "y" and "duckduckgo" in asked["backend"] and "wikipedia" not in asked["backend"]
+
+
+@pytest.mark.anyio
 async def test_no_results_while_the_engines_answer_otherwise_is_empty_with_a_note(web, answers):
     answers += [NOTHING, [HIT]]
     found = await search(web.source(WebSource, "web"))

@@ -125,6 +125,18 @@ class TestAWiki:
         found = [await search(source) for _ in range(12)]
         assert found[0].results[0].url.startswith(f"{server.url}/wiki/Skerry") and web.waits
 
+    @pytest.mark.parametrize(("contact", "long_waits"), [("", 1), ("Ann's tool", 1), ("ann@example.org", 0)])
+    async def test_wikipedia_gets_ten_requests_a_minute_with_no_contact(
+        self, web, server, monkeypatch, contact, long_waits
+    ):
+        monkeypatch.setenv("RESEARCH_CONTACT", contact)
+        server.routes["/api.php"] = wiki
+        source = web.source(WikipediaSource, {"wikipedia": f"{server.url}/api.php"})
+        for _ in range(11):
+            assert max(web.waits, default=0) < 10
+            await search(source)
+        assert sum(wait > 10 for wait in web.waits) == long_waits
+
 
 def searches(query, hits, *, stems=True):
     """The searches made, and the titles found, on a wiki that gives `hits[search]`."""

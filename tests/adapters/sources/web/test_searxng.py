@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.sources.web.searxng import SearxngSource
-from orchestrator.errors import ServiceError
+from orchestrator.errors import KeyRejected, ServiceError
 from tests.support.calls import LoneCall
 from tests.support.server import Reply, in_turn
 from tests.support.web import search
@@ -42,3 +42,19 @@ async def test_included_domains_are_asked_for_and_left_out_if_that_finds_nothing
     server.routes["/search"] = in_turn({"results": []}, {"results": [HIT]})
     assert (await search(source, "lamp", LoneCall(include_domains=["a.example"]))).results
     assert [request.query["q"] for request in server.requests] == ["lamp site:a.example", "lamp"]
+
+
+@pytest.mark.parametrize(("since", "span"), [("2026-01-15", "day"), ("2026-01-09", "week"), ("2026-01-08", "month")])
+async def test_the_smallest_time_range_is_asked_for_and_left_out_if_that_finds_nothing(source, server, since, span):
+    server.routes["/search"] = in_turn({"results": []}, {"results": [HIT | {"publishedDate": "2026-01-15T08:00:00"}]})
+    assert (await search(source, "lamp", LoneCall(since=since))).results[0].date == "2026-01-15"
+    assert [request.query.get("time_range") for request in server.requests] == [span, None]
+
+
+async def test_an_instance_behind_a_login_gets_the_header_and_a_refusal_names_the_variable(web, server, monkeypatch):
+    monkeypatch.setenv("SEARX_TOKEN", "Bearer hunter2")
+    source = web.source(SearxngSource, {"searxng": server.url, "header_env": {"Authorization": "SEARX_TOKEN"}})
+    server.routes["/search"] = Reply("Who is Bearer hunter2?", 401)
+    with pytest.raises(KeyRejected, match=r"Who is \[secret\].*Check SEARX_TOKEN"):
+        await search(source)
+    assert server.requests[0].headers["authorization"] == "Bearer hunter2"

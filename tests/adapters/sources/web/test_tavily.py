@@ -40,3 +40,10 @@ async def test_a_wrong_key_or_a_spent_plan_is_one_request_and_names_the_variable
     with pytest.raises(KeyRejected, match=r"TAVILY_API_KEY.*Not for \[secret\]"):
         await search(source)
     assert len(server.requests) == 1
+
+
+async def test_dates_go_in_the_request_and_come_with_the_hits(source, server):
+    hit = {"url": "https://a.example/", "published_date": "Tue, 11 Mar 2025 17:00:00 GMT"}
+    server.routes["/search"] = {"results": [hit]}
+    assert (await search(source, "lamp", LoneCall(since="2025"))).results[0].date == "2025-03-11"
+    assert server.requests[0].json["start_date"] == "2025-01-01" and "end_date" not in server.requests[0].json

@@ -1,0 +1,1 @@
+"""Indexes of papers, one file each, over `paper_source.py`."""
