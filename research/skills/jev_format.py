@@ -1,28 +1,23 @@
 """What `research jev search` reads and prints. The fields are the Jev skill's, so its callers need no change."""
 
-import json
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from orchestrator.errors import BadInput
 from orchestrator.model.values import Decision, RoundStatus, Score, Screening, Value
-from orchestrator.text.nesting import nested_past
+from research.skills.jev_input import read_object, validated, whole_characters
+from research.skills.jev_merge import SourceBatches
 
-MAX_BYTES = 5_000_000
-MAX_DEPTH = 100
 MAX_LISTED = 10_000
 # Without fail_fast, a million wrong items make a million errors before the length is looked at.
 _LIST = Field(max_length=MAX_LISTED, fail_fast=True)
 
 
 def _text(value: object) -> object:
-    if isinstance(value, str):
-        # JavaScript cuts a snippet in the middle of an emoji and writes the half as an escape.
-        return value.encode("utf-8", "replace").decode()
-    return str(value) if type(value) in (int, float) else value
+    return str(value) if type(value) in (int, float) else whole_characters(value)
 
 
 Text = Annotated[str, BeforeValidator(_text)]
@@ -62,6 +57,8 @@ class RoundRequest(_Given):
 
     question: Text
     results: Annotated[tuple[JevResult, ...], _LIST] = ()
+    source_batches: SourceBatches = ()
+    """In place of `results`."""
     queries_tried: Texts = ()
     candidate_queries: Texts = ()
     round_index: int = 1
@@ -111,44 +108,11 @@ class JevRound(Value):
 
 def parse_request(data: bytes, **flags: int) -> RoundRequest:
     """The request that `data` holds. `flags` stand in for the fields that it leaves out or gives as 0."""
-    if len(data) > MAX_BYTES:
-        raise BadInput(f"The input is larger than the limit of {MAX_BYTES:,} bytes.")
-    if not data.strip():
-        raise BadInput("The input is empty. Give the request as JSON on stdin.")
-    too_deep = BadInput(f"The input is nested deeper than the limit of {MAX_DEPTH} levels.")
-    try:
-        given = json.loads(data)
-    except RecursionError:
-        raise too_deep from None
-    except UnicodeDecodeError:
-        raise BadInput("The input is not valid JSON: it is not UTF-8, UTF-16 or UTF-32 text.") from None
-    except json.JSONDecodeError as error:
-        raise BadInput(f"The input is not valid JSON: {_syntax(error)}.") from None
-    except ValueError:
-        raise BadInput("The input holds a number with too many digits.") from None
-    if nested_past(given, MAX_DEPTH):
-        raise too_deep
-    if not isinstance(given, dict):
-        raise BadInput('The input must be one JSON object, such as {"question": "…", "results": []}.')
+    given = read_object(data)
+    if "results" in given and given.get("source_batches") is not None:
+        raise BadInput("The input may have 'results' or 'source_batches', not both.")
     counts = {name: given.get(name) or value for name, value in flags.items()}
-    try:
-        return RoundRequest.model_validate(given | counts | {"notes": tuple(_misspelt(given))})
-    except ValidationError as error:
-        raise BadInput(_complaint(error)) from None
-
-
-def _syntax(error: json.JSONDecodeError) -> str:
-    """Names what people and models put into JSON, which the parser only calls unexpected."""
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    if rest.startswith("```"):
-        cause = "remove the Markdown fence"
-    elif rest.startswith(("//", "/*", "#")):
-        cause = "JSON has no comments"
-    elif before.endswith(",") and rest.startswith(("]", "}")):
-        cause = "remove the trailing comma"
-    else:
-        cause = error.msg
-    return f"{cause} (line {error.lineno}, column {error.colno})"
+    return validated(RoundRequest, given | counts | {"notes": tuple(_misspelt(given))})
 
 
 def _misspelt(given: Mapping[str, object]) -> Iterator[str]:
@@ -157,18 +121,3 @@ def _misspelt(given: Mapping[str, object]) -> Iterator[str]:
     for name in RoundRequest.model_fields:
         if name not in given and name != "notes" and (near := get_close_matches(name, others, n=1, cutoff=0.8)):
             yield f"The key '{others[near[0]]}' was ignored; did you mean '{name}'?"
-
-
-def _complaint(error: ValidationError) -> str:
-    """The place and the cause, never the value, which may be a secret or an attack."""
-    first = error.errors(include_input=False)[0]
-    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".")
-    causes = {
-        "missing": "it is missing",
-        "tuple_type": "it must be a list",
-        "model_type": "it must be an object",
-        "string_type": "it must be a string",
-        "too_long": f"it is longer than the limit of {MAX_LISTED:,} items",
-    }
-    cause = causes.get(first["type"], first["msg"].removeprefix("Value error, "))
-    return f"The input is wrong at {place}{': ' if place else ''}{cause}."

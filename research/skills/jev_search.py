@@ -20,6 +20,8 @@ from orchestrator.ports.judge import Brief, JudgePlugin
 from orchestrator.screen import screen
 from orchestrator.text.wording import count
 from research.skills.jev_format import JevResult, JevRound, RoundRequest
+from research.skills.jev_groups import grouped
+from research.skills.jev_merge import merge
 
 if TYPE_CHECKING:
     from research.wiring import Toolbox
@@ -89,7 +91,9 @@ class _Round:
         self.top_k = max(1, request.top_k)
         self.tried = _queries(request.queries_tried)
         self.candidates = _queries(request.candidate_queries[: rules.MAX_CANDIDATES])
-        self.results = {result.id: result for result in _screened(request.results)}
+        self.merged = merge(request.source_batches) if request.source_batches else None
+        given = [JevResult(**dict(each)) for each in self.merged.screening_results] if self.merged else request.results
+        self.results = {result.id: result for result in _screened(given)}
         head = list(self.results.values())[: rules.MAX_RESULTS]
         self.listed = tuple(Listed(result=result) for result in head if not result.flag)
         self.order = tuple(item.result.id for item in self.listed)
@@ -162,7 +166,7 @@ class _Round:
             *(name for name, score in ranking.scores.items() if rules.RULES.is_injection(score)),
             *self.flagged_late,
         ]
-        return JevRound(
+        played = JevRound(
             status=status,
             decision=decision,
             evidence_thin=decision == "answer_from_what_we_have",
@@ -189,6 +193,7 @@ class _Round:
             model=verdict.model or ranking.model,
             notes=(*notes, *self.notes, *self._remarks()),
         )
+        return grouped(played, self.merged) if self.merged else played
 
     def _remarks(self) -> Iterator[str]:
         if (past := len(self.results) - rules.MAX_RESULTS) > 0:
@@ -197,7 +202,7 @@ class _Round:
             yield f"Only the title and URL were read of {count(bare, 'result')} with no 'snippet' or 'text'"
         if self.verdict and not self.weighed:
             yield "No relevant result could be weighed, so the evidence is not sufficient"
-        if self.listed and not self.ranking:
+        if self.listed and not self.ranking and not self.merged:
             yield "Nothing was decided: selected_ids is the start of the given order, less what the screen flagged"
 
 

@@ -42,7 +42,7 @@ def cost(input_tokens: int, output_tokens: int = 0) -> Usage:
 class SystemOne:
     """The service that the environment names."""
 
-    def __init__(self, http: Http, *, timeout: float, deadline: float, tally: Tally | None) -> None:
+    def __init__(self, http: Http, *, timeout: float, deadline: float, tally: Tally | None, tries: int = 4) -> None:
         key = secret_from_env(KEY_VARIABLE)
         if not key:
             raise BadInput(f"The judge 'jev' needs a key. Set {KEY_VARIABLE}, or choose another judge.")
@@ -55,6 +55,7 @@ class SystemOne:
             per_minute=PER_MINUTE,
             timeout=timeout,
             deadline=deadline,
+            tries=tries,
             max_bytes=MAX_REPLY_BYTES,
             should_retry=_may_pass,
         )
@@ -77,8 +78,8 @@ class SystemOne:
             raise _refusal(reply) if _too_large(reply) else BadReply(f"Jev's reply holds no answers{_trace(reply)}")
         try:
             answers = validated(request, data)
-        except ValueError as error:
-            raise BadReply(f"Jev's reply is not usable: {error}{_trace(reply)}") from None
+        except BadReply as error:
+            raise type(error)(f"Jev's reply is not usable: {error}{_trace(reply)}") from None
         log.info("jev_answered", model=answers.model, request_id=reply.headers.get(REQUEST_ID))
         return answers
 

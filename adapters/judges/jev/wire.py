@@ -6,6 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from orchestrator.errors import BadReply
+
+
+class NotOffered(BadReply):
+    """Jev picked an option that it was not given."""
+
 
 @dataclass(frozen=True, slots=True)
 class JevRequest:
@@ -33,6 +39,8 @@ class JevRequest:
 class Choice:
     option: str
     probabilities: dict[str, float]
+    confidence: float | None = None
+    """As given, in whatever range."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +59,12 @@ def tokens_in(text: str) -> int:
 
 
 def validated(request: JevRequest, data: dict[str, Any]) -> Answers:
-    """Raises `ValueError` unless every question has an answer of its type and range."""
+    """Raises `BadReply` unless every question has an answer of its type and range."""
 
     def answer(name: str, kind: str) -> dict[str, Any]:
         given = data["answers"].get(name)
         if not isinstance(given, dict) or given.get("type") != kind:
-            raise ValueError(f"'{name}' has no answer of the type '{kind}'")
+            raise BadReply(f"'{name}' has no answer of the type '{kind}'")
         return given
 
     nouls = {name: _probability(name, answer(name, "noul").get("noul")) for name in request.nouls}
@@ -67,18 +75,21 @@ def validated(request: JevRequest, data: dict[str, Any]) -> Answers:
 
 def _choice(name: str, answer: dict[str, Any], options: Mapping[str, str]) -> Choice:
     picked, odds = answer.get("choice"), answer.get("probabilities")
-    if not isinstance(picked, str) or picked not in options:
-        raise ValueError(f"'{name}' picks an option that was not offered")
+    if not isinstance(picked, str):
+        raise BadReply(f"'{name}' picks no option")
+    if picked not in options:
+        raise NotOffered(f"'{name}' picks an option that was not offered")
     if not isinstance(odds, dict) or odds.keys() != options.keys():
-        raise ValueError(f"'{name}' does not give one probability for each option")
+        raise BadReply(f"'{name}' does not give one probability for each option")
     probabilities = {option: _probability(name, odds[option]) for option in options}
     # Rounding each to two places can move the sum by half a hundredth an option.
     if abs(sum(probabilities.values()) - 1) > max(0.01, 0.005 * len(options)) + 1e-9:
-        raise ValueError(f"the probabilities of '{name}' do not add up to 1")
-    return Choice(picked, probabilities)
+        raise BadReply(f"the probabilities of '{name}' do not add up to 1")
+    sure = answer.get("confidence")
+    return Choice(picked, probabilities, sure if type(sure) in (int, float) else None)
 
 
 def _probability(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
-        raise ValueError(f"'{name}' is not a number from 0 to 1")
+        raise BadReply(f"'{name}' is not a number from 0 to 1")
     return float(value)

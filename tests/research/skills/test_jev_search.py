@@ -1,11 +1,13 @@
 """The Jev skill's rules for one round, one test for each, over HTTP."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from pydantic import ValidationError
 
 from adapters.http import client
+from adapters.judges.jev import service
 from orchestrator.errors import BadInput
 from orchestrator.model.settings import Settings
 from research.skills.jev_format import RoundRequest, parse_request
@@ -309,3 +311,17 @@ def test_input_saved_by_other_programs_reads_the_same(encoding):
     text = '{"question": "北京?",\r\n "top_k": null, "results": [{"title": "cut \\ud83d", "snippet": null, "rank": 1}]}'
     request = parse_request(text.encode(encoding), top_k=2)
     assert (request.question, request.top_k, request.results[0].title) == ("北京?", 2, "cut ?")
+
+
+async def test_a_request_waits_until_the_tokens_of_the_one_before_have_come_back(jev, monkeypatch):
+    waits = []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(service, "TOKENS", replace(service.TOKENS, seconds=3600))
+    async with Toolbox() as tools:
+        tools.http._sleep = sleep
+        request = parse_request(json.dumps({"question": "what does it cost", "results": results(a="Little.")}).encode())
+        await jev_search(request, tools, settings=Settings(question="?", limits={"per_minute": {"jev_tokens": 4}}))
+    assert len(jev.bodies) == 2 and [round(wait, -2) for wait in waits] == [3600]
