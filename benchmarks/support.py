@@ -2,8 +2,8 @@
 
     python -m benchmarks.support SHARED_DIR CACHE.jsonl
 
-The entailment model takes some 80 CPU seconds, and what it gives is kept in CACHE. Copy the weights that are printed
-into orchestrator/quoting/support.py.
+The entailment model takes some 80 CPU seconds, and what it gives is kept in CACHE. The weights that are printed are
+those of orchestrator/quoting/support.py, but for its stricter bias.
 """
 
 import argparse
@@ -37,13 +37,12 @@ def standing(pair: dict, weigh: Weigh) -> str | None:
     return support.standing(pair["claim"], "stated", Grounds(pair["quote"]), weigh)
 
 
-def figures(pairs: list[dict], weigh: Weigh) -> dict[str, str]:
-    found = {}
-    for name, label in (("supported", True), ("unsupported", False)):
-        kinds = [standing(pair, weigh) or "fall" for pair in pairs if pair["supported"] == label]
-        shares = (f"{100 * kinds.count(kind) / len(kinds):.0f}% {kind}" for kind in ("stated", "inferred", "fall"))
-        found[f"{len(kinds)} {name}"] = ", ".join(shares)
-    return found
+def figures(pairs: list[dict], weigh: Weigh) -> str:
+    true, false = ([bool(standing(p, weigh)) for p in pairs if p["supported"] == label] for label in (True, False))
+    return (
+        f"{sum(true) / len(true):.0%} of {len(true)} supported stand, "
+        f"{1 - sum(false) / len(false):.0%} of {len(false)} unsupported fall"
+    )
 
 
 def fit(pairs: list[dict], weigh: Weigh) -> None:
@@ -72,10 +71,11 @@ def main() -> None:
     pairs = rows(options.shared / "eval" / "support" / "pairs.jsonl")
     weigh = weighed(pairs, options.cache)
     fitted, unseen = ([p for p in pairs if sha256(p["id"].encode()).digest()[0] % 2 == half] for half in (0, 1))
-    print("As shipped, on the unseen half:", figures(unseen, weigh))
-    print("With no entailment model:", figures(unseen, support.no_model))
+    print("On the unseen half\n  as shipped:", figures(unseen, weigh))
+    print("  with no entailment model:", figures(unseen, support.no_model))
+    support.LEAST_ENTAILED = 0
     fit(fitted, weigh)
-    print("Fitted anew:", support.WEIGHTS, figures(fitted, weigh))
+    print("  set so that nine in ten of the other half's supported stand:", figures(unseen, weigh), support.WEIGHTS)
 
 
 if __name__ == "__main__":

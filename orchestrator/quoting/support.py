@@ -19,10 +19,10 @@ Weigh = Callable[[str, str], tuple[float, float] | None]
 """From a text and a claim to the probabilities that it is entailed and contradicted. None with no model."""
 
 # Fitted by benchmarks/support.py.
-WEIGHTS = {"bias": 1.69, "entailed": 0.22, "shared": 1.83, "unshared": -0.35, "new_number": -0.52, "denial": -1.47}
+WEIGHTS = {"bias": 1.3, "entailed": 0.22, "shared": 1.83, "unshared": -0.35, "new_number": -0.52, "denial": -1.47}
 _CONTRADICTED = 0.9
-_DOUBTED = 0.1
-"""A claim that stands though it is less likely entailed than this is not shown as `stated`."""
+LEAST_ENTAILED = 0.02
+"""Below it a claim falls however many words it shares. It costs a true claim little to fall: its passage is quoted."""
 _SHARED = 0.6
 """The share of its own words that a claim must have from its quotes, where no model can read it."""
 _OF_SUMS = (
@@ -60,27 +60,33 @@ def standing(claim: str, kind: Kind, grounds: Grounds, weigh: Weigh) -> Kind | N
     calculated = bool(lacking(claim, f"{quoted}\n{grounds.about}"))
     if not calculated and _only_shortens(claim, quoted):
         return kind
-    foreign = _foreign(claim, grounds)
-    held = len(terms(claim)) * _held(claim, grounds)
-    parts = (*_sentences(claim), *clashes.clauses(claim)[-1:])
-    adds_a_clause = any(len(_foreign(part, grounds)) > 1 and not _held(part, grounds) for part in parts)
-    close = (
-        held >= _SHARED * (held + len(foreign))
-        and (bool(figures(quoted)[0]) if calculated else _held(claim, grounds) >= _SHARED / 2)
-        and not adds_a_clause
-        and not clashes.new_names(claim, grounds.known, question)
-    )
-    is_sum = calculated and close and not foreign  # which the model cannot do
-    if is_sum or not is_english(f"{claim} {quoted}") or (weighed := weigh(premise(grounds), claim)) is None:
+    close, foreign = _is_close(claim, grounds, calculated), _foreign(claim, grounds)
+    worked_out = close and not foreign and (calculated or kind == "inferred")
+    # The model reads only English, and cannot do sums.
+    if (
+        not is_english(f"{claim} {quoted}")
+        or (worked_out and calculated)
+        or not (weighed := weigh(premise(grounds), claim))
+    ):
         stands = close and (kind == "inferred" or not clashes.denial_differs(claim, quoted))
-        return None if not stands else "inferred" if calculated else kind
-    entailed, contradicted = weighed
-    follows = sum(WEIGHTS[name] * value for name, value in features(claim, grounds, entailed).items()) >= 0
-    if contradicted >= _CONTRADICTED or (adds_a_clause and entailed < _DOUBTED):
-        return None
-    if not (follows or (kind == "inferred" and close)):
-        return None
-    return "inferred" if calculated or entailed < _DOUBTED else kind
+    else:
+        entailed, contradicted = weighed
+        odds = sum(WEIGHTS[name] * value for name, value in features(claim, grounds, entailed).items())
+        stands = contradicted < _CONTRADICTED and (worked_out or (entailed >= LEAST_ENTAILED and odds >= 0))
+    return None if not stands else "inferred" if calculated else kind
+
+
+def _is_close(claim: str, grounds: Grounds, calculated: bool) -> bool:
+    """Most of its words are the quotes', and it adds no name, sentence or last clause of its own."""
+    share = _held(claim, grounds)
+    held = share * len(terms(claim))
+    parts = (*_sentences(claim), *clashes.clauses(claim)[-1:])
+    return (
+        held >= _SHARED * (held + len(_foreign(claim, grounds)))
+        and (bool(figures(grounds.quoted)[0]) if calculated else share >= _SHARED / 2)
+        and not any(len(_foreign(part, grounds)) > 1 and not _held(part, grounds) for part in parts)
+        and not clashes.new_names(claim, grounds.known, grounds.question)
+    )
 
 
 def _translated(claim: str, kind: Kind, grounds: Grounds) -> Kind | None:

@@ -4,10 +4,6 @@
 
 It asks ten questions about Debian's `sqlite3-doc`, or the folder in RESEARCH_LIVE_MANUAL. RESEARCH_LIVE_OLLAMA_URL
 names a server other than http://localhost:11434/v1.
-
-The figure in docs/writer.md is of Ollama 0.24.0 and SmolLM2-135M-Instruct in q8_0, at temperature 0 with 2,048 tokens
-of context and the lexical judge: ten minutes on one thread. Of 20 replies, 9 were cut off at the cap and 11 followed
-the schema, 6 of those with no quote. In three requests that were sent again, every quote was an empty string.
 """
 
 import json

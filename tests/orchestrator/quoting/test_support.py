@@ -94,4 +94,5 @@ def test_the_model_is_not_asked_about_a_claim_that_only_shortens_its_quote():
 )
 def test_the_entailment_model_sees_what_shared_words_hide(claim, quoted, stated):
     entailer = real(store.ENTAILER)
-    assert (stands(claim, quoted, weigh=lambda *pair: astuple(entailer.weigh(*pair))) == "stated") == stated
+    for kind in ("stated", "inferred"):
+        assert stands(claim, quoted, kind, lambda *pair: astuple(entailer.weigh(*pair))) == (kind if stated else None)
