@@ -12,6 +12,8 @@ from orchestrator.errors import BadInput
 from orchestrator.ports.call import Call
 
 PREFIX = "ollama/"
+TIMEOUT = 240.0
+"""A slow CPU takes two minutes to read a prompt, and says nothing meanwhile."""
 _LISTED = 20
 
 

@@ -84,7 +84,9 @@ class ChatServer:
                 f"{ollama.PREFIX}{spec.name}; for another server, set model.base_url or OPENAI_BASE_URL."
             )
         at_once = ollama.serves_at_once() if self.is_ollama else None
-        self._turns = Turns(self.url, spec.timeout, at_once=at_once, may_queue=self.is_local)
+        patient = self.is_ollama and "timeout" not in spec.model_fields_set
+        self._timeout = ollama.TIMEOUT if patient else spec.timeout
+        self._turns = Turns(self.url, self._timeout, at_once=at_once, may_queue=self.is_local)
         self._looked_up = not self.is_ollama or bool(self.relay)
         self._refused: set[str] = set()
         self._thinks_too_long = False
@@ -178,7 +180,7 @@ class ChatServer:
         except _PastTheCap:
             return Completion(problem=CUT_OFF)
         except Silent:
-            limit = f"{self._spec.timeout:g} s, the limit of model.timeout"
+            limit = f"{self._timeout:g} s, the limit of model.timeout"
             raise StoodAside(f"the model timed out: it wrote nothing for {limit}") from None
         except GaveUp as error:
             if error.reply and error.reply.ok and (failed := failure(error.reply)):

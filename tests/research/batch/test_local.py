@@ -13,7 +13,7 @@ from tests.support.jev import Jev
 from tests.support.model import StandInModel, error, honest
 from tests.support.server import Reply
 
-PRICES = {"usd_per_million": {"input": 100, "output": 10}}
+PRICES = {"usd_per_million": {"input": 200, "output": 10}}
 
 
 def test_a_bad_key_pauses_the_batch_and_a_good_one_finishes_it(desk, serve, vendors):
@@ -73,7 +73,7 @@ def test_the_cost_cap_holds_under_concurrency_and_across_starts_and_spoils_no_ro
     desk.vendors(16)
     states = desk.run(concurrency=8, max_usd=0.5)
     (spent,), calls = desk.sql("select sum(usd) from runs")[0], len(model.requests)
-    assert 0.25 < spent <= 0.5 and states.usd == pytest.approx(spent)
+    assert 0.3 < spent <= 0.5 and states.usd == pytest.approx(spent)
     assert "--max-usd 0.5" in states.paused
     assert states.statuses["answered"] == states.ended == calls
     for _ in range(4):  # more often than the machine bears an interruption

@@ -19,7 +19,7 @@ from tests.support.temporal import worker
 
 pytestmark = pytest.mark.anyio
 
-PRICES = {"usd_per_million": {"input": 100, "output": 10}}
+PRICES = {"usd_per_million": {"input": 200, "output": 10}}
 
 
 def substance(answers):
