@@ -45,12 +45,15 @@ def _guess(data: bytes, among: tuple[str, ...] | None = None) -> str:
     """A browser's guess will not do for files: it reads the £ of a British spreadsheet as Ł."""
     import chardet
 
-    found = chardet.detect(
+    ranked = chardet.detect_all(
         data,
+        ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         include_encodings=among,
         max_bytes=len(data) + 1,
         prefer_superset=True,
         compat_names=False,
     )
+    # An accent or two fit several code pages about as well, and far more files are in the Western one.
+    found = max(ranked, key=lambda each: each["confidence"] * (2 if each["encoding"] == "cp1252" else 1))
     return found["encoding"] or "utf-8"

@@ -5,7 +5,7 @@ import pytest
 from adapters.formats.decoding import as_text, decode
 
 
-@pytest.mark.parametrize("name", ["Ørsted", "£5", "Citroën", "Müller"])
+@pytest.mark.parametrize("name", ["Ørsted", "£5", "Citroën", "Müller", "Åhléns", "España"])
 def test_a_windows_file_with_few_accents_keeps_them(name):
     assert decode(f"id,Vendor\n1,{name}\n".encode("cp1252")) == f"id,Vendor\n1,{name}\n"
 
