@@ -49,6 +49,7 @@ class Crawler:
         self._services.progress(task, 0, None, "pages")
         try:
             await self._fetcher.rules()
+            await self._check_open(began)
             start = Visit(site.address_of(site.start) or TOP)
             listed = [] if site.is_one_file else await listings.in_llms_txt(site, self._fetcher)
             mapped = [] if site.is_one_file else await listings.in_sitemaps(site, self._fetcher)
@@ -70,6 +71,27 @@ class Crawler:
             visit.digest = ""
             await self._batch.add(memos=visit.memo)
         await self._batch.commit()
+
+    async def _check_open(self, began: float) -> None:
+        """A site that is closed for maintenance may say so with a 200, at every address. One request mostly tells."""
+        due = (visit for visit in self._frontier.visits.values() if visit.outcome == "read" and visit.checked < began)
+        known = [*{visit.digest: visit for visit in due if may_be_page(visit.address)}.values()]
+        if len(known) < 2:
+            return
+        said = set()
+        for visit in [known[at] for at in sorted({0, len(known) // 2, len(known) - 1})]:
+            try:
+                asked = conditions(visit.etag, visit.last_modified)
+                reply = await self._fetcher.get(self._site.url_of(visit.address), asked)
+            except Unreadable:
+                return
+            if reply.status != 200 or hashlib.sha256(reply.body).hexdigest() == visit.digest:
+                return
+            page = await asyncio.to_thread(outline, reply)
+            said.add(re.sub(r"\S*\d\S*", "", page.text if page else reply.text))  # less a time or a request's id
+            if len(said) > 1:
+                return
+        raise Unreadable("it gives one and the same page at every address, as if closed for maintenance", may_pass=True)
 
     async def _visit_all(self, task: str, at_once: int) -> None:
         running: set[asyncio.Task[None]] = set()

@@ -8,6 +8,7 @@ from adapters.http.client import GaveUp, Http, Reply, Service
 from adapters.reading.attempt import Access, Attempt, redirect
 from adapters.reading.reader import MAX_PAGE_BYTES, MAX_REDIRECTS, check_status
 from adapters.reading.robots import Robots, Rules, check_signal
+from adapters.sources.docs.crawl.site import Site
 from orchestrator.errors import BadReply, Unreadable
 from orchestrator.model.values import Result
 from orchestrator.ports.call import Call
@@ -23,9 +24,11 @@ class Forbidden(Unreadable):
 
 
 class Fetcher:
-    def __init__(self, http: Http, call: Call, origin: str, credentials: Mapping[str, str]) -> None:
-        self._http, self._call, self._origin = http, call, origin
-        self._access = Access((origin,), credentials)
+    def __init__(self, http: Http, call: Call, site: Site, credentials: Mapping[str, str]) -> None:
+        self._http, self._call, self._site = http, call, site
+        self._origin = site.origin
+        """Becomes the secure one, once the site has sent us there."""
+        self._access = Access((site.origin, site.secure_origin), credentials)
         self._rules: Rules | None = None
 
     async def rules(self) -> Rules:
@@ -47,10 +50,12 @@ class Fetcher:
         follow: Callable[[str], bool] = lambda url: True,
         max_bytes: int = MAX_PAGE_BYTES,
     ) -> Reply:
-        """A page, a 304, or a redirect that is not followed. None is, to another origin. Raises `Unreadable`."""
+        """A page, a 304, or a redirect that is not followed. None is, to another site. Raises `Unreadable`."""
         rules, settings = await self.rules(), self._call.settings
         rate, at_once = 60 / rules.delay if rules.delay else None, settings.limits.per_host
         service = Service("docs", rate, settings.read_timeout, max_bytes, tries=_TRIES, at_once=at_once)
+        if url.startswith(f"{self._site.origin}/"):
+            url = self._origin + url.removeprefix(self._site.origin)
         for _ in range(MAX_REDIRECTS + 1):
             _obey(rules.check, url)
             headers = {"Accept": _ACCEPT, **(conditions or {}), **self._access.headers_for(url)}
@@ -66,6 +71,8 @@ class Fetcher:
                 if not (conditions and reply.status == 304):
                     check_status(reply, self._attempt(asyncio.timeout(None)))
                 return reply
+            if same_origin(onward, self._site.secure_origin):
+                self._origin = self._site.secure_origin
             if not same_origin(onward, self._origin) or not follow(onward):
                 return reply
             url = onward

@@ -36,7 +36,7 @@ def outline(reply: Reply) -> Outline | None:
         text = text_of(RawFile(reply.body, name, served))
         if markdown:
             return Outline(reply.url, markdown_links(text), text)
-        page = _Page(reply.url)
+        page = _Outliner(reply.url)
         parser = etree.HTMLParser(target=page, huge_tree=True)
         parser.feed(text)
         parser.close()
@@ -48,7 +48,7 @@ def markdown_links(text: str) -> list[str]:
     return _MARKDOWN_LINK.findall(text)
 
 
-class _Page:
+class _Outliner:
     """Is told of each tag in turn. No tree is built, so no depth of nesting costs more."""
 
     def __init__(self, url: str) -> None:

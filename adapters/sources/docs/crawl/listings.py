@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from lxml import etree
 
-from adapters.http.addresses import same_origin
 from adapters.http.reply import Reply
 from adapters.sources.docs.crawl.fetching import Fetcher
 from adapters.sources.docs.crawl.links import markdown_links
@@ -23,7 +22,7 @@ async def in_sitemaps(site: Site, fetcher: Fetcher) -> list[str]:
     waiting, seen = [f"{site.url}sitemap.xml", *named], set[str]()
     addresses: list[str] = []
     while waiting and len(seen) < MAX_SITEMAPS:
-        if (url := waiting.pop(0)) in seen or not same_origin(url, site.origin):
+        if (url := waiting.pop(0)) in seen or not site.owns(url):
             continue
         seen.add(url)
         if reply := await _get(fetcher, url):

@@ -150,4 +150,4 @@ class Mirror:
         return [f"{origin} is Agentized, so `--site {origin}` is the better way: its own search, and no crawl."]
 
     def _fetcher(self, call: Call) -> Fetcher:
-        return Fetcher(self._services.http, call, self.site.origin, self._credentials)
+        return Fetcher(self._services.http, call, self.site, self._credentials)

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from w3lib.url import safe_url_string
 
 from adapters.formats import endings
+from adapters.http.addresses import same_origin
 from orchestrator.text.urls import canonical
 
 TOP = "./"
@@ -24,6 +25,8 @@ class Site:
         self.start = canonical(safe_url_string(url))
         parts = urlsplit(self.start)
         self.origin = f"{parts.scheme}://{parts.netloc}"
+        self.secure_origin = self.origin if parts.port else f"https://{parts.netloc}"
+        """Most sites that are typed with http have moved there, and are the same site."""
         folder, _, name = parts.path.rpartition("/")
         is_folder = name and not re.search(r"\.[A-Za-z]{2,5}$", name)
         self.url = f"{self.origin}{parts.path if is_folder else folder}/"
@@ -36,12 +39,17 @@ class Site:
             url = canonical(safe_url_string(urljoin(base or self.url, link.strip())))
         except ValueError:
             return None
+        if same_origin(url, self.secure_origin):
+            url = self.origin + url.removeprefix(self.secure_origin)
         if url in (self._top, self.url, self.url[:-1]):
             return TOP
         address = url.removeprefix(self.url)
         # A server may take an escaped ".." for the folder above.
         climbs = ".." in re.split(r"[/\\]", unquote(address.partition("?")[0]))
         return None if address == url or climbs or len(url) > MAX_URL else address
+
+    def owns(self, url: str) -> bool:
+        return same_origin(url, self.origin) or same_origin(url, self.secure_origin)
 
     def url_of(self, address: str) -> str:
         return self._top if address == TOP else self.url + address

@@ -3,11 +3,13 @@ import calendar
 import gzip
 import hashlib
 import json
+from dataclasses import replace
 
 import pytest
 
 import research
 from adapters.http import client, pacing
+from adapters.http.reply import Reply as Answer
 from adapters.sources.docs import storing
 from adapters.sources.docs.crawl import mirror
 from adapters.sources.docs.crawl.site import Site
@@ -96,6 +98,38 @@ async def test_a_site_that_is_down_loses_no_page(site, server, status):
     server.routes = routes
     report = await index(site)
     assert (report.documents, report.parsed, report.notes) == (3, 0, ())
+
+
+async def test_a_maintenance_page_at_every_address_replaces_no_page(site, server):
+    await index(site)
+    server.routes = {"/m/*": lambda request: Reply(f"<p>We are back soon. Request 7f{len(server.requests)}")}
+    assert "the same page at every address" in (await index(site)).notes[0]
+    assert await ids(site, "lorry") == ["a"]
+
+
+async def test_a_site_whose_pages_have_all_changed_is_read_anew(site, server):
+    await index(site)
+    server.routes |= {f"/m/{name}": page(f"Now {name} is free.") for name in ("", "a", "b")}
+    assert (await index(site)).parsed == 3
+
+
+async def test_a_site_that_has_moved_to_https_is_crawled_there(site, server, monkeypatch):
+    fetch, plain = client.Http.fetch, []
+
+    async def on_loopback(http, call, service, method, url, **more):
+        """Both schemes of ferries.example, played by the test's own server."""
+        path = url.partition("ferries.example")[2]
+        if url.startswith("http:"):
+            plain.append(path)
+            return Answer(301, {"location": f"https://ferries.example{path}"}, b"", url)
+        return replace(
+            await fetch(http, call, replace(service, trusted=True), method, server.url + path, **more), url=url
+        )
+
+    monkeypatch.setattr(client.Http, "fetch", on_loopback)
+    server.routes["/m/"] = page("Toll booths open at six.", "a", "https://ferries.example/m/b")
+    assert await ids("http://ferries.example/m/", "lorry passes") == ["a", "b"]
+    assert "/m/a" not in plain
 
 
 async def test_a_site_that_never_answered_is_a_failure_and_not_an_empty_search(site, server):
