@@ -1,5 +1,6 @@
 """What a plug-in is handed when it is made. Each is opened on first use, and shared by all the runs of a process."""
 
+import os
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Protocol
 
@@ -18,6 +19,8 @@ class Services(Protocol):
     progress: Progress
     patient: bool
     """Many questions will follow, as in a batch, so preparing for them is worth minutes."""
+    db: "str | os.PathLike[str] | None"
+    """The database as the user named it, for a command that is to be given the same."""
 
     @property
     def http(self) -> "Http":

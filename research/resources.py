@@ -28,7 +28,7 @@ class Resources:
     def __init__(
         self, db: str | os.PathLike[str] | None = None, progress: Progress = silent, *, patient: bool = False
     ) -> None:
-        self._db, self.progress, self.patient = db, progress, patient
+        self.db, self.progress, self.patient = db, progress, patient
         self._closers: list[Callable[[], Awaitable[None] | None]] = []
         self._indexes: dict[str, DocumentIndex] = {}
 
@@ -45,7 +45,7 @@ class Resources:
 
     @cached_property
     def path(self) -> Path:
-        return database_path(self._db)
+        return database_path(self.db)
 
     @cached_property
     def journal(self) -> "Journal":

@@ -1,5 +1,6 @@
 """Finding a collection's passages by meaning: when they are embedded, and when words alone must do."""
 
+import os
 import shlex
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -98,7 +99,8 @@ class Meaning:
 
     def _advice(self, settings: Settings) -> str:
         flag = {"auto": "", "multilingual": " --embedder multilingual"}.get(str(settings.embedder), " --config FILE")
-        command = f"research index {shlex.join(self._options.arguments)}{flag}"
+        db = ["--db", os.fspath(self._services.db)] if self._services.db else []
+        command = f"research index {shlex.join([*self._options.arguments, *db])}{flag}"
         return f"Searched by words alone. To find answers that are worded differently too, run this once: {command}"
 
 

@@ -51,11 +51,11 @@ def sent(server):
     return [text for request in server.requests for text in request.json["input"]]
 
 
-async def search(folder, text, *, patient=False, steps=None, **given):
+async def search(folder, text, *, patient=False, steps=None, db=None, **given):
     """As a new process would."""
     settings = load_settings(given={"question": text, "sources": [{"docs": str(folder)}], **given})
     progress = (lambda *step, **_: None) if steps is None else lambda *step, **_: steps.append(step)
-    async with Toolbox(None, progress, patient=patient) as tools:
+    async with Toolbox(db, progress, patient=patient) as tools:
         source, call = tools.source(settings.sources[0]), tools.lone_call(settings)
         await source.prepare(call)
         return await source.search(Query(text=text, origin="question"), call)
@@ -116,6 +116,13 @@ async def test_the_end_of_a_long_list_is_found(folder, embedder, server):
     items = "".join(f"- Form number {n} goes to the second floor.\n" for n in range(35))
     (folder / "list.md").write_text(f"Hand in these:\n\n{items}- Receipts for cash.")
     assert ids(await search(folder, "money", embedder=embedder)) == ["list.md"]
+
+
+async def test_the_command_that_is_advised_indexes_into_the_same_database(folder, embedder, tmp_path):
+    add_parts(folder, meaning.FEW_PASSAGES)
+    assert (
+        f"--db {tmp_path / 'own.db'}" in (await search(folder, "car", embedder=embedder, db=tmp_path / "own.db")).note
+    )
 
 
 async def test_one_question_does_not_wait_for_a_large_folder_but_gains_once_it_is_embedded(folder, embedder, server):
