@@ -11,6 +11,7 @@ _MAX_WORD = 40
 _MAX_NAME = 80
 _FOLDERS = 4
 _NOT_THE_NAME = re.compile(r"^\w+://[^/]*|(?:\.[A-Za-z]\w{0,4}(?:\.gz)?)?(?:\?.*)?$")
+_NUMBERED = re.compile(r"(?:^|, | > )(?:row|line)s? \d+(?:-\d+)?(?= > |$)")
 _SEAM = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)|(?<=\d)(?=[A-Za-z]{2})")
 
 
@@ -65,9 +66,14 @@ def file_words(address: str) -> str:
     return " ".join(dict.fromkeys([*name.split(), *_SEAM.sub(" ", name).split()]))
 
 
+def unnumbered(where: str) -> str:
+    """A passage's place less its row or lines. Row 12 is no answer to "Which room has 12 seats?"."""
+    return _NUMBERED.sub("", where) if "row" in where or "line" in where else where
+
+
 def stems_at(url: str, *texts: str) -> Stems:
     """All that a passage says, with its title and heading, and with what the name of its file says for it."""
-    return stems(" ".join(texts)) | stems(file_words(url))
+    return stems(" ".join(map(unnumbered, texts))) | stems(file_words(url))
 
 
 def phrase(text: str) -> str:

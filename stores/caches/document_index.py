@@ -26,22 +26,38 @@ if TYPE_CHECKING:
     from orchestrator.ports.embedder import Vectors
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/11/{passage_search.VERSION}"
+FORMAT = f"{__version__}/12/{passage_search.VERSION}"
 
-_SCHEMA = {
-    "files": "(path text primary key, stamp text not null, digest text not null) without rowid",
-    "skipped": "(path text not null, line integer, reason text not null)",
-    # `version` is the digest of the file in which the document was last seen.
-    "documents": "(id integer primary key, path text not null, version text not null, address text not null unique, "
-    "name text not null, digest text not null, title text not null, size integer not null, date text, "
-    "notes text not null, fingerprint text not null, stem text)",
+_TABLES: dict[str, dict[str, type]] = {
+    "files": {"path": str, "stamp": str, "digest": str},
+    "skipped": {"path": str, "line": int, "reason": str},
+    "documents": {
+        "id": int,
+        "path": str,
+        "version": str,  # the digest of the file in which it was last seen
+        "address": str,
+        "name": str,
+        "digest": str,
+        "title": str,
+        "size": int,
+        "date": str,
+        "notes": str,
+        "fingerprint": str,
+        "stem": str,
+    },
     # A passage whose words all stand in a better copy of its document.
-    "repeats": "(passage integer, document integer not null, better integer, primary key (passage, better))",
-    "memos": "(name text primary key, value text not null) without rowid",
-    "passages": "(id integer primary key, document integer not null, text text not null, place text not null, "
-    "hidden integer not null, anchor text not null, kinds text not null)",
-    "vector_blocks": "(block integer, model text, passages blob not null, vectors blob not null, "
-    "primary key (block, model))",
+    "repeats": {"passage": int, "document": int, "better": int},
+    "memos": {"name": str, "value": str},
+    "passages": {"id": int, "document": int, "text": str, "place": str, "hidden": int, "anchor": str, "kinds": str},
+    "vector_blocks": {"block": int, "model": str, "passages": bytes, "vectors": bytes},
+}
+_KEYS = {
+    "files": "path",
+    "documents": "id",
+    "repeats": ("passage", "better"),
+    "memos": "name",
+    "passages": "id",
+    "vector_blocks": ("block", "model"),
 }
 BLOCK = 256
 """Passages whose vectors share a row. See `passage_vectors`."""
@@ -145,7 +161,7 @@ class DocumentIndex:
 
     def memos(self) -> dict[str, str]:
         with self._open() as db:
-            return dict(db.execute("select name, value from memos"))
+            return dict(db.execute("select name, value from memos order by name"))
 
     def report(self, *, parsed: int, removed: int, scope: Scope = WHOLE) -> IndexReport:
         with self._open() as db:
@@ -250,16 +266,16 @@ def _create(db: Database) -> None:
     # Virtual tables first: dropping one drops the tables that hold its data.
     for (name,) in db.execute("select name from sqlite_master where type = 'table' order by rootpage").fetchall():
         db.execute(f'drop table if exists "{name}"')
-    for name, columns in _SCHEMA.items():
-        db.execute(f"create table {name} {columns}")
+    for name, columns in _TABLES.items():
+        table = db.create_table(name, columns, pk=_KEYS.get(name))
         for column in _INDEXES.get(name, ()):
-            db.execute(f"create index {name}_by_{column} on {name} ({column})")
+            table.create_index([column])
+    db.table("documents").create_index(["address"], unique=True)
     db.execute(passage_search.SCHEMA)
     for change, row in (("insert", "new"), ("delete", "old")):
         outdated = f"delete from vector_blocks where block = {row}.id / {BLOCK}"
         db.execute(f"create trigger passage_{change} after {change} on passages begin {outdated}; end")
-    db.execute("create table format (name text not null)")
-    db.execute("insert into format values (?)", (FORMAT,))
+    db.table("format").insert({"name": FORMAT})
 
 
 def _put(db: Database, file: File, entry: IndexEntry) -> None:

@@ -9,12 +9,12 @@ from itertools import chain, filterfalse, pairwise, repeat
 
 from orchestrator.model.document import Passage
 from orchestrator.text.languages import STEMMERS, language_of, library_versions, possible_languages
-from orchestrator.text.names import file_words, names
+from orchestrator.text.names import file_words, names, unnumbered
 from orchestrator.text.spelling import fold, is_unspaced, pattern, plain, syllables, typed_words, words
 from orchestrator.text.terms import Term, typed_terms
 from orchestrator.text.word_forms import forms, halves, parts, stem
 
-VERSION = f"5 {library_versions()}"
+VERSION = f"6 {library_versions()}"
 """Raise the number when `SCHEMA` or what `_rows` gives changes, and every index is built again."""
 
 _WEIGHTS = {"title": 2.0, "heading": 1.5, "body": 1.0, "exact": 1.0, "file": 2.0, "forms": 1.0, "parts": 0.5}
@@ -50,7 +50,8 @@ def remove(connection: sqlite3.Connection, document: int) -> None:
 def _write(connection: sqlite3.Connection, document: int, command: str | None) -> None:
     address, title = connection.execute("select address, title from documents where id = ?", (document,)).fetchone()
     sql = "select id, text, place from passages where document = ? and not hidden order by id"
-    passages = {number: Passage(text, where) for number, text, where in connection.execute(sql, (document,))}
+    stored = connection.execute(sql, (document,))
+    passages = {number: Passage(text, unnumbered(where)) for number, text, where in stored}
     rows = zip(passages, _rows(address, title, list(passages.values())), strict=True)
     connection.executemany(
         f"insert into passage_terms (passage_terms, rowid, {_COLUMNS}) values (?, ?{', ?' * len(_WEIGHTS)})",
