@@ -49,7 +49,7 @@ def read(file: RawFile) -> Parsed:
     # Definitions of macros, conditions and ignored lines show nothing.
     text = re.sub(r"(?ms)^\.[ \t]*(?:de1?|ig|am)\b.*?(?:^\.[ \t]*\.[ \t]*$|\Z)", "", text.replace("\\\n", ""))
     text = re.sub(r"(?m)^[.']\s*(?:if|ie|el)\b.*?\\\{(?=\.)", "", text)
-    page = _Page()
+    page = _ManPage()
     for number, part in enumerate(re.split(r"(?ms)^\.TS\b.*?\.[ \t]*$(.*?)(?:^\.TE\b|\Z)", text)):
         if number % 2:
             page.table(part)
@@ -60,7 +60,7 @@ def read(file: RawFile) -> Parsed:
     return Parsed(page.blocks, page.title)
 
 
-class _Page:
+class _ManPage:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self.title = self._name = ""

@@ -9,7 +9,7 @@ from orchestrator.text.passages import Block, shorten
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class SlideShape:
     blocks: Sequence[Block]
     left: float = 0
     top: float = 0
@@ -20,7 +20,7 @@ class Shape:
 @dataclass
 class Slide:
     title: str = ""
-    shapes: list[Shape] = field(default_factory=list)
+    shapes: list[SlideShape] = field(default_factory=list)
     notes: str = ""
     hidden: bool = False
 
@@ -47,7 +47,7 @@ def read_slides(slides: Sequence[Slide], package: Package) -> Parsed:
     )
 
 
-def in_reading_order(shapes: Iterable[Shape]) -> list[Block]:
+def in_reading_order(shapes: Iterable[SlideShape]) -> list[Block]:
     """A file lists shapes as they were drawn. They are cut apart at the widest gap, and so on within each part."""
     blocks: list[Block] = []
     pending = [[shape for shape in shapes if any(block.text for block in shape.blocks)]]
@@ -61,7 +61,7 @@ def in_reading_order(shapes: Iterable[Shape]) -> list[Block]:
     return blocks
 
 
-def _halves(shapes: list[Shape]) -> tuple[list[Shape], list[Shape]] | None:
+def _halves(shapes: list[SlideShape]) -> tuple[list[SlideShape], list[SlideShape]] | None:
     down = sorted(shapes, key=lambda shape: shape.top)
     across = sorted(shapes, key=lambda shape: shape.left)
     row_gap, row = _widest_gap([(shape.top, shape.height) for shape in down])

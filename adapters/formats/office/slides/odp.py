@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from adapters.formats.office.opendocument import OpenDocument
 from adapters.formats.office.package import attribute, child
 from adapters.formats.office.runs import one_line
-from adapters.formats.office.slides.deck import Shape, Slide, read_slides
+from adapters.formats.office.slides.deck import Slide, SlideShape, read_slides
 from orchestrator.ports.format import Parsed
 
 _FURNITURE = ("page-number", "date-time", "footer", "header")
@@ -23,7 +23,9 @@ def read_odp(document: OpenDocument) -> Parsed:
             if attribute(element, "class") == "title" and not slide.title:
                 slide.title = one_line(blocks)
             else:
-                slide.shapes.append(Shape(blocks, *(_length(element, side) for side in ("x", "y", "width", "height"))))
+                slide.shapes.append(
+                    SlideShape(blocks, *(_length(element, side) for side in ("x", "y", "width", "height")))
+                )
         slide.notes = one_line(block for element in _drawn(child(page, "notes")) for block in document.block(element))
         slides.append(slide)
     return read_slides(slides, document.package)

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from adapters.formats.office.package import MISSING, Package, child
 from adapters.formats.office.runs import one_line
-from adapters.formats.office.slides.deck import Shape, Slide, in_reading_order, read_slides
+from adapters.formats.office.slides.deck import Slide, SlideShape, in_reading_order, read_slides
 from adapters.formats.office.slides.drawings import chart_or_diagram, table, text_blocks
 from orchestrator.ports.format import Parsed
 
@@ -42,7 +42,7 @@ class _SlideReader:
         self._slide.notes = "\n".join(block.text for body in bodies for block in text_blocks(body))
         return self._slide
 
-    def _shapes(self, parent: Element) -> Iterator[Shape]:
+    def _shapes(self, parent: Element) -> Iterator[SlideShape]:
         for element in parent:
             if element.tag == "AlternateContent":
                 yield from self._shapes(child(element, "Choice"))
@@ -64,7 +64,7 @@ class _SlideReader:
             if place is MISSING:
                 place = self._places.get(placeholder.get("idx", ""), self._places.get(kind, MISSING))
             sides = (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))
-            yield Shape(blocks, *(float(child(place, tag).get(name, 0)) for tag, name in sides))
+            yield SlideShape(blocks, *(float(child(place, tag).get(name, 0)) for tag, name in sides))
 
 
 def _places(package: Package, layout: str) -> dict[str, Element]:
