@@ -127,6 +127,7 @@ class Ports:
             flagged=flags,
             date=document.date,
             abstract_only=page.abstract_only[:MAX_MESSAGE],
+            notes=document.notes,
             edition=age.edition(result.id, document),
         )
 

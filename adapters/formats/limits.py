@@ -24,6 +24,7 @@ MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 2_000_000_000
 
 NO_TEXT = "it has no text, or only links"
+PICTURED = "partly pictures, and any text in those is not read"
 TOO_MANY_CELLS = f"it has more than {MAX_CELLS:,} filled cells; split it"
 TOO_MUCH_TEXT = f"it holds more than {MAX_CHARACTERS:,} characters"
 

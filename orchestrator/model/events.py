@@ -226,6 +226,8 @@ class PageRead(Outcome):
     abstract_only: str = ""
     """Of a paper: why only its abstract was read."""
     edition: Edition = Field(default_factory=Edition)
+    notes: tuple[str, ...] = ()
+    """Which parts of it could not be read, and why."""
 
 
 class ReadFailed(Outcome):

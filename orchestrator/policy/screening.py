@@ -56,9 +56,9 @@ async def screen_page(page: Page, result: Result) -> tuple[Document, tuple[Flag,
         if n in reasons
     )
     kept = tuple(passage for n, passage in enumerate(document.passages) if n not in reasons and not passage.hidden)
-    return replace(document, title="" if screen(document.title) else document.title, passages=kept), flags[
-        :MAX_FLAGS_KEPT
-    ]
+    title = "" if screen(document.title) else document.title
+    notes = tuple(note for note in document.notes if not screen(note))  # they name sheets and attachments
+    return replace(document, title=title, passages=kept, notes=notes), flags[:MAX_FLAGS_KEPT]
 
 
 def _reasons(document: Document) -> dict[int, str]:

@@ -1,6 +1,7 @@
 """From the state to the result. Titles and links come from what was stored, never from a writer."""
 
 from collections.abc import Iterable, Iterator, Sized
+from itertools import islice
 
 from orchestrator.model.events import Failed, Written
 from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage
@@ -110,7 +111,7 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
         short_answer=draft.short_answer if claims else None,
         claims=claims,
         sources=list(sources.values()),
-        gaps=list(dict.fromkeys(gaps)),
+        gaps=list(dict.fromkeys([*gaps, *islice(_read_in_part(state, draft, gaps), 3)])),
         usage=RunUsage(seconds=round(state.seconds, 2), tokens=state.usage.tokens, usd=round(state.usage.usd, 8)),
         confidence=confidence(state) if claims else None,
         conflicts=[
@@ -180,6 +181,16 @@ def _other_gaps(state: State) -> Iterator[str]:
         yield f"Withheld a result from {host_of(flag.url) or flag.url.rpartition('/')[2]}: {flag.reason}."
     for flag in state.dropped:
         yield f"Withheld a passage of {_name(state.results[flag.key])}: {flag.reason}."
+
+
+def _read_in_part(state: State, draft: Draft, said: list[str]) -> Iterator[str]:
+    """Of the documents that the answer rests on, or of those that were opened if there is none."""
+    cited = {quote.evidence for claim in draft.claims for quote in claim.quotes}
+    keys = {piece.key for piece in state.evidence if piece.id in cited}
+    for key, page in {key: page for past in state.rounds for key, page in past.read.items()}.items():
+        notes = [note for note in page.notes if not any(note in gap for gap in said)]
+        if notes and (key in keys or not keys):
+            yield f"Read {_name(state.results[key])} in part: {'. Also, '.join(notes[:3])}."
 
 
 def _name(result: Result) -> str:

@@ -8,7 +8,7 @@ from importlib.resources import files
 from statistics import median
 from typing import Any, NamedTuple
 
-from adapters.formats.pdf.page import Sheet, Span
+from adapters.formats.pdf.page import PaperSheet, TextSpan
 from adapters.formats.worker import more_time
 from orchestrator.errors import Unreadable
 
@@ -45,7 +45,7 @@ class _Found(NamedTuple):
         return max(self.width, self.height) / max(1.0, min(self.width, self.height))
 
 
-def recognise(image: Any) -> Sheet | None:
+def recognise(image: Any) -> PaperSheet | None:
     """Takes a Pillow image that may lie askew, on its side or upside down. None if its text cannot be read."""
     image = image.convert("RGB")
     found = _find(image)
@@ -54,9 +54,9 @@ def recognise(image: Any) -> Sheet | None:
     if _confidence(found) < _SURE:
         found = max(found, _find(image.rotate(180)), key=_confidence)
     if _confidence(found) < _LEGIBLE:
-        return None if sum(each.length for each in found) > 20 else Sheet([], _POINTS, ocr=True)
+        return None if sum(each.length for each in found) > 20 else PaperSheet([], _POINTS, ocr=True)
     scale = _POINTS / max(image.size)
-    return Sheet(_words([each for each in found if each.score > _LEGIBLE], scale), scale * image.height, ocr=True)
+    return PaperSheet(_words([each for each in found if each.score > _LEGIBLE], scale), scale * image.height, ocr=True)
 
 
 @cache
@@ -107,7 +107,7 @@ def _skew(found: list[_Found]) -> float:
     return median(angles or [0.0])
 
 
-def _words(found: list[_Found], scale: float) -> list[Span]:
+def _words(found: list[_Found], scale: float) -> list[TextSpan]:
     if not found:
         return []
     skew = _skew(found)
@@ -119,5 +119,5 @@ def _words(found: list[_Found], scale: float) -> list[Span]:
         # A box is as high as its letters happen to be, and has a margin.
         size = round(0.75 * scale * (each.height if each.height > 1.4 * usual else usual), 1)
         half = max(1.0, scale * each.width - 0.4 * size) / 2
-        words.append(Span(" ".join(each.text.split()), x - half, x + half, y + 0.3 * size, size))
+        words.append(TextSpan(" ".join(each.text.split()), x - half, x + half, y + 0.3 * size, size))
     return words

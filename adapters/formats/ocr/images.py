@@ -9,7 +9,7 @@ from adapters.formats import ocr
 from adapters.formats.limits import MAX_OCR_PAGES, MAX_PIXELS, NO_TEXT
 from adapters.formats.ocr.engine import SIDE, recognise
 from adapters.formats.pdf.flow import Pages
-from adapters.formats.pdf.page import Sheet
+from adapters.formats.pdf.page import PaperSheet
 from orchestrator.errors import Unreadable
 from orchestrator.ports.format import Parsed, RawFile
 
@@ -24,9 +24,9 @@ def read(file: RawFile) -> Parsed:
         raise Unreadable(f"it is an image, and {ocr.MISSING}")
     pages, notes, count = Pages(), [], 0
     for count, frame in enumerate(_frames(file.data), 1):
-        if not (sheet := recognise(frame) if max(frame.size) >= _ICON else Sheet([], 1)):
+        if not (sheet := recognise(frame) if max(frame.size) >= _ICON else PaperSheet([], 1)):
             notes.append(f"page {count} is scanned, and {ocr.ILLEGIBLE}")
-        pages.add(sheet or Sheet([], 1))
+        pages.add(sheet or PaperSheet([], 1))
     blocks = pages.blocks({})
     if not blocks:
         raise Unreadable(ocr.ILLEGIBLE if notes else NO_TEXT)

@@ -7,7 +7,7 @@ import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
 from adapters.formats.pdf.direction import as_read
-from adapters.formats.pdf.page import Rule, Span
+from adapters.formats.pdf.page import Rule, TextSpan
 
 _NOT_SHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
@@ -25,7 +25,7 @@ class Annotations:
                 self._read(annotation, form, upright)
             pdfium.FPDFPage_CloseAnnot(annotation)
 
-    def values(self, printed: list[Span]) -> list[Span]:
+    def values(self, printed: list[TextSpan]) -> list[TextSpan]:
         """Each as a word, on the line of the label beside it."""
         words = []
         for text, (left, top, right, bottom) in self._values:
@@ -33,7 +33,7 @@ class Annotations:
             near = min(beside, key=lambda word: min(abs(word.right - left), abs(word.left - right)), default=None)
             y, size, order = (near.y, near.size, near.order) if near else (min(top + 10, bottom), 10.0, 0)
             # Like all words at this stage, it is held as it is drawn.
-            words.append(Span(as_read(text), left, min(right, left + size * max(1, len(text) / 2)), y, size, order))
+            words.append(TextSpan(as_read(text), left, min(right, left + size * max(1, len(text) / 2)), y, size, order))
         return words
 
     def _read(self, annotation: Any, form: Any, upright: PdfMatrix) -> None:

@@ -8,11 +8,11 @@ from itertools import pairwise
 from adapters.formats.limits import MAX_COLUMNS
 from adapters.formats.pdf.headers import header_lines, name_columns
 from adapters.formats.pdf.hyphens import wrapped
-from adapters.formats.pdf.page import Column, Grid, Line, Rule, Span, Table, is_bold
+from adapters.formats.pdf.page import Column, Grid, Line, Rule, Table, TextSpan, is_bold
 from adapters.formats.pdf.values import has_values, is_value
 from adapters.formats.tables import Cell
 
-_Placed = dict[int, list[Span]]
+_Placed = dict[int, list[TextSpan]]
 _MATHEMATICS = re.compile(r"[=∑∫∏√∞≡∂]|(?<!\S)[+×](?!\S)")
 _WORD = re.compile(r"[^\W\d_]{4}|[\u2e80-\ud7ff]")
 

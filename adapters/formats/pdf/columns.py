@@ -11,7 +11,7 @@ from statistics import median
 
 from adapters.formats.pdf.direction import reads_leftwards
 from adapters.formats.pdf.lines import by_baseline
-from adapters.formats.pdf.page import Line, Rule, Span
+from adapters.formats.pdf.page import Line, Rule, TextSpan
 
 _MAX_GUTTERS = 10
 _MAX_DEPTH = 8
@@ -27,7 +27,7 @@ def reading_order(lines: list[Line], level: Sequence[Rule], depth: int = 0) -> l
     return [stretch for part in parts for stretch in reading_order(part, level, depth + 1)]
 
 
-def _divisions(lines: list[Line], level: Sequence[Rule]) -> Iterator[tuple[int, int, list[Span], list[Span]]]:
+def _divisions(lines: list[Line], level: Sequence[Rule]) -> Iterator[tuple[int, int, list[TextSpan], list[TextSpan]]]:
     """Each run of lines that is in two columns, and those columns in order."""
     margin = min((line[0].left for line in lines), default=0)
     starts = Counter(int(span.left // 3) * 3 for line in lines for span in line if span.left > margin + 60)
@@ -43,8 +43,8 @@ def _divisions(lines: list[Line], level: Sequence[Rule]) -> Iterator[tuple[int, 
 
 def _divided(
     lines: list[Line], start: int, end: int, gutter: float, level: Sequence[Rule]
-) -> tuple[int, int, list[Span], list[Span]] | None:
-    def sides() -> list[list[Span]]:
+) -> tuple[int, int, list[TextSpan], list[TextSpan]] | None:
+    def sides() -> list[list[TextSpan]]:
         spans = [span for line in lines[start:end] for span in line]
         return [[span for span in spans if (span.left < gutter) == is_left] for is_left in (True, False)]
 
@@ -72,21 +72,21 @@ def _divided(
     return (*whole, second, first) if _leftwards(first) else (*whole, first, second)
 
 
-def _leftwards(side: list[Span]) -> bool:
+def _leftwards(side: list[TextSpan]) -> bool:
     return reads_leftwards("".join(span.text for span in side))
 
 
-def _is_long(span: Span) -> bool:
+def _is_long(span: TextSpan) -> bool:
     return span.right - span.left > 9 * span.size
 
 
-def _is_text(side: list[Span]) -> bool:
+def _is_text(side: list[TextSpan]) -> bool:
     """Rather than one column of a table that was written column by column."""
     worded = sum(span.text[:1].isalpha() for span in side)
     return sum(map(_is_long, side)) >= 2 or worded > max(15, len(side) / 2) or any(span.table for span in side)
 
 
-def _is_filled(side: list[Span]) -> bool:
+def _is_filled(side: list[TextSpan]) -> bool:
     """Most lines reach across it, and break in the middle of a sentence."""
     width = min(span.right for span in sorted(side, key=lambda span: -span.right)[:3]) - median(s.left for s in side)
     full = [span for span in side if _is_long(span) and span.right - span.left > 0.8 * width]

@@ -10,14 +10,14 @@ from typing import Any
 import pypdfium2
 
 from adapters.formats import ocr
-from adapters.formats.limits import MAX_CHARACTERS, MAX_OCR_PAGES, MAX_PDF_PAGES, TOO_MUCH_TEXT
+from adapters.formats.limits import MAX_CHARACTERS, MAX_OCR_PAGES, MAX_PDF_PAGES, PICTURED, TOO_MUCH_TEXT
 from adapters.formats.ocr.engine import SIDE, recognise
 from adapters.formats.pdf.annotations import Annotations
 from adapters.formats.pdf.drawing import Drawing
 from adapters.formats.pdf.flow import Pages
 from adapters.formats.pdf.headings import Bookmarks
 from adapters.formats.pdf.lines import straighten
-from adapters.formats.pdf.page import Sheet
+from adapters.formats.pdf.page import PaperSheet
 from adapters.formats.pdf.text_layer import TextLayer
 from orchestrator.errors import Unreadable
 from orchestrator.ports.format import Parsed, RawFile
@@ -27,6 +27,8 @@ _NOT_A_TITLE = (
 )
 _STAMP = 150
 """So many letters on a picture that fills the page are a stamp or a footer, and not its text."""
+_LOGO, _BACKGROUND = 0.08, 0.9
+"""Between these shares of a typed page, a picture may be a table, a chart or a pasted scan."""
 _MAX_PAGE_LETTERS = 200_000
 
 
@@ -50,7 +52,7 @@ def _read(pdf: Any, web: bool) -> Parsed:
     letters = scans = copies = 0
     most = 3 if web else MAX_OCR_PAGES  # someone is waiting for a page from the web
     for index in range(len(pdf)):
-        sheet = Sheet([], 1)
+        sheet = PaperSheet([], 1)
         try:
             with closing(pdf[index]) as page:
                 sheet, scanned = _typed(page, pdf.formenv)
@@ -64,6 +66,8 @@ def _read(pdf: Any, web: bool) -> Parsed:
                     sheet = seen
                 elif scanned:
                     unread[f"scanned, and {ocr.ILLEGIBLE}"].append(index + 1)
+                elif not sheet.ocr and _LOGO < sheet.pictured < _BACKGROUND:
+                    unread[PICTURED].append(index + 1)
         except pypdfium2.PdfiumError:
             unread["damaged"].append(index + 1)
         if (letters := letters + sum(len(word.text) for word in sheet.words)) > MAX_CHARACTERS:
@@ -81,7 +85,7 @@ def _read(pdf: Any, web: bool) -> Parsed:
     return Parsed(blocks, title, None if copies > len(pdf) / 2 else _date(pdf), notes)
 
 
-def _typed(page: Any, form: Any) -> tuple[Sheet, bool]:
+def _typed(page: Any, form: Any) -> tuple[PaperSheet, bool]:
     """Also whether the page shows text that it does not hold."""
     with closing(page.get_textpage()) as raw:
         layer = TextLayer(page, raw.raw)
@@ -95,10 +99,13 @@ def _typed(page: Any, form: Any) -> tuple[Sheet, bool]:
     if recognised := layer.invisible and pictured > 0.4:
         straighten(words)
     words += added.values(words)
-    return Sheet(words, layer.height, drawing.level, drawing.upright, [layer.aside.strip()], ocr=recognised), scanned
+    asides = [layer.aside.strip()]
+    return PaperSheet(
+        words, layer.height, drawing.level, drawing.upright, asides, ocr=recognised, pictured=pictured
+    ), scanned
 
 
-def _seen(page: Any, typed: Sheet) -> Sheet | None:
+def _seen(page: Any, typed: PaperSheet) -> PaperSheet | None:
     """The page by OCR, unless that finds little more than was typed on it, as on a slide with a photograph."""
     scale = SIDE / max(page.get_size())
     with closing(page.render(scale=scale)) as bitmap:

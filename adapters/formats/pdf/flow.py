@@ -10,7 +10,7 @@ from adapters.formats.pdf.headings import CAPTION, MINOR, Bookmarks, part_docume
 from adapters.formats.pdf.hyphens import Spelling, wrapped
 from adapters.formats.pdf.lines import lines_of
 from adapters.formats.pdf.margins import strip_margins
-from adapters.formats.pdf.page import Line, Sheet, Table, usual_size
+from adapters.formats.pdf.page import Line, PaperSheet, Table, usual_size
 from adapters.formats.pdf.paragraphs import ENDED, Paragraph, read_column
 from adapters.formats.pdf.rows import carry_headers, table_text
 from adapters.formats.pdf.ruled import box_tables
@@ -32,12 +32,12 @@ class Pages:
     """Takes a document's pages one by one, since their words would not all fit in memory."""
 
     def __init__(self) -> None:
-        self._sheets: list[Sheet] = []
+        self._sheets: list[PaperSheet] = []
         self._lines: list[list[Line]] = []
         self.title = ""
         """After `blocks`, the largest words near the start."""
 
-    def add(self, sheet: Sheet) -> None:
+    def add(self, sheet: PaperSheet) -> None:
         self._lines.append(lines_of(sheet.words, sheet.upright))
         self._sheets.append(replace(sheet, words=[]))
 
@@ -72,7 +72,7 @@ class Pages:
         ]
 
 
-def _place(number: int, sheet: Sheet) -> str:
+def _place(number: int, sheet: PaperSheet) -> str:
     remarks = [f"printed {sheet.label}"] * (sheet.label not in ("", str(number))) + ["OCR"] * sheet.ocr
     return f"page {number} ({', '.join(remarks)})" if remarks else f"page {number}"
 

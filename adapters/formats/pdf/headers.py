@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from adapters.formats.pdf.hyphens import wrapped
-from adapters.formats.pdf.page import Column, Line, Rule, Span, is_bold
+from adapters.formats.pdf.page import Column, Line, Rule, TextSpan, is_bold
 from adapters.formats.pdf.values import DATED, has_values, is_value
 from adapters.formats.tables import Cell
 
@@ -87,7 +87,7 @@ def _reaches(
     return reaches
 
 
-def _wraps_into(span: Span, lower: Span) -> bool:
+def _wraps_into(span: TextSpan, lower: TextSpan) -> bool:
     aligned = min(abs(span.left - lower.left), abs(span.middle - lower.middle), abs(span.right - lower.right)) < 1.5
     return aligned and lower.y - span.y < 1.3 * span.size and not DATED.fullmatch(lower.text)
 

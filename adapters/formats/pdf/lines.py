@@ -9,7 +9,7 @@ from statistics import median
 
 from adapters.formats.office.runs import Look, spelled
 from adapters.formats.pdf.direction import as_read, reads_leftwards
-from adapters.formats.pdf.page import Line, Rule, Span, is_bold, usual_size
+from adapters.formats.pdf.page import Line, Rule, TextSpan, is_bold, usual_size
 
 MARKER = re.compile(r"[-*+•●○◦■□▪‣–·✓➢☐☒]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d+\]")
 """What opens an item of a list."""
@@ -20,14 +20,14 @@ _CLOSING = re.compile(r"[)%]{1,2}")
 _LEADER = re.compile(r"(?:[.·…] ?){5,}|_{3,}")
 
 
-def lines_of(words: list[Span], upright: Sequence[Rule] = ()) -> list[Line]:
+def lines_of(words: list[TextSpan], upright: Sequence[Rule] = ()) -> list[Line]:
     _mark_shifted(words)
     rows = by_baseline(words)
     stops = _tab_stops(rows)
     return [spans for row in rows if (spans := _spans(row, upright, stops))]
 
 
-def by_baseline(spans: Iterable[Span]) -> list[Line]:
+def by_baseline(spans: Iterable[TextSpan]) -> list[Line]:
     lines: list[Line] = []
     for span in sorted(spans, key=lambda span: span.y):
         first = lines[-1][0] if lines else None
@@ -38,7 +38,7 @@ def by_baseline(spans: Iterable[Span]) -> list[Line]:
     return [sorted(line, key=lambda span: span.left) for line in lines]
 
 
-def straighten(words: list[Span]) -> None:
+def straighten(words: list[TextSpan]) -> None:
     """For the words of a scanner's OCR, whose lines slope with the paper and whose sizes are guesses."""
     if not words:
         return
@@ -58,7 +58,7 @@ def text_of(line: Line) -> str:
     return " ".join(reversed(texts) if len(texts) > 1 and reads_leftwards("".join(texts)) else texts)
 
 
-def _mark_shifted(words: list[Span]) -> None:
+def _mark_shifted(words: list[TextSpan]) -> None:
     """Puts superscripts and subscripts on the line of the word that they belong to."""
     forwards = pairwise(words)
     backwards = ((after, word) for word, after in pairwise(words))  # the mark that opens a note
@@ -75,7 +75,7 @@ def _mark_shifted(words: list[Span]) -> None:
 
 def _tab_stops(rows: list[Line]) -> set[int]:
     """The words, by their ids, that start a cell in a crowded table: they lie under each other, after small gaps."""
-    starts: dict[int, list[tuple[int, float, Span]]] = defaultdict(list)
+    starts: dict[int, list[tuple[int, float, TextSpan]]] = defaultdict(list)
     typed = sum(not word.moved for row in rows for word in row) > len(rows)  # TeX, for one, types no spaces
     for number, row in enumerate(rows):
         for last, word in pairwise(row):
@@ -117,7 +117,7 @@ def _spans(row: Line, upright: Sequence[Rule], stops: set[int]) -> Line:
     return spans
 
 
-def _is_its_currency(amount: Span, sign: Span) -> bool:
+def _is_its_currency(amount: TextSpan, sign: TextSpan) -> bool:
     """As in "45,00 €", and not the sign of the next column."""
     if len(sign.text) > 1 or not _CURRENCY.fullmatch(sign.text) or not _AMOUNT.fullmatch(amount.text):
         return False
@@ -138,12 +138,12 @@ def _is_item(spans: Line, raised: bool) -> bool:
     return raised or numbered or bool(MARKER.fullmatch(marker.text) or CLAUSE.fullmatch(marker.text))
 
 
-def _is_ruled_off(last: Span, word: Span, upright: Sequence[Rule]) -> bool:
+def _is_ruled_off(last: TextSpan, word: TextSpan, upright: Sequence[Rule]) -> bool:
     between = upright[bisect(upright, (last.right - 1,)) : bisect(upright, (word.left + 1,))]
     return any(rule.start < word.y - 0.3 * word.size < rule.end for rule in between)
 
 
-def _are_apart(last: Span, word: Span, upright: Sequence[Rule]) -> bool:
+def _are_apart(last: TextSpan, word: TextSpan, upright: Sequence[Rule]) -> bool:
     gap = (word.left - last.right) / max(last.size, word.size)
     if gap < 0.15:
         return False
@@ -177,11 +177,11 @@ def _without_leaders(words: Line) -> list[Line]:
                 parts[-1].append(word)
             elif piece:
                 start = right - each * len(piece) if number else left
-                parts[-1].append(Span(piece, start, start + each * len(piece), word.y, word.size, word.order))
+                parts[-1].append(TextSpan(piece, start, start + each * len(piece), word.y, word.size, word.order))
     return parts
 
 
-def _joined(words: Line) -> Span:
+def _joined(words: Line) -> TextSpan:
     first = words[0]
     texts = [first.text]
     for last, word in pairwise(words):
@@ -202,6 +202,6 @@ def _joined(words: Line) -> Span:
     else:
         text = "".join(texts)
     right, size = max(word.right for word in words), usual_size(words)
-    return Span(
+    return TextSpan(
         as_read(text), first.left, right, first.y, size, first.order, is_bold(words), all(w.mono for w in words)
     )

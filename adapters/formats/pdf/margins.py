@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from adapters.formats.pdf.lines import text_of
-from adapters.formats.pdf.page import Line, Sheet, usual_size
+from adapters.formats.pdf.page import Line, PaperSheet, usual_size
 
 _DEPTH = 3
 _NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})(?<=[ivx]))(?![\w%]|[.,]\d)")
@@ -16,7 +16,7 @@ _Key = tuple[str, int | None]
 """A text and, if a number was taken out of it, how far that is from the page's own."""
 
 
-def strip_margins(sheets: Sequence[Sheet], pages: Sequence[list[Line]]) -> None:
+def strip_margins(sheets: Sequence[PaperSheet], pages: Sequence[list[Line]]) -> None:
     """Takes them out of the pages' lines. A running text is kept once, and a page number becomes the label."""
     seen: dict[_Key, dict[int, float]] = defaultdict(dict)
     for number, lines in enumerate(pages, 1):

@@ -13,7 +13,7 @@ Grid = list[dict[int, Cell]]
 
 
 @dataclass(slots=True)
-class Span:
+class TextSpan:
     """Text on one baseline: a word at first, and later all the words up to a wide gap."""
 
     text: str
@@ -50,7 +50,7 @@ class Span:
         return distances.index(min(distances))
 
 
-Line = list[Span]
+Line = list[TextSpan]
 """From left to right."""
 
 
@@ -71,10 +71,10 @@ class Table:
 
 
 @dataclass(slots=True)
-class Sheet:
+class PaperSheet:
     """A page as it is drawn."""
 
-    words: list[Span]
+    words: list[TextSpan]
     height: float
     level: list[Rule] = field(default_factory=list)
     upright: list[Rule] = field(default_factory=list)
@@ -83,14 +83,16 @@ class Sheet:
     label: str = ""
     """The number printed on it."""
     ocr: bool = False
+    pictured: float = 0.0
+    """The share of it that pictures cover."""
 
 
-def usual_size(spans: Iterable[Span]) -> float:
+def usual_size(spans: Iterable[TextSpan]) -> float:
     sizes: Counter[float] = Counter()
     for span in spans:
         sizes[span.size] += len(span.text)
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
-def is_bold(spans: Sequence[Span]) -> bool:
+def is_bold(spans: Sequence[TextSpan]) -> bool:
     return all(span.bold for span in spans if any(map(str.isalnum, span.text)))

@@ -8,14 +8,14 @@ from itertools import pairwise
 from adapters.formats.limits import MAX_COLUMNS
 from adapters.formats.pdf.hyphens import wrapped
 from adapters.formats.pdf.lines import by_baseline, text_of
-from adapters.formats.pdf.page import Grid, Line, Rule, Sheet, Span, Table, is_bold
+from adapters.formats.pdf.page import Grid, Line, PaperSheet, Rule, Table, TextSpan, is_bold
 from adapters.formats.tables import Cell, is_figure
 
 _NEAR = 3.0
 _MAX_RULES = 1_000
 
 
-def box_tables(lines: list[Line], sheet: Sheet) -> list[Line]:
+def box_tables(lines: list[Line], sheet: PaperSheet) -> list[Line]:
     """The lines, with one span in the place of each ruled table."""
     if len(sheet.upright) > _MAX_RULES:
         return lines
@@ -26,14 +26,16 @@ def box_tables(lines: list[Line], sheet: Sheet) -> list[Line]:
             continue
         xs = _distinct([rule.at for rule in upright] + [min(r.start for r in level), max(r.end for r in level)])
         ys = _distinct([top, bottom, *(rule.at for rule in level)])
-        inside: list[Span] = []
-        outside: list[Span] = []
+        inside: list[TextSpan] = []
+        outside: list[TextSpan] = []
         for span in (span for line in lines for span in line):
             within = xs[0] < span.middle < xs[-1] and ys[0] < _height(span) < ys[-1] and not span.table
             (inside if within else outside).append(span)
         if 2 < len(xs) <= MAX_COLUMNS and (rows := _rows(inside, xs, ys, upright, level)):
             table, order = Table(rows, list(pairwise(xs))), min(span.order for span in inside)
-            lines = by_baseline([*outside, Span("", xs[0], xs[-1], top + _NEAR, inside[0].size, order, table=table)])
+            lines = by_baseline(
+                [*outside, TextSpan("", xs[0], xs[-1], top + _NEAR, inside[0].size, order, table=table)]
+            )
     return lines
 
 
@@ -63,11 +65,11 @@ def _distinct(places: list[float]) -> list[float]:
     return kept
 
 
-def _height(span: Span) -> float:
+def _height(span: TextSpan) -> float:
     return span.y - 0.3 * span.size
 
 
-def _rows(spans: list[Span], xs: list[float], ys: list[float], upright: list[Rule], level: list[Rule]) -> Grid:
+def _rows(spans: list[TextSpan], xs: list[float], ys: list[float], upright: list[Rule], level: list[Rule]) -> Grid:
     """Nothing if the rules are those of a chart, or do not part the rows."""
 
     def walls(rules: list[Rule], middle: float, places: list[float]) -> list[int]:
@@ -80,7 +82,7 @@ def _rows(spans: list[Span], xs: list[float], ys: list[float], upright: list[Rul
 
     sides = [walls(upright, (top + bottom) / 2, xs) for top, bottom in pairwise(ys)]
     floors = [walls(level, (left + right) / 2, ys) for left, right in pairwise(xs)]
-    boxes: dict[tuple[int, int, int, int], list[Span]] = defaultdict(list)
+    boxes: dict[tuple[int, int, int, int], list[TextSpan]] = defaultdict(list)
     for span in spans:
         row, column = bisect(ys, _height(span)) - 1, bisect(xs, span.middle) - 1
         boxes[*between(floors[column], row), *between(sides[row], column)].append(span)

@@ -14,7 +14,7 @@ import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
 from adapters.formats.pdf.direction import RIGHT_TO_LEFT
-from adapters.formats.pdf.page import Rule, Span
+from adapters.formats.pdf.page import Rule, TextSpan
 
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi|cmbx|sfbx|cmb10|[a-z](?-i:TB)I?$")
 _MONO = re.compile(rb"(?i)mono|courier|consol|typewriter|cmtt|sftt|txtt|nimbusmon|menlo")
@@ -59,18 +59,18 @@ class TextLayer:
         left, top, right, bottom = turned.on_rect(*page.get_bbox())
         self.width, self.height = right - left, bottom - top
         self.upright = turned.translate(-left, -top)
-        """From the page's own coordinates to those of a `Sheet`."""
+        """From the page's own coordinates to those of a `PaperSheet`."""
         self.aside = ""
         """What `words` found to run in another direction."""
 
-    def words(self, strokes: list[Rule]) -> list[Span]:
+    def words(self, strokes: list[Rule]) -> list[TextSpan]:
         """`strokes` are the level lines that may strike a word out."""
         layer, box = self._layer, pdfium.FS_RECTF()
         unicode, locate = pdfium.FPDFText_GetUnicode, pdfium.FPDFText_GetLooseCharBox
         a, c, e = self.upright.a, self.upright.c, self.upright.e
-        words: list[Span] = []
+        words: list[TextSpan] = []
         glyphs: list[_Glyph] = []
-        word: Span | None = None
+        word: TextSpan | None = None
         spaced, band = True, (0.0, 0.0)
         for index in range(self.count):
             code = unicode(layer, index)
@@ -106,7 +106,7 @@ class TextLayer:
         self.aside = _letters(self.aside)
         return words + _finished(word, glyphs, strokes) if word else words
 
-    def _start(self, index: int, left: float, right: float, spaced: bool) -> Span | None:
+    def _start(self, index: int, left: float, right: float, spaced: bool) -> TextSpan | None:
         if abs((self._angle(index) - 90 * self._turns + 180) % 360 - 180) > 10:
             return None
         y, size = self._measure(index)
@@ -116,9 +116,9 @@ class TextLayer:
             bold = bool(_BOLD.search(name) or self._flags.value & _FORCE_BOLD)
             self._fonts[name] = bold, bool(_MONO.search(name))
         moved = index > 0 and not (spaced and self._is_printed(index - 1))
-        return Span("", left, right, y, size, index + 1, *self._fonts[name], spaced, moved)
+        return TextSpan("", left, right, y, size, index + 1, *self._fonts[name], spaced, moved)
 
-    def _continues(self, word: Span, index: int) -> bool:
+    def _continues(self, word: TextSpan, index: int) -> bool:
         y, size = self._measure(index)
         return abs(y - word.y) < 0.1 * size and 0.7 < size / word.size < 1.4
 
@@ -149,7 +149,7 @@ class TextLayer:
         return sum(ord("a") <= code <= ord("z") for code in codes) < 0.3 * len(codes)
 
 
-def _finished(word: Span, glyphs: list[_Glyph], strokes: list[Rule]) -> list[Span]:
+def _finished(word: TextSpan, glyphs: list[_Glyph], strokes: list[Rule]) -> list[TextSpan]:
     """The word with its text, in pieces if a part is struck out."""
     word.text = "".join([glyph.text for glyph in glyphs])
     if not word.text.isascii():
@@ -159,7 +159,7 @@ def _finished(word: Span, glyphs: list[_Glyph], strokes: list[Rule]) -> list[Spa
     through = [rule for rule in strokes[low:high] if rule.start < word.right and rule.end > word.left]
     if not through:
         return [word]
-    pieces: list[Span] = []
+    pieces: list[TextSpan] = []
     for struck, group in groupby(glyphs, lambda g: any(r.start < (g.left + g.right) / 2 < r.end for r in through)):
         part = list(group)
         text, spaced = _letters("".join(glyph.text for glyph in part)), word.spaced and not pieces

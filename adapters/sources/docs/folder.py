@@ -34,7 +34,7 @@ _PICTURE_FOLDERS = ("images", "_images", "img", "static", "assets", "icons", "fi
 _COARSEST_CLOCK_NS = 2_000_000_000
 
 
-class _Place(NamedTuple):
+class _Unlisted(NamedTuple):
     """A folder that is yet to be listed."""
 
     path: str
@@ -65,8 +65,8 @@ class Folder:
                 yield File(name, _stamp(self.root))
             return
         visited: set[str] = set()
-        folders = [_Place(str(self.root), "")]
-        links: list[_Place] = []
+        folders = [_Unlisted(str(self.root), "")]
+        links: list[_Unlisted] = []
         while folders or links:  # links last, so that a folder goes by its own name when it has one
             place = (folders or links).pop()
             if (real := os.path.realpath(place.path)) in visited or (place.prefix and self.root.is_relative_to(real)):
@@ -89,7 +89,9 @@ class Folder:
                     self.passed_over[kind] += 1
                 elif is_folder:
                     pictures = place.decorative or (pages and entry.name.lower() in _PICTURE_FOLDERS)
-                    (links if entry.is_symlink() else folders).append(_Place(entry.path, f"{path}/", pages, pictures))
+                    (links if entry.is_symlink() else folders).append(
+                        _Unlisted(entry.path, f"{path}/", pages, pictures)
+                    )
                 else:
                     yield File(path, _stamp(entry))
 
@@ -98,7 +100,7 @@ class Folder:
         name, ending = path.rpartition("/")[2], _extension(path)
         if not self.patterns.holds(path):
             return LEFT_OUT
-        if name.startswith((".", "~$")):
+        if name.startswith((".", "~$")) or name.lower() in ("desktop.ini", "thumbs.db"):
             return "hidden or lock files"
         if decorative and ending in _PICTURES:
             return "pictures of pages"

@@ -1,5 +1,6 @@
 import pytest
 
+import research
 from adapters.formats.parse import parse
 from adapters.formats.pdf import document
 from adapters.formats.pdf.direction import as_read
@@ -114,3 +115,18 @@ def test_too_many_pages_are_refused(monkeypatch):
     monkeypatch.setattr(document, "MAX_PDF_PAGES", 2)
     with pytest.raises(Unreadable, match="more than 2 pages"):
         parse(drawn("", "", ""))
+
+
+def pictured(side):
+    return text(50, 70, "The toll is 4 euros.") + f" q {side} 0 0 {side} 50 200 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
+
+
+def test_a_picture_on_a_typed_page_is_named_unless_it_is_as_small_as_a_logo():
+    (note,) = parse(drawn(pictured(60), pictured(300)), name="a.pdf").notes
+    assert note.startswith("page 2 is partly pictures")
+
+
+def test_an_answer_says_what_was_not_read_of_a_pdf_from_the_web(server):
+    server.routes["/a.pdf"] = drawn(pictured(300))
+    result = research.run("What is the toll?", sources=[{"urls": [f"{server.url}/a.pdf"]}], judge="lexical")
+    assert any(gap.startswith(f"Read {server.url}/a.pdf in part: page 1 is partly") for gap in result.gaps)

@@ -92,12 +92,14 @@ async def test_texts_from_one_template_are_no_copies(folder):
 async def test_what_is_no_document_is_counted_by_kind(folder):
     site = {"site/index.html": "<p>Toll.", "site/images/a.png": "x", "site/a.css": "x", "site/b.css": "x"}
     saved = {"Page.htm": "<p>Fare.", "Page_files/a.js": "x"}
-    report = await index(write(folder, site | saved | {"~$a.docx": "x", "a.dwg": "x", "b.pages": "x"}))
+    report = await index(
+        write(folder, site | saved | {"~$a.docx": "x", "desktop.ini": "x", "a.dwg": "x", "b.pages": "x"})
+    )
     assert report.passed_over == {
         ".css": 2,
         ".dwg": 1,
         "pictures of pages": 1,
-        "hidden or lock files": 1,
+        "hidden or lock files": 2,
         "folders of saved web pages": 1,
     }
     assert [(item.path, "save it as PDF" in item.reason) for item in report.skipped] == [("b.pages", True)]
@@ -110,6 +112,12 @@ async def test_a_search_says_briefly_what_was_not_read_and_dates_its_results(fol
     book.save(data)
     write(folder, {"a.xlsx": data.getvalue(), "toll.md": "Valid from 2024-03-01.\n\nToll."})
     found = await search(write(folder, {f"{n}.msg": "x" for n in range(30)}), "toll")
-    assert "Not searched in docs: 0.msg and 29 more: MSG files are not read; save" in found.note
-    assert "Searched in part in docs: a.xlsx: " in found.note
+    assert "Not searched in docs: 0.msg and 29 more (MSG files are not read; save" in found.note
+    assert "Searched in part in docs: a.xlsx (" in found.note
     assert found.results[0].date == "2024-03-01"
+
+
+async def test_the_number_of_a_row_is_not_a_word_of_it(folder):
+    write(folder, {"rooms.csv": "Room,Seats\nAvon,3\nDee,8\nTay,5\n"})
+    (found,) = (await search(folder, "3")).results
+    assert [passage.where for passage in found.matches] == ["row 2"]
