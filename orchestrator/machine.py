@@ -20,7 +20,7 @@ from orchestrator.model.actions import Action, Assess, Propose, Rank, Read, Reco
 from orchestrator.model.rules import decide
 from orchestrator.model.state import Phase, State
 from orchestrator.model.values import Query, RoundStatus, StopReason
-from orchestrator.policy import evidence, planning, selection
+from orchestrator.policy import evidence, planning, selection, works
 from orchestrator.ports.writer import Assignment
 from orchestrator.quoting import report
 
@@ -259,7 +259,7 @@ def _write(state: State) -> list[Action]:
         spans=state.round.verdicts[-1].verdict.spans,
         problem=report.problem_with(last) if last else "",
     )
-    return [Write(f"write.{writer}.{len(state.drafts) + 1}", writer, state.brief(), assignment)]
+    return [Write(f"write.{writer}.{len(state.drafts) + 1}", writer, state.brief(), assignment, works.retracted(state))]
 
 
 def _judge(state: State) -> str:

@@ -153,7 +153,9 @@ class Ports:
         draft = await self._checked(work.by, work, call)
         if work.by != "extractive" and draft.claims and work.assignment.spans:
             draft = beside(draft, await self._checked("extractive", work, call), call.settings.choices)
-        return ev.Written(action=work.id, by=work.by, draft=reconcile(draft, work.brief.evidence, work.brief.question))
+        draft = reconcile(draft, work.brief.evidence, work.brief.question)
+        retracted = bool(draft.claims) and all(quote.evidence in work.retracted for quote in draft.claims[0].quotes)
+        return ev.Written(action=work.id, by=work.by, draft=draft.model_copy(update={"retracted": retracted}))
 
     async def _checked(self, writer: str, work: Write, call: ActionCall) -> Draft:
         """The entailment model is fetched only for a claim that its words alone do not settle."""

@@ -84,6 +84,8 @@ class Write:
     by: str
     brief: Brief
     assignment: Assignment
+    retracted: tuple[str, ...] = ()
+    """The evidence that comes from retracted papers."""
 
     def started(self) -> ActionStarted:
         return ActionStarted(

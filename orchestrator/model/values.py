@@ -263,6 +263,8 @@ class Draft(Value):
     dropped_claims: int = 0
     only_inferred: bool = False
     """Set by the quote check: no source states any claim, so the run is not `answered`."""
+    retracted: bool = False
+    """Set by the loop: the first claim quotes only retracted papers, so the run is not `answered`."""
     conflicts: tuple[DraftConflict, ...] = ()
     """Set by the loop, after the quote check."""
     model: str = ""

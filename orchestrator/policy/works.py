@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from orchestrator.model.state import State
 from orchestrator.model.values import Result
 
 _PREPRINTS = tuple(f"10.{prefix}/" for prefix in (48550, 1101, 64898, 21203, 2139, 20944, 26434, 31219, 31234, 36227))
@@ -32,3 +33,16 @@ def first_keys(results: Iterable[Result]) -> dict[str, str]:
                 if dois:
                     articles[own] = dois.pop()
     return {name: first(name) for name in born}
+
+
+def copies(state: State) -> dict[str, list[Result]]:
+    """For each result that was selected: itself, then what the indexes gave for the same paper."""
+    papers = [result for result in state.found if result.aliases and not result.flag]
+    work = first_keys(papers)
+    return {key: [own, *(p for p in papers if work[p.key] == work.get(key))] for key, own in state.results.items()}
+
+
+def retracted(state: State) -> tuple[str, ...]:
+    """The ids of the evidence from papers that any index calls retracted."""
+    known = copies(state)
+    return tuple(piece.id for piece in state.evidence if any(copy.retracted for copy in known[piece.key]))

@@ -46,7 +46,7 @@ def finished(state: State) -> RunResult:
 
 def status_of(state: State, claims: Sized) -> Status:
     last = state.drafts[-1] if state.drafts else None
-    stated = isinstance(last, Written) and not last.draft.only_inferred
+    stated = isinstance(last, Written) and not (last.draft.only_inferred or last.draft.retracted)
     enough = state.stop_reason == "sufficient" and not state.spent
     return "no_evidence" if not claims else "answered" if enough and stated else "thin"
 
@@ -130,7 +130,9 @@ def kinds_of(quote: str, piece: Evidence) -> str:
 def confidence(state: State) -> float | None:
     """The judge's was measured on the quotes that it marks, and not for another writer or a conflict."""
     last = state.drafts[-1]
-    measured = isinstance(last, Written) and last.by == "extractive" and not last.draft.conflicts
+    measured = (
+        isinstance(last, Written) and last.by == "extractive" and not (last.draft.conflicts or last.draft.retracted)
+    )
     return state.round.verdicts[-1].verdict.confidence if measured else None
 
 
@@ -154,7 +156,7 @@ def _failed_searches(state: State) -> Iterator[str]:
     for past in state.rounds:
         for search in past.searches:
             if failure := past.search_failures.get(search.action):
-                yield f"Could not search {_cause(failure)}."
+                yield f"Could not search {failure.by}: {failure.message.rstrip('.')}."
 
 
 def _other_gaps(state: State) -> Iterator[str]:

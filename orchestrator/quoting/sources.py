@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from orchestrator.model.result import Source
 from orchestrator.model.state import State
 from orchestrator.model.values import Evidence, Result
-from orchestrator.policy.works import first_keys
+from orchestrator.policy import works
 from orchestrator.text.passages import shorten
 from orchestrator.text.urls import host_of
 
@@ -14,14 +14,13 @@ MAX_NAMED = 3
 
 def numbered(state: State, pieces: tuple[Evidence, ...]) -> dict[str, Source]:
     """By key, in the order of their first pieces."""
-    papers = [result for result in state.found if result.aliases and not result.flag]
-    work = first_keys(papers)
+    known = works.copies(state)
     sources: dict[str, Source] = {}
     for piece in pieces:
         if piece.key not in sources:
             result = state.results[piece.key]
             # What one index knows of a paper holds for the copy that was read too.
-            copies = [result, *(paper for paper in papers if work[paper.key] == work.get(piece.key))]
+            copies = known[piece.key]
             sources[piece.key] = Source(
                 n=len(sources) + 1,
                 id=result.id,

@@ -82,7 +82,7 @@ def outcome(step: Step) -> str:
             verdict = "worth reading" if event.by == "jev" else "put in order"
             return f"{len(event.ranking.order)} {verdict}{_aside(event.ranking.model, unjudged)}"
         case ev.PageRead():
-            return f"{count(len(event.passages), 'passage')} taken"
+            return f"{count(len(event.passages), 'passage')} taken{' from the abstract' if event.abstract_only else ''}"
         case ev.ReadFailed():
             return f"attempt {event.attempt} failed: {event.reason}"
         case ev.Assessed() if event.verdict.flagged:
@@ -154,6 +154,7 @@ def limits(settings: Settings) -> str:
         "" if budget.usd is None else f"${budget.usd:g}",
         f"only {', '.join(settings.include_domains)}" if settings.include_domains else "",
         f"never {', '.join(settings.exclude_domains)}" if settings.exclude_domains else "",
+        f"nothing dated {settings.period.outside}" if settings.period else "",
         "private" if settings.private else "",
     )
     return ", ".join(filter(None, parts))

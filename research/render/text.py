@@ -40,7 +40,10 @@ def is_bare_quote(claim: "Claim") -> bool:
 
 def headline(result: "RunResult") -> str:
     """What must be known before the rest is read. An answer needs none."""
+    retracted = {source.n for source in result.sources if source.retracted}
     match result.status:
+        case "thin" if any({cite.source for cite in claim.citations} <= retracted for claim in result.claims[:1]):
+            return "No sure answer was found. What follows comes from a retracted paper."
         case "thin" if result.short_answer or result.conflicts or not all(map(is_bare_quote, result.claims)):
             return "No sure answer was found. What follows may not answer the question."
         case "thin":

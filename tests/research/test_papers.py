@@ -30,6 +30,7 @@ def test_one_paper_in_three_indexes_is_one_source_with_all_that_they_know(server
     assert (source.doi, source.retracted, source.abstract_only) == (DOI, True, False)
     assert "south" in result.claims[0].citations[0].quote and "has been retracted" in result.gaps[0]
     assert f"RETRACTED, A. Frost, arXiv, 2023-01-02, doi:{DOI}" in research.to_markdown(result)
+    assert result.status == "thin" and "comes from a retracted paper" in research.to_markdown(result)
     assert command("audit", result.run_id, "--verify").returncode == 0
 
 

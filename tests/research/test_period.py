@@ -67,3 +67,16 @@ def test_a_page_is_left_out_by_the_engines_date_or_its_own_and_an_undated_one_is
     assert "Opened and left out, as dated before 2024-01-01: “old”." in result.gaps and not server.seen("/listed")
     assert any(gap.startswith("Kept though undated") for gap in result.gaps)
     assert json.loads(result.model_dump_json())["sources"][0]["undated"]
+
+
+@pytest.mark.parametrize(
+    ("end", "due"), [({"since": 2024}, "fees-2025-01-01.md"), ({"until": 2020}, "fees-2019-01-01.md")]
+)
+def test_a_document_in_range_is_found_though_it_repeats_one_outside(tmp_path, end, due):
+    (folder := tmp_path / "docs").mkdir()
+    for year in (2019, 2025):
+        (folder / f"fees-{year}-01-01.md").write_text(
+            "The mooring fee is 12 euros a night, paid at the harbour office."
+        )
+    result = research.run(QUESTION, sources=[{"docs": folder}], judge="lexical", **end)
+    assert [source.id for source in result.sources] == [due]

@@ -38,13 +38,14 @@ def with_sites(query: str, settings: Settings, characters: int, words: int = 100
 
 
 def search_words(query: str) -> list[str]:
-    """The distinct words that carry meaning, as typed. A capital keeps the "Los" of "Los Angeles"."""
+    """The distinct words that carry meaning, as typed. A capital keeps the "Los" of "Los Angeles", and vitamin D."""
     found: dict[str, str] = {}
     pattern = rf"[{UNSPACED}]+|[^\W{UNSPACED}](?:[^\W{UNSPACED}]|[{MARKS}]|\.(?=\d))*"
     typed: list[str] = re.findall(pattern, query)
     for position, word in enumerate(typed):
         in_a_name = position and word.istitle() and "".join(typed[position + 1 : position + 2]).istitle()
-        if not is_stop_word(word, language_of(query)) or (in_a_name and len(word) > 1):
+        a_label = position and len(word) == 1 and word.isupper() and word != "I" and not query.isupper()
+        if not is_stop_word(word, language_of(query)) or (in_a_name and len(word) > 1) or a_label:
             found.setdefault(fold(word), word)
     return list(found.values()) or [word.lower() for word in typed]
 
@@ -55,6 +56,8 @@ def most_telling(words: list[str], query: str) -> list[str]:
 
 def _weight(word: str, query: str) -> float:
     """A guess at how surely the wanted page holds the word, and few others do."""
+    if len(word) == 1 and word.isupper():  # it tells only beside its noun
+        return 5
     name = word[0].isupper() and not re.search(rf"(?:^|[.?!]\s)\W*{re.escape(word)}\b", query)
     code = "_" in word or any(letter.isupper() or letter.isdigit() for letter in word[1:])
     inflected = word.endswith(("ed", "ing", "ly", "est"))

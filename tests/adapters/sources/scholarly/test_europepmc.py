@@ -26,11 +26,14 @@ def source(web, server):
 
 async def test_a_record_becomes_a_result_with_no_markup(source, server):
     server.routes[PATH] = articles(article(commentCorrectionList={"commentCorrection": [{"type": "Retraction in"}]}))
-    (paper,) = (await search(source, "What is glacier melt?", LoneCall(since="2020", until="2024"))).results
+    (paper,) = (await search(source, "Do I need vitamin D?", LoneCall(since="2020", until="2024"))).results
     assert (paper.title, paper.snippet) == (TITLE, f"Results: {ABSTRACT}")
     assert (paper.authors, paper.date, paper.retracted) == (("A. M. Frost", "B. Winter"), "2023", True)
     asked = server.requests[0].query
-    assert (asked["query"], asked["resultType"]) == ("glacier melt AND FIRST_PDATE:[2020-01-01 TO 2024-12-31]", "core")
+    assert (asked["query"], asked["resultType"]) == (
+        "need vitamin d AND FIRST_PDATE:[2020-01-01 TO 2024-12-31]",
+        "core",
+    )
 
 
 @pytest.mark.parametrize(("body", "said"), [({"errCode": 404, "errMsg": "Bad page"}, "Bad page"), ({}, "hitCount")])
