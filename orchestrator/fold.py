@@ -40,6 +40,8 @@ def apply(state: State, event: ev.Event) -> State:
             return _spend(state, f"budget.{event.budget} is spent", time=event.budget == "seconds")
         case ev.Stopped():
             return replace(state, stop_reason=event.reason)
+        case ev.Divided():
+            return replace(state, divided=event, evidence=())
         case ev.Paused():
             return replace(state, paused_in=state.phase, result=event.result)
         case ev.Resumed():
@@ -73,7 +75,20 @@ def _outcome(state: State, started: ev.ActionStarted, event: ev.Outcome) -> Stat
             return _in_round(state, proposed=event)
         case ev.Written():
             return replace(state, drafts=(*state.drafts, event))
+        case ev.Outlined():
+            return replace(state, outlined=event)
+        case ev.SectionEnded():
+            return _with_section(state, event)
     return state
+
+
+def _with_section(state: State, event: ev.SectionEnded) -> State:
+    for page in event.quoted:
+        key = page.result.key
+        pieces = (piece.model_copy(update={"id": f"{event.action}.{piece.id}"}) for piece in page.passages)
+        state = replace(state, results=state.results | {key: page.result}, evidence=(*state.evidence, *pieces))
+        state = _in_page(state, key, opened_at=page.opened_at or state.page(key).opened_at)
+    return replace(state, sections=state.sections | {event.action: event})
 
 
 def _listed(state: State, merged: ev.Merged) -> Listed:
@@ -145,6 +160,10 @@ def _failure(state: State, started: ev.ActionStarted, event: ev.Failed) -> State
             return _in_round(state, proposal_failures=(*state.round.proposal_failures, event))
         case "write":
             return replace(state, drafts=(*state.drafts, event))
+        case "outline":
+            return replace(state, outlined=event)
+        case "section":
+            return replace(state, sections=state.sections | {event.action: event})
     return state
 
 
@@ -156,6 +175,9 @@ def _forget_failure(state: State) -> State:
             return _in_round(state, judge_failures=state.round.judge_failures[:-1])
         case "plan":
             return _in_round(state, proposal_failures=state.round.proposal_failures[:-1])
+        case "sections":
+            ended = (each for each in state.sections.values() if isinstance(each, ev.SectionEnded))
+            return replace(state, sections={each.action: each for each in ended if each.result.status != "paused"})
     return replace(state, drafts=state.drafts[:-1])
 
 

@@ -8,7 +8,8 @@ needs no outside (a merge, a decision, a pause, the end) is an action too: `Reco
 an event, and resuming is nothing more than folding the events and asking what is next.
 
 A round goes search, screen, rank, read, decide. Between rounds, `plan` follows the decision: another round, or
-`write`. Below the table there is one function for each phase, and together they are the whole policy.
+`write`. A report, or a question with parts, goes from `plan` to `sections`, each of which is a run like any other.
+Below the table there is one function for each phase, and together they are the whole policy.
 """
 
 from collections.abc import Callable, Iterable
@@ -16,26 +17,28 @@ from dataclasses import replace
 
 from orchestrator import fold, format2
 from orchestrator.model import events as ev
-from orchestrator.model.actions import Action, Assess, Propose, Rank, Read, Record, Search, Write
+from orchestrator.model.actions import Action, Assess, Delegate, Outline, Propose, Rank, Read, Record, Search, Write
 from orchestrator.model.rules import decide
 from orchestrator.model.state import Phase, State
 from orchestrator.model.values import Query, RoundStatus, StopReason
-from orchestrator.policy import evidence, planning, selection, works
+from orchestrator.policy import evidence, planning, reports, selection, works
+from orchestrator.policy.reports import themes
 from orchestrator.ports.writer import Assignment
-from orchestrator.quoting import report
+from orchestrator.quoting import report, sections
 
 MAX_MODEL_DRAFTS = 2
 
 # The only events that change the phase. `Resumed` leads back to the phase that paused.
 TRANSITIONS: dict[Phase, dict[type[ev.Event], Phase]] = {
     "new": {ev.RunStarted: "plan"},
-    "plan": {ev.RoundStarted: "search", ev.Stopped: "write", ev.Paused: "paused"},
+    "plan": {ev.RoundStarted: "search", ev.Stopped: "write", ev.Divided: "sections", ev.Paused: "paused"},
     "search": {ev.SearchEnded: "screen", ev.Paused: "paused"},
     "screen": {ev.Screened: "rank"},
     "rank": {ev.Selected: "read", ev.Paused: "paused"},
     "read": {ev.ReadingEnded: "decide"},
     "decide": {ev.Decided: "plan", ev.Paused: "paused"},
     "write": {ev.Finished: "finished", ev.Paused: "paused"},
+    "sections": {ev.Finished: "finished", ev.Paused: "paused"},
     "paused": {},
     "finished": {},
 }
@@ -47,6 +50,8 @@ STEPS: dict[ev.Step, tuple[Phase, tuple[type[ev.Outcome], ...]]] = {
     "decide": ("decide", (ev.Assessed, ev.Failed)),
     "propose": ("plan", (ev.Proposed, ev.Failed)),
     "write": ("write", (ev.Written, ev.Failed)),
+    "outline": ("plan", (ev.Outlined, ev.Failed)),
+    "section": ("sections", (ev.SectionEnded, ev.Failed)),
 }
 
 
@@ -91,7 +96,7 @@ def _phase_after(state: State, event: ev.Event) -> Phase | None:
 
 def next_actions(state: State) -> list[Action]:
     """Nothing, while all that may start is under way, and once the run has paused or finished."""
-    if state.phase not in _PLANS or (state.in_flight and state.phase not in ("search", "read")):
+    if state.phase not in _PLANS or (state.in_flight and state.phase not in ("search", "read", "sections")):
         return []
     actions = _PLANS[state.phase](state)
     if any(map(_uses_budget, actions)) and (passed := _budget_passed(state)):
@@ -105,15 +110,20 @@ def after_crash(state: State) -> list[ev.Event]:
         return [ev.Resumed()]
     return [
         ev.Failed(action=action, by=started.by, cause="interrupted", message="interrupted three times")
-        if state.interruptions.get(action, 0) + 1 >= state.rules.starts
+        # A section's own run counts the starts of its actions.
+        if state.interruptions.get(action, 0) + 1 >= state.rules.starts and started.step != "section"
         else ev.Interrupted(action=action)
         for action, started in state.in_flight.items()
     ]
 
 
 def _plan(state: State) -> list[Action]:
+    if reports.is_due(state):
+        if reports.wants_the_writer(state):
+            return [Outline("outline", state.frozen.writer, reports.brief_for_planning(state))]
+        return [Record(reports.divided(state))]
     if not state.rounds:
-        return [Record(planning.round_started(state, planning.first_queries(state), planning.candidates(state)))]
+        return [Record(planning.first_round(state))]
     if reason := _reason_to_stop(state):
         return [Record(ev.Stopped(reason=reason))]
     this = state.round
@@ -163,14 +173,20 @@ def _reason_to_stop(state: State) -> StopReason | None:
 
 
 def _search(state: State) -> list[Action]:
-    this, sources = state.round, state.settings.sources
+    this = state.round
     begun = (this.found, this.search_failures, state.in_flight)
     waiting = [s for s in this.searches if not state.out_of_time and not any(s.action in ids for ids in begun)]
     if waiting or state.in_flight:
-        return [Search(s.action, sources[s.source].label, s.source, s.query, state.traits[s.source]) for s in waiting]
+        return [_search_action(state, search) for search in waiting]
     if this.search_failures and not this.found and not state.spent:
         return _pause(state, [this.search_failures[search.action] for search in this.searches])
     return [Record(planning.search_ended(state))]
+
+
+def _search_action(state: State, search: ev.PlannedSearch) -> Search:
+    source, query = search.source, search.query
+    recalled = tuple(result for result in state.recalled if result.source == source and query.origin == "parent")
+    return Search(search.action, state.settings.sources[source].label, source, query, state.traits[source], recalled)
 
 
 def _screen(state: State) -> list[Action]:
@@ -204,7 +220,8 @@ def _read_action(state: State, key: str) -> Read:
     assert this.selected
     listed, name = this.listed[key], f"r{this.index}.read.{this.selected.keys.index(key) + 1}.{attempt}"
     source = state.settings.sources[listed.result.source].label
-    return Read(name, source, _judge(state), state.brief(), listed, attempt, tuple(state.banned))
+    stored = any(result.key == key for result in state.recalled)
+    return Read(name, source, _judge(state), state.brief(), listed, attempt, tuple(state.banned), stored, state.spots)
 
 
 def _decide(state: State) -> list[Action]:
@@ -256,10 +273,24 @@ def _write(state: State) -> list[Action]:
     writer = "extractive" if given_up else _writer(state)
     assignment = Assignment(
         enough=state.stop_reason == "sufficient",
-        spans=state.round.verdicts[-1].verdict.spans,
+        spans=(writer == "extractive" and themes.to_quote(state)) or state.round.verdicts[-1].verdict.spans,
         problem=report.problem_with(last) if last else "",
     )
     return [Write(f"write.{writer}.{len(state.drafts) + 1}", writer, state.brief(), assignment, works.retracted(state))]
+
+
+def _sections(state: State) -> list[Action]:
+    assert state.divided
+    waiting: list[Action] = [
+        Delegate(action, state.divided.topics[position].heading, reports.first_event(state, position))
+        for position, action in enumerate(state.section_actions)
+        if action not in state.sections and action not in state.in_flight
+    ]
+    if waiting or state.in_flight:
+        return waiting
+    if sections.must_pause(state):
+        return [Record(ev.Paused(result=sections.paused(state)))]
+    return [Record(ev.Finished(result=sections.finished(state)))]
 
 
 def _judge(state: State) -> str:
@@ -285,7 +316,7 @@ def _pause(state: State, failures: Iterable[ev.Failed]) -> list[Action]:
 
 def _uses_budget(action: Action) -> bool:
     """A spent budget still gets an extractive answer."""
-    return not isinstance(action, Record) and not (isinstance(action, Write) and action.by == "extractive")
+    return not isinstance(action, Record | Delegate) and not (isinstance(action, Write) and action.by == "extractive")
 
 
 def _budget_passed(state: State) -> ev.OutOfBudget | None:
@@ -308,4 +339,5 @@ _PLANS: dict[Phase, Callable[[State], list[Action]]] = {
     "read": _read,
     "decide": _decide,
     "write": _write,
+    "sections": _sections,
 }

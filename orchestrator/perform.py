@@ -19,10 +19,12 @@ from orchestrator.errors import (
 )
 from orchestrator.masking import holds_credential, mask_credentials
 from orchestrator.model import events as ev
-from orchestrator.model.actions import Assess, Propose, Rank, Read, Search, Work, Write
+from orchestrator.model.actions import Assess, Outline, Propose, Rank, Read, Search, Work, Write
 from orchestrator.model.document import Document
+from orchestrator.model.family import Topic
 from orchestrator.model.values import Draft, Evidence, Query, Ranking, Result, Scored, Verdict
 from orchestrator.policy.conflicts import age, reconcile
+from orchestrator.policy.reports import themes
 from orchestrator.policy.screening import screen_page, screen_results
 from orchestrator.policy.second_opinion import beside
 from orchestrator.ports.judge import JudgePlugin
@@ -77,7 +79,7 @@ class Ports:
     def _is_local(self, work: Work) -> bool:
         match work:
             case Search():
-                return work.traits.free
+                return work.traits.free or bool(work.recalled)
             case Read():
                 return self.sources[work.listed.result.source].traits.free
             case Rank() | Assess():
@@ -87,7 +89,10 @@ class Ports:
     async def _perform(self, work: Work, call: ActionCall) -> ev.Outcome:
         match work:
             case Search():
-                found = returned(await self.sources[work.source].search(work.query, call), Found)
+                source = self.sources[work.source]
+                found = (
+                    Found(work.recalled) if work.recalled else returned(await source.search(work.query, call), Found)
+                )
                 hits = [returned(result, Result) for result in found.results]
                 results = screen_results(hits, work.source, work.traits, call.settings)
                 return ev.Searched(action=work.id, results=results, note=found.note, manifest=found.manifest)
@@ -98,6 +103,8 @@ class Ports:
                 return await self._read(work, call)
             case Assess():
                 return await self._assess(work, call)
+            case Outline():
+                return await self._outline(work, call)
             case Propose():
                 return await self._propose(work, call)
             case Write():
@@ -105,7 +112,7 @@ class Ports:
 
     async def _read(self, work: Read, call: ActionCall) -> ev.PageRead:
         result = work.listed.result
-        reading = Reading(result, frozenset(work.banned), work.listed.opened)
+        reading = Reading(result, frozenset(work.banned), work.listed.opened or work.stored)
         with explained(f"the source '{call.settings.sources[result.source].kind}' failed"):
             page = returned(await self.sources[result.source].read(reading, call), Page)
         document, flags = await screen_page(page, result)
@@ -114,7 +121,9 @@ class Ports:
         have = {piece.text for piece in work.brief.evidence if piece.key == result.key}
         fresh = Document(document.title, tuple(passage for passage in document.passages if passage.text not in have))
         with explained(f"the judge '{work.judge}' failed"):
-            taken = await self.judges[work.judge].take(work.brief, work.listed, fresh) if fresh.passages else ()
+            taken = themes.taken(work.spots, result.key, fresh)
+            if fresh.passages and not taken:
+                taken = await self.judges[work.judge].take(work.brief, work.listed, fresh)
             taken = tuple(returned(passage, Scored) for passage in taken)
         return ev.PageRead(
             action=work.id,
@@ -138,6 +147,13 @@ class Ports:
         if not known or not offered or (verdict.sufficiency is None and not verdict.flagged):
             raise BadReply("the verdict does not fit the question")
         return ev.Assessed(action=work.id, by=work.by, verdict=verdict)
+
+    async def _outline(self, work: Outline, call: ActionCall) -> ev.Outlined:
+        topics = [returned(topic, Topic) for topic in await self.writers[work.by].outline(work.brief, call)]
+        marks = {"confidential": any(piece.confidential for piece in work.brief.evidence), "spots": ()}
+        usable = (t for t in topics if t.question.strip() and not holds_credential(f"{t.heading} {t.question}"))
+        kept = tuple(topic.model_copy(update=marks) for topic in usable)
+        return ev.Outlined(action=work.id, by=work.by, topics=kept[: call.settings.max_sections])
 
     async def _propose(self, work: Propose, call: ActionCall) -> ev.Proposed:
         queries = tuple(returned(q, Query) for q in await self.writers[work.by].propose(work.brief, work.retired, call))

@@ -13,13 +13,15 @@ from pydantic_core import PydanticSerializationError
 
 from orchestrator.calls import ActionCall
 from orchestrator.machine import after_crash, next_actions, replay
-from orchestrator.model.actions import Record, Work
+from orchestrator.model.actions import Delegate, Record, Work
 from orchestrator.model.events import Entry, Event, Outcome
 from orchestrator.model.result import RunResult
 from orchestrator.model.state import State
 from orchestrator.ports.journal import JournalWriter
 
 Performer = Callable[[Work, ActionCall], Awaitable[Outcome]]
+Delegator = Callable[[Delegate], Awaitable[Outcome]]
+"""Drives the run of a section."""
 OnEvent = Callable[[Entry], object]
 
 
@@ -37,10 +39,11 @@ class Runner:
         journal: JournalWriter,
         *,
         on_event: OnEvent | None = None,
+        delegate: Delegator | None = None,
         clock: Callable[[], float] = time.monotonic,
         wall: Callable[[], float] = time.time,
     ) -> None:
-        self.state = state
+        self.state, self._delegate = state, delegate
         self._run_id, self._journal, self._on_event, self._clock, self._wall = run_id, journal, on_event, clock, wall
         self._zero = clock() - state.seconds
         self._unsaved: list[Entry] = []
@@ -50,7 +53,10 @@ class Runner:
         ended: asyncio.Queue[asyncio.Task[Outcome]] = asyncio.Queue()
         tasks: list[asyncio.Task[Outcome]] = []
 
-        async def start(work: Work) -> Outcome:
+        async def start(work: Work | Delegate) -> Outcome:
+            if isinstance(work, Delegate):
+                assert self._delegate, "this runner cannot drive sections"
+                return await self._delegate(work)
             return await perform(work, self.call(work.id))
 
         self._note(*(first or after_crash(self.state)))
@@ -75,8 +81,9 @@ class Runner:
     def call(self, action: str) -> ActionCall:
         state, limit = self.state, self.state.settings.budget.seconds
         left = None if limit is None or state.result else limit - self._seconds()
+        frozen = state.frozen
         return ActionCall(
-            action, state.settings, state.frozen.today, self.commit, state.usage, left, set_clock_back=self._set_back
+            action, frozen.as_meant, frozen.today, self.commit, state.usage, left, set_clock_back=self._set_back
         )
 
     def _set_back(self, seconds: float) -> None:
@@ -92,7 +99,7 @@ class Runner:
             for entry in entries:
                 self._on_event(entry)
 
-    def _advance(self) -> list[Work]:
+    def _advance(self) -> list[Work | Delegate]:
         works = []
         while actions := next_actions(self.state):
             for action in actions:

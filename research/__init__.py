@@ -15,14 +15,15 @@ from orchestrator.version import __version__
 
 if TYPE_CHECKING:
     from orchestrator.model.events import Entry
-    from orchestrator.model.result import Citation, Claim, RunResult, RunUsage, Source
-    from research.api import aresume, arun, resume, run, to_markdown
+    from orchestrator.model.result import Citation, Claim, ReportSection, RunResult, RunUsage, Source
+    from research.api import areport, aresume, arun, report, resume, run, to_markdown
 
 __all__ = [
     "BadInput",
     "Citation",
     "Claim",
     "Entry",
+    "ReportSection",
     "ResearchError",
     "RunBusy",
     "RunResult",
@@ -30,8 +31,10 @@ __all__ = [
     "Source",
     "StorageError",
     "__version__",
+    "areport",
     "aresume",
     "arun",
+    "report",
     "resume",
     "run",
     "to_markdown",

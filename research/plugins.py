@@ -9,6 +9,7 @@ from adapters.services import Services
 from adapters.sources.web.page_source import PageSource
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError, Unreadable
 from orchestrator.model.document import Document, Passage
+from orchestrator.model.family import Topic
 from orchestrator.model.settings import HeaderEnv, LocalPath, Settings, Url
 from orchestrator.model.values import (
     Draft,
@@ -40,7 +41,7 @@ __all__ = [  # noqa: RUF022 (by role)
     "SourcePlugin", "PageSource", "SourceOptions", "HeaderEnv", "LocalPath", "Url", "Traits",
     "Query", "Found", "Result", "Reading", "Page", "Document", "Passage",
     "JudgePlugin", "Brief", "Evidence", "Listed", "Ranking", "Score", "Scored", "Span", "Verdict",
-    "WriterPlugin", "Assignment", "Draft", "DraftClaim", "Quote",
+    "WriterPlugin", "Assignment", "Topic", "Draft", "DraftClaim", "Quote",
     "RawFile", "Parsed", "Block",
 ]
 # fmt: on

@@ -3,30 +3,28 @@
 import os
 import secrets
 import time
-from collections.abc import Callable
 
 from adapters import registry
-from orchestrator import log
-from orchestrator.errors import BadInput, StorageError
-from orchestrator.machine import IllegalEvent, replay
+from orchestrator.errors import BadInput
 from orchestrator.masking import holds_credential, mask_credentials
-from orchestrator.model.events import Entry, RunStarted
+from orchestrator.model.events import RunStarted
 from orchestrator.model.result import RunResult
 from orchestrator.model.settings import Settings
 from orchestrator.model.state import State
 from orchestrator.perform import Ports
+from orchestrator.policy import follow_ups
 from orchestrator.policy.rules import RULES
-from orchestrator.runner import OnEvent, Performer, Runner
+from orchestrator.runner import OnEvent
 from orchestrator.text.urls import host_of
 from orchestrator.version import __version__
+from research.config.following import inherited
+from research.driving import Family, Wrapper, let_go, ports_of
+from research.driving import load_state as load_state
 from research.wiring import Toolbox
-from stores.journal import listing
-from stores.journal.ownership import owning, retire
+from stores.journal import family, listing
+from stores.journal.ownership import owning
 
 SENSITIVE = "The question seems to hold a credential. That was masked, and the question was sent to no service."
-
-Wrapper = Callable[[Performer], Performer]
-"""Stands between a run and its adapters, as a batch does to keep its cost cap."""
 
 
 def new_run_id() -> str:
@@ -35,7 +33,8 @@ def new_run_id() -> str:
 
 def without_credentials(settings: Settings) -> tuple[Settings, bool]:
     """Mask a credential in the question or queries, so that it is not even stored, and say if there was one."""
-    if not any(map(holds_credential, (settings.question, *settings.queries, *settings.candidate_queries))):
+    texts = (settings.question, *settings.queries, *settings.candidate_queries, *settings.outline)
+    if not any(map(holds_credential, texts)):
         return settings, False
     if all(registry.load("source", spec.kind).traits.sends_queries for spec in settings.sources):
         raise BadInput(
@@ -45,12 +44,13 @@ def without_credentials(settings: Settings) -> tuple[Settings, bool]:
         "question": mask_credentials(settings.question),
         "queries": tuple(map(mask_credentials, settings.queries)),
         "candidate_queries": tuple(map(mask_credentials, settings.candidate_queries)),
+        "outline": tuple(map(mask_credentials, settings.outline)),
         "embedder": settings.embedder if isinstance(settings.embedder, str) else "none",
     }
     return settings.model_copy(update=masked), True
 
 
-def first_event(run_id: str, settings: Settings, ports: Ports, *, sensitive: bool) -> RunStarted:
+def first_event(run_id: str, settings: Settings, ports: Ports, *, sensitive: bool, report: bool = False) -> RunStarted:
     """Freeze all that the run depends on."""
     traits = tuple(
         source.traits.model_copy(update={"confidential": True} if spec.options.get("header_env") else {})
@@ -65,6 +65,7 @@ def first_event(run_id: str, settings: Settings, ports: Ports, *, sensitive: boo
         stand_in=ports.stand_in,
         remote=tuple(name for name, plugin in (*ports.judges.items(), *ports.writers.items()) if plugin.remote),
         rules=RULES,
+        report=report or bool(settings.outline),
         today=time.strftime("%Y-%m-%d"),
         version=__version__,
         sensitive=sensitive,
@@ -86,15 +87,21 @@ async def start(
     run_id: str | None = None,
     on_event: OnEvent | None = None,
     wrap: Wrapper | None = None,
+    report: bool = False,
 ) -> RunResult:
-    settings, sensitive = without_credentials(settings)
-    journal = tools.journal  # a database that cannot be used is told before a long download
+    earlier = _followed(tools, settings.follow) if settings.follow else None
+    settings, sensitive = without_credentials(inherited(earlier.frozen, settings) if earlier else settings)
+    if earlier and settings.model == earlier.settings.model:
+        _check_model_host(earlier, "follow it")
+    _ = tools.journal  # a database that cannot be used is told before a long download
     ports = await tools.ports(settings, sensitive=sensitive)
-    started = first_event(run_id or new_run_id(), settings, ports, sensitive=sensitive)
+    started = first_event(run_id or new_run_id(), settings, ports, sensitive=sensitive, report=report)
+    if earlier:
+        started = started.model_copy(update={"lineage": follow_ups.lineage(earlier, settings, started.traits)})
+        ports = await ports_of(tools, started)
     with owning(tools.path, started.run_id):
-        runner = Runner(started.run_id, State(), journal, on_event=_logged(on_event))
-        result = await runner.run(wrap(ports.perform) if wrap else ports.perform, started)
-    return _ended(tools, result)
+        result = await Family(tools, on_event, wrap).drive(State(), ports, started)
+    return let_go(tools, result)
 
 
 async def resume(
@@ -106,44 +113,32 @@ async def resume(
         raise BadInput(f"There is no unfinished run to resume in {tools.path}. `research runs` lists them all.")
     if (given := tools.journal.result(run_id)) and given.status != "paused":
         return given
+    if (whole := family.whole_of(tools.journal, run_id)) and not _is_finished(tools, whole):
+        run_id = whole
     with owning(tools.path, run_id):
         state = load_state(tools, run_id)
         if state.phase == "finished" and state.result:  # its owner ended it just now
             result = state.result
-        elif state.frozen.model_host and not _model_host(state.settings):  # the evidence would go to OpenAI instead
-            raise BadInput(
-                f"Run {run_id} began with OPENAI_BASE_URL naming a server at {state.frozen.model_host}. "
-                "Set that variable again, then resume."
-            )
         else:
-            ports = await tools.ports(state.settings, judge=state.frozen.judge, writer=state.frozen.writer)
-            runner = Runner(run_id, state, tools.journal, on_event=_logged(on_event))
-            result = await runner.run(wrap(ports.perform) if wrap else ports.perform)
-    return _ended(tools, result)
+            _check_model_host(state, "resume")
+            result = await Family(tools, on_event, wrap).drive(state, await ports_of(tools, state.frozen))
+    return let_go(tools, result)
 
 
-def load_state(tools: Toolbox, run_id: str) -> State:
-    try:
-        return replay(tools.journal.entries(run_id))
-    except (IllegalEvent, LookupError) as error:
-        raise StorageError(
-            f"The events of run {run_id} do not fit together. Try: research audit {run_id} --verify"
-        ) from error
-
-
-def _logged(on_event: OnEvent | None) -> OnEvent | None:
-    def both(entry: Entry) -> None:
-        facts = entry.event.model_dump(
-            include={"action", "round", "step", "by", "target", "decision", "message", "reason"}
+def _check_model_host(state: State, then: str) -> None:
+    if state.frozen.model_host and not _model_host(state.settings):  # the evidence would go to OpenAI instead
+        raise BadInput(
+            f"Run {state.frozen.run_id} began with OPENAI_BASE_URL naming a server at {state.frozen.model_host}. "
+            f"Set that variable again, then {then}."
         )
-        log.info(entry.type, run_id=entry.run_id, seq=entry.seq, **facts)
-        if on_event:
-            on_event(entry)
-
-    return both if log.wanted() else on_event
 
 
-def _ended(tools: Toolbox, result: RunResult) -> RunResult:
-    if result.status != "paused":
-        retire(tools.path, result.run_id)
-    return result
+def _is_finished(tools: Toolbox, run_id: str) -> bool:
+    result = tools.journal.result(run_id)
+    return result is not None and result.status != "paused"
+
+
+def _followed(tools: Toolbox, run: str) -> State:
+    if not _is_finished(tools, run_id := tools.journal.find(run)):
+        raise BadInput(f"Run {run_id} has no answer to follow yet. Continue it with: research resume {run_id}")
+    return load_state(tools, run_id)

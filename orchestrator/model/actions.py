@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from orchestrator.model.events import ActionStarted, Event
-from orchestrator.model.values import Listed, Query, Traits
+from orchestrator.model.events import ActionStarted, Event, RunStarted
+from orchestrator.model.family import Spot
+from orchestrator.model.values import Listed, Query, Result, Traits
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
 from orchestrator.text.wording import count
@@ -23,6 +24,8 @@ class Search:
     source: int
     query: Query
     traits: Traits
+    recalled: tuple[Result, ...] = ()
+    """The parent's pages. They are the answer, and the source is not asked."""
 
     def started(self) -> ActionStarted:
         return ActionStarted(action=self.id, step="search", by=self.by, target=self.query.text)
@@ -49,6 +52,9 @@ class Read:
     listed: Listed
     attempt: int
     banned: tuple[str, ...]
+    stored: bool = False
+    """A run of its family has read it, so the stored text will do."""
+    spots: tuple[Spot, ...] = ()
 
     def started(self) -> ActionStarted:
         result = self.listed.result
@@ -93,6 +99,29 @@ class Write:
         )
 
 
-Work = Search | Rank | Read | Assess | Propose | Write
+@dataclass(frozen=True, slots=True)
+class Outline:
+    id: str
+    by: str
+    brief: Brief
+
+    def started(self) -> ActionStarted:
+        target = count(len(self.brief.evidence), "passage")
+        return ActionStarted(action=self.id, step="outline", by=self.by, target=target)
+
+
+@dataclass(frozen=True, slots=True)
+class Delegate:
+    """Take a section's own run as far as it goes, from its start or from where it stands."""
+
+    id: str
+    heading: str
+    first: RunStarted
+
+    def started(self) -> ActionStarted:
+        return ActionStarted(action=self.id, step="section", by=self.first.run_id, target=self.heading)
+
+
+Work = Search | Rank | Read | Assess | Propose | Write | Outline
 """An action that is performed through a port."""
-Action = Record | Work
+Action = Record | Work | Delegate

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
+from orchestrator.model.family import Lineage, Quoted, Topic
 from orchestrator.model.result import RunResult
 from orchestrator.model.rules import RunRules
-from orchestrator.model.settings import Settings
+from orchestrator.model.settings import Budget, Settings
 from orchestrator.model.values import (
     Decision,
     Draft,
@@ -29,7 +30,7 @@ from orchestrator.model.values import (
     Verdict,
 )
 
-Step = Literal["search", "rank", "read", "decide", "propose", "write"]
+Step = Literal["search", "rank", "read", "decide", "propose", "write", "outline", "section"]
 Cause = Literal["service", "key", "bad_reply", "budget", "time", "interrupted", "stood_aside"]
 EVENT_TYPES: dict[str, type["Event"]] = {}
 
@@ -77,6 +78,14 @@ class RunStarted(Event):
     remote: tuple[str, ...] = ()
     """Which of its judge and writer are services."""
     rules: RunRules = Field(default_factory=RunRules)
+    report: bool = False
+    lineage: Lineage | None = None
+
+    @property
+    def as_meant(self) -> Settings:
+        """What plug-ins are given: a follow-up's question is spelled out."""
+        meant = self.lineage and self.lineage.read_as
+        return self.settings.model_copy(update={"question": meant}) if meant else self.settings
 
 
 class PlannedSearch(Value):
@@ -321,6 +330,36 @@ class Written(Outcome):
     type = "written"
     by: str
     draft: Draft
+
+
+class Outlined(Outcome):
+    """A writer's plan for a report. It may have none."""
+
+    type = "outlined"
+    by: str
+    topics: tuple[Topic, ...]
+
+
+class Divided(Event):
+    """The run goes on as sections, each a run of its own. From here on, its evidence is what those cite."""
+
+    type = "divided"
+    by: str
+    """`outline`, `headings`, `parts`, or the writer."""
+    topics: tuple[Topic, ...]
+    run_ids: tuple[str, ...]
+    share: Budget
+    """What each may spend."""
+
+
+class SectionEnded(Outcome):
+    """A section's run finished or paused. What it spent is counted there, and not in this `usage`."""
+
+    type = "section_ended"
+    result: RunResult
+    quoted: tuple[Quoted, ...] = ()
+    needs_user: bool = False
+    """It paused for a key or for credit."""
 
 
 class Paused(Event):

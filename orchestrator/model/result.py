@@ -67,6 +67,22 @@ class Conflict(Value):
     """The `n` of each, the newer first."""
 
 
+class ReportSection(Value):
+    """One section of a report, or one part of a question. Source numbers are those of the whole."""
+
+    heading: str
+    run_id: str
+    status: Status
+    claims: list[Claim]
+    """Less those that a section above has made."""
+    short_answer: str | None = None
+    note: str = ""
+    """Why it has no sure answer, or which section says the same."""
+    subject: str = ""
+    aspect: str = ""
+    """In a comparison, this and `subject` name its cell."""
+
+
 class RunUsage(Value):
     """Working time, and what paid services charged."""
 
@@ -96,10 +112,21 @@ class RunResult(Value):
     confidence: float | None = None
     """From 0 to 1: how often answers that looked like this one were right. None where that was never measured."""
     conflicts: list[Conflict] = []
+    parent: str | None = None
+    """The run that this one follows or is a section of."""
+    read_as: str | None = None
+    """What a follow-up was taken to ask, where that is not `question` itself."""
+    sections: list[ReportSection] = []
+    is_report: bool = False
+    """`claims` is then its summary. For a question with parts, it holds the claims of all."""
+
+    @property
+    def all_claims(self) -> list[Claim]:
+        return self.claims + [claim for section in self.sections if self.is_report for claim in section.claims]
 
     @model_validator(mode="after")
     def _mark_cited(self) -> Self:
         """It follows from the claims, so results that were stored without it have it too."""
-        cited = {citation.source for claim in self.claims for citation in claim.citations}
+        cited = {citation.source for claim in self.all_claims for citation in claim.citations}
         self.sources[:] = [source.model_copy(update={"cited": source.n in cited}) for source in self.sources]
         return self

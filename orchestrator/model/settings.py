@@ -26,6 +26,7 @@ from orchestrator.model.period import Period, first_day, last_day
 from orchestrator.model.values import Value
 
 MAX_QUESTION = 10_000
+MAX_SECTIONS = 50
 NAME_NOT_VALUE = "give the name of an environment variable here, never its value"
 SEVERAL = "these are several values in one; write a list, as in [a, b]"
 
@@ -70,6 +71,12 @@ def _variable(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", value):
         raise ValueError(NAME_NOT_VALUE)
     return value
+
+
+def _few_enough(outline: tuple[str, ...]) -> tuple[str, ...]:
+    if len(outline) > MAX_SECTIONS:
+        raise ValueError(f"it has {len(outline)} sections, and a report may have {MAX_SECTIONS}")
+    return outline
 
 
 def _located(path: str, info: ValidationInfo) -> str:
@@ -223,6 +230,9 @@ class Settings(Section):
     model: Annotated[ModelSpec | None, BeforeValidator(lambda v: {"name": v} if isinstance(v, str) else v)] = None
     embedder: Annotated[EmbedderName | EmbedderSpec, BeforeValidator(_embedder)] = "auto"
     choices: Texts = ()
+    follow: Text | None = None
+    outline: Annotated[tuple[Text, ...], BeforeValidator(listed), AfterValidator(_few_enough)] = ()
+    max_sections: int = Field(default=6, ge=1, le=MAX_SECTIONS)
     budget: Budget = Field(default_factory=Budget)
     read_timeout: float = Field(default=15, gt=0)
     limits: Limits = Field(default_factory=Limits)

@@ -9,8 +9,10 @@ from orchestrator.model.events import (
     ActionStarted,
     Assessed,
     Decided,
+    Divided,
     Failed,
     Flag,
+    Outlined,
     PageRead,
     PlannedSearch,
     Proposed,
@@ -18,16 +20,18 @@ from orchestrator.model.events import (
     ReadFailed,
     RunStarted,
     Searched,
+    SectionEnded,
     Selected,
     Written,
 )
+from orchestrator.model.family import Spot
 from orchestrator.model.result import RunResult
 from orchestrator.model.rules import RunRules
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import Evidence, Listed, Query, Result, StopReason, Traits, Usage
 from orchestrator.ports.judge import Brief
 
-Phase = Literal["new", "plan", "search", "screen", "rank", "read", "decide", "write", "paused", "finished"]
+Phase = Literal["new", "plan", "search", "screen", "rank", "read", "decide", "write", "sections", "paused", "finished"]
 
 MAX_BRIEFED = 120
 """Passages that a judge or writer is shown. It keeps the work of a round flat however many came before."""
@@ -92,6 +96,10 @@ class State:
     out_of_time: bool = False
     stop_reason: StopReason | None = None
     drafts: tuple[Written | Failed, ...] = ()
+    outlined: Outlined | Failed | None = None
+    divided: Divided | None = None
+    sections: dict[str, SectionEnded | Failed] = field(default_factory=dict)
+    """Those that have ended, by action."""
     result: RunResult | None = None
 
     @property
@@ -102,6 +110,32 @@ class State:
     @property
     def settings(self) -> Settings:
         return self.frozen.settings
+
+    @property
+    def question(self) -> str:
+        """As it is meant, which for a follow-up may be more than was typed."""
+        return self.frozen.as_meant.question
+
+    @property
+    def keeps_to_itself(self) -> bool:
+        """Its very question is confidential."""
+        return bool(self.frozen.lineage and self.frozen.lineage.confidential)
+
+    @property
+    def recalled(self) -> tuple[Result, ...]:
+        return self.frozen.lineage.results if self.frozen.lineage else ()
+
+    @property
+    def spots(self) -> tuple[Spot, ...]:
+        return self.frozen.lineage.spots if self.frozen.lineage else ()
+
+    @property
+    def section_actions(self) -> list[str]:
+        return [f"section.{number + 1}" for number in range(len(self.divided.topics) if self.divided else 0)]
+
+    def ended_sections(self) -> list[SectionEnded | Failed]:
+        """In the order of the plan, once all have ended."""
+        return [self.sections[action] for action in self.section_actions]
 
     @property
     def traits(self) -> tuple[Traits, ...]:
@@ -131,4 +165,4 @@ class State:
 
     def brief(self) -> Brief:
         evidence = self.evidence[:MAX_BRIEFED]
-        return Brief(question=self.settings.question, round=len(self.rounds), tried=self.tried, evidence=evidence)
+        return Brief(question=self.question, round=len(self.rounds), tried=self.tried, evidence=evidence)

@@ -56,7 +56,8 @@ class Query(Value):
     """Something to search for, and where it came from."""
 
     text: str
-    origin: Literal["question", "user", "evidence", "model"]
+    origin: Literal["question", "user", "evidence", "model", "parent"]
+    """`parent` is asked of nobody: it stands for the pages that the parent run read."""
     confidential: bool = False
     """Made from confidential evidence, so it goes to no public source."""
     name: str = ""

@@ -24,7 +24,9 @@ def sources_for(state: State, query: Query) -> list[int]:
         if position not in asked
         and not (traits.misses and misses.count(position) >= traits.misses)
         and not (traits.sends_queries and state.frozen.sensitive)
-        and not (traits.sends_queries and query.confidential and not _may_know(state, position))
+        and not (
+            traits.sends_queries and (query.confidential or state.keeps_to_itself) and not _may_know(state, position)
+        )
     ]
 
 
@@ -45,9 +47,21 @@ def runnable(state: State, queries: Iterable[Query], *, less: Iterable[Query] = 
 
 
 def first_queries(state: State) -> tuple[Query, ...]:
-    settings = state.settings
-    given = [Query(text=text, origin="user") for text in settings.queries]
-    return runnable(state, given or [Query(text=settings.question, origin="question")])
+    given = [Query(text=text, origin="user") for text in state.settings.queries]
+    return runnable(state, given or [Query(text=state.question, origin="question")])
+
+
+def first_round(state: State) -> RoundStarted:
+    """With pages from a parent, a source that is not free is asked only once those prove not to be enough."""
+    asked, lineage = first_queries(state), state.frozen.lineage
+    if not lineage or not lineage.results:
+        return round_started(state, asked, candidates(state))
+    at_once = state.settings.max_rounds == 1 or state.settings.queries or all(traits.free for traits in state.traits)
+    own = round_started(state, asked if at_once and not state.spots else (), () if state.spots else candidates(state))
+    query = Query(text=f"pages read for: {lineage.question}", origin="parent")
+    sources = dict.fromkeys(result.source for result in lineage.results)
+    recalls = (PlannedSearch(action=f"r1.recall.{source + 1}", source=source, query=query) for source in sources)
+    return RoundStarted(round=1, queries=(*own.queries, query), searches=(*own.searches, *recalls))
 
 
 def retired(state: State) -> tuple[Query, ...]:
@@ -61,7 +75,8 @@ def candidates(state: State) -> tuple[Query, ...]:
     given = (Query(text=text, origin="user") for text in state.settings.candidate_queries)
     proposed = (query for past in reversed(state.rounds) if past.proposed for query in past.proposed.queries)
     derived = made.from_evidence(state.brief()) if state.rounds else ()
-    return runnable(state, (*given, *proposed, *derived), less=retired(state))[:MAX_CANDIDATES]
+    held_back = first_queries(state) if state.recalled else ()
+    return runnable(state, (*held_back, *given, *proposed, *derived), less=retired(state))[:MAX_CANDIDATES]
 
 
 def round_started(state: State, queries: tuple[Query, ...], others: Iterable[Query]) -> RoundStarted:

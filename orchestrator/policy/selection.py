@@ -26,7 +26,7 @@ def screened(state: State) -> Screened:
     # Every list's first result, then every second, and so on: scores mean nothing outside their own list.
     copies: dict[str, list[tuple[int, int, Result]]] = {}
     work = first_keys((*state.results.values(), *state.found))
-    for hit in sorted(hits, key=lambda hit: hit[1]):
+    for hit in sorted(hits, key=lambda hit: (this.searches[hit[0]].query.origin == "parent", hit[1])):
         copies.setdefault(work[hit[2].key], []).append(hit)
     barred_works = {work[name] for name in barred if name in work}
     merged = {}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from orchestrator.model.family import Topic
 from orchestrator.model.settings import Budget
 from orchestrator.model.values import Draft, Query, Span, Value
 from orchestrator.ports.call import Call
@@ -30,6 +31,10 @@ class WriterPlugin(Plugin, ABC):
         from orchestrator.policy.candidates import from_evidence
 
         return from_evidence(brief.model_copy(update={"tried": (*brief.tried, *retired)}))
+
+    async def outline(self, brief: Brief, call: Call) -> tuple[Topic, ...]:
+        """Up to `max_sections` sections for a report on the question. With none, they follow the sources' headings."""
+        return ()
 
     @abstractmethod
     async def write(self, brief: Brief, assignment: Assignment, call: Call) -> Draft:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sized
 from itertools import islice
+from typing import Any
 
 from orchestrator.model.events import Failed, Written
 from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage
@@ -107,7 +108,7 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
         stop_reason=reason,
         rounds=state.rounds_used,
         judge=decisions[-1].decided_by if decisions else state.frozen.judge,
-        screening=_weakest([decision.screening for decision in decisions]),
+        screening=weakest([decision.screening for decision in decisions]),
         short_answer=draft.short_answer if claims else None,
         claims=claims,
         sources=list(sources.values()),
@@ -118,7 +119,19 @@ def _result(state: State, status: Status, reason: StopReason, draft: Draft, gaps
             Conflict(text=found.text, sources=list(dict.fromkeys(sources[pieces[e].key].n for e in found.evidence)))
             for found in draft.conflicts
         ],
+        **descent(state),
     )
+
+
+def descent(state: State) -> dict[str, Any]:
+    lineage = state.frozen.lineage
+    return {"parent": lineage.parent, "read_as": lineage.read_as or None} if lineage else {}
+
+
+def troubles(state: State) -> Iterator[str]:
+    """What could not be searched or opened, or was withheld."""
+    yield from _failed_searches(state)
+    yield from _other_gaps(state)
 
 
 def kinds_of(quote: str, piece: Evidence) -> str:
@@ -136,7 +149,7 @@ def confidence(state: State) -> float | None:
     return state.round.verdicts[-1].verdict.confidence if measured else None
 
 
-def _weakest(screenings: list[Screening]) -> Screening:
+def weakest(screenings: list[Screening]) -> Screening:
     return "local-only" if "local-only" in screenings else "jev+local" if "jev+local" in screenings else "none"
 
 

@@ -60,7 +60,7 @@ class Flagged:
 
 @dataclass(slots=True)
 class Stage:
-    """A round, or the writing that follows the last one."""
+    """A round, or the writing or the sections that follow the last one."""
 
     began: float
     ended: float
@@ -133,7 +133,7 @@ def _gather(entries: Sequence[ev.Entry], owned: bool) -> Account:
         match event:
             case ev.RoundStarted():
                 rounds.append(part := Stage(entry.seconds, entry.seconds, event.round, event.queries))
-            case ev.Stopped():
+            case ev.Stopped() | ev.Divided():
                 writing = part = Stage(entry.seconds, entry.seconds)
             case ev.ActionStarted():
                 under_way[event.action] = Step(event, part.index, entry.at, entry.seconds, entry.seconds)

@@ -24,6 +24,9 @@ def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:
         "Spent": f"{duration(state.seconds)}, {phrases.cost(state.usage) or 'no paid tokens'}",
         "Sent": ", ".join(f"{count(n, 'request')} to {host}" for host, n in account.hosts) or "nothing",
     }
+    if lineage := state.frozen.lineage:
+        facts["Follows" if lineage.relation == "follow_up" else "Part of"] = f"{lineage.parent}, “{lineage.question}”"
+        facts |= {"Read as": lineage.read_as} if lineage.read_as else {}
     yield from (Line(value, label=f"{name:9}") for name, value in facts.items())
     yield from (Line(note, tone="warn", label=f"{'Note':9}") for note in state.frozen.notes)
     for part in account.rounds:
@@ -63,18 +66,23 @@ def _round(account: Account, part: Stage, flagged: bool) -> Iterator[Line]:
         for query in part.offered if decided.followed != "answer" else ():
             picked = "picked  " if query == decided.next_query else "offered "
             yield Line(f"“{query.text}” ({phrases.proposer(query)})", 6, label=picked)
-    for step in part.did("propose"):
-        yield _step("Propose", phrases.who_did(step.started), step)
+    for step in part.did("propose", "outline"):
+        yield _step(step.started.step.title(), phrases.who_did(step.started), step)
     yield from (Line(phrases.interruption(entry), 1, "warn") for entry in part.breaks)
 
 
 def _ending(account: Account) -> Iterator[Line]:
     state, part = account.state, account.writing
-    if not part or not state.stop_reason:
+    if not part:
         return
-    yield from _heading("Answer", part)
-    yield Line(f"{phrases.STOPS[state.stop_reason]} ({state.stop_reason})", 1, label="Stopped   ")
-    for step in part.steps:
+    yield from _heading("Sections" if state.divided else "Answer", part)
+    if state.divided:
+        yield Line(f"by {phrases.planner(state.divided)}. `research audit RUN` tells of each.", 1, label="Planned   ")
+    elif state.stop_reason:
+        yield Line(f"{phrases.STOPS[state.stop_reason]} ({state.stop_reason})", 1, label="Stopped   ")
+    for step in part.did("section"):
+        yield _step("Section", f"“{step.started.target}”, run {step.started.by}", step)
+    for step in part.did("write"):
         yield _step("Write", f"from {phrases.given(step)}", step)
     yield from (Line(phrases.interruption(entry), 1, "warn") for entry in part.breaks)
     if state.phase != "finished" or not (result := state.result):

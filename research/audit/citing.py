@@ -28,10 +28,18 @@ def cited(state: State, result: RunResult, claim: Claim) -> list[Cited]:
     sources, found = {source.n: source for source in result.sources}, []
     for citation in claim.citations:
         source = sources.get(citation.source)
-        own = (p for p in state.evidence if source and (p.url, state.results[p.key].id) == (source.url, source.id))
+        own = (p for p in state.evidence if source and _is_from(state, p, source))
         likeliest = sorted(own, key=lambda piece: (piece.where != citation.where, not piece.read))
         found.append(Cited(citation, source, next((p for p in likeliest if span(citation.quote, p.text)), None)))
     return found
+
+
+def _is_from(state: State, piece: Evidence, source: Source) -> bool:
+    """Two sections may have found one paper at two addresses."""
+    result = state.results[piece.key]
+    return (piece.url, result.id) == (source.url, source.id) or bool(
+        state.divided and source.doi and source.doi == result.doi
+    )
 
 
 def span(quote: str, passage: str) -> tuple[int, int] | None:

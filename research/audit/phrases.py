@@ -19,6 +19,7 @@ PROPOSERS = {
     "user": "given by the user",
     "evidence": "made from the evidence",
     "model": "proposed by the model",
+    "parent": "stored text, with no search",
 }
 DECISIONS = {
     "answer": "Enough to answer",
@@ -38,6 +39,13 @@ STOPS = {
 QUOTE_STATES = {"there": "still there", "gone": "gone", "unreachable": "unreachable", "snippet": "from a snippet"}
 
 
+PLANNERS = {"outline": "the user's outline", "headings": "the sources' headings", "parts": "the question's parts"}
+
+
+def planner(divided: ev.Divided) -> str:
+    return PLANNERS.get(divided.by) or who(divided.by, "writer")
+
+
 def proposer(query: Query) -> str:
     return PROPOSERS[query.origin] + (", confidential" if query.confidential else "")
 
@@ -48,7 +56,7 @@ def who(name: str, role: str = "judge") -> str:
 
 
 def who_did(started: ev.ActionStarted) -> str:
-    return who(started.by, "writer" if started.step in ("propose", "write") else "judge")
+    return who(started.by, "writer" if started.step in ("propose", "write", "outline") else "judge")
 
 
 def place(url: str) -> str:
@@ -96,6 +104,10 @@ def outcome(step: Step) -> str:
             dropped = f"{count(event.draft.dropped_claims, 'claim')} dropped" if event.draft.dropped_claims else ""
             aside = _aside(event.draft.model, thrown if event.draft.rejected_quotes else "", dropped)
             return f"{count(len(event.draft.claims), 'claim')} passed the quote check{aside}"
+        case ev.Outlined():
+            return f"planned {count(len(event.topics), 'section')}"
+        case ev.SectionEnded():
+            return f"{event.result.status.replace('_', ' ')}, {count(len(event.result.claims), 'claim')}"
         case ev.Failed():
             return f"failed: {event.message}"
         case ev.Interrupted():

@@ -28,7 +28,7 @@ async def recheck(tools: Toolbox, run_id: str) -> Rechecked:
         raise ResearchError(f"Run {run_id} has no answer to recheck yet. Continue it with: research resume {run_id}")
     with owning(tools.path, run_id):
         state = load_state(tools, run_id)
-        quotes = [item for claim in result.claims for item in cited(state, result, claim)]
+        quotes = [item for claim in result.all_claims for item in cited(state, result, claim)]
         if not all(item.passage for item in quotes):
             raise StorageError(f"A quote of run {run_id} is not in its record. Try: research audit {run_id} --verify")
         runner = Runner(run_id, state, tools.journal)

@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from research.cli.common import ConfigOption, DbOption, EmbedderOption, JsonOption, SinceOption, UntilOption
+from research.cli.common import (
+    ConfigOption,
+    DbOption,
+    EmbedderOption,
+    FollowOption,
+    JsonOption,
+    SinceOption,
+    UntilOption,
+)
 
 app = typer.Typer()
 
@@ -25,6 +33,7 @@ def ask(
     embedder: EmbedderOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
+    follow: FollowOption = None,
     config: ConfigOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,
@@ -37,6 +46,7 @@ def ask(
 
     sources = [*({"docs": path} for path in docs or ()), *({"agentize": origin} for origin in site or ())]
     options = {"sources": sources, "model": model, "judge": judge, "embedder": embedder, "since": since, "until": until}
+    options["follow"] = follow
     given = {"question": " ".join(question)} | {name: value for name, value in options.items() if value}
     settings = load_settings(config=config, given=given)
 

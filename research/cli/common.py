@@ -20,6 +20,12 @@ SinceOption = Annotated[
     str | None, typer.Option(metavar="DATE", help="Leave out sources dated before 2024-03-31, 2024-03 or 2024.")
 ]
 UntilOption = Annotated[str | None, typer.Option(metavar="DATE", help="Leave out sources dated after this.")]
+FollowOption = Annotated[
+    str | None, typer.Option(metavar="RUN", help="Go on from that run's question, evidence and settings.")
+]
+OutOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write it to a .md, .html or .docx, or its references to a .bib.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ConfigOption = Annotated[
     Path | None,

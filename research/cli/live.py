@@ -23,6 +23,8 @@ DOING = {
     "decide": "deciding on {target}",
     "propose": "thinking of new queries",
     "write": "writing from {target}",
+    "outline": "planning the sections",
+    "section": "researching {target}",
 }
 DECISIONS = {
     "answer": "enough",
@@ -79,7 +81,7 @@ class LiveView:
                 tally = f"{count(self._found, 'result')}, {self._read} read, " if self._query else ""
                 summary = f"Round {event.round}: {one_line(self._query, 50)} · {tally}{DECISIONS[event.followed]}"
                 self._live.console.print(Text(summary, "dim"))
-            case ev.Stopped():
+            case ev.Stopped() | ev.Divided():
                 self._round = ""
         if self._doing:
             first, *others = self._doing.values()

@@ -19,6 +19,7 @@ from research.cli.startup import end_lean, start_lean
 COMMANDS = {
     "run": "Answer the question in a file.",
     "ask": "Answer a question, with no file.",
+    "report": "Write a report in sections, as Markdown, HTML or Word.",
     "resume": "Continue a run that was interrupted or paused.",
     "batch": "Answer a sheet of questions.",
     "index": "Index a folder ahead of time.",

@@ -37,6 +37,7 @@ def purge(
     from research.audit.times import moment
     from research.config.places import database_path
     from stores.journal import Journal
+    from stores.journal.family import whole_of
     from stores.journal.purge import older_than as begun_before
     from stores.journal.records import Records
 
@@ -46,6 +47,8 @@ def purge(
     if not (path := database_path(db)).exists():
         raise BadInput(f"There is no database at {path}.")
     with closing(Records(path)) as records:
+        if run is not None and (whole := whole_of(records, records.find_any(run))):
+            raise BadInput(f"That is a section of run {whole}, which holds its quotes too. Use: research purge {whole}")
         plan = purging.plan(records, begun_before(records, cutoff) if run is None else [records.find_any(run)])
         if run is not None and plan.in_use:
             raise RunBusy(f"Run {plan.in_use[0]} is in the hands of another process, so it was not deleted.")

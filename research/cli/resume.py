@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from research.cli.common import DbOption, JsonOption
+from research.cli.common import DbOption, JsonOption, OutOption
 
 app = typer.Typer()
 
@@ -17,6 +17,7 @@ def resume(
             metavar="[RUN]", help="An id, or its start. Default: the latest unfinished run that nobody owns."
         ),
     ] = None,
+    out: OutOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -24,4 +25,4 @@ def resume(
     from research import runs
     from research.cli.answering import answer
 
-    answer(lambda tools, on_event: runs.resume(tools, run, on_event=on_event), db, as_json)
+    answer(lambda tools, on_event: runs.resume(tools, run, on_event=on_event), db, as_json, out)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from orchestrator.errors import BadInput, ResearchError
-from research.cli.common import DbOption, JsonOption, RunArgument, tell
+from research.cli.common import DbOption, JsonOption, OutOption, RunArgument, tell
 
 app = typer.Typer()
 
@@ -19,18 +19,19 @@ def show(
         Path | None, typer.Option(metavar="FILE", help="Save it as one page, with its rounds; - is standard output.")
     ] = None,
     flagged: Annotated[bool, typer.Option("--flagged", help="With --html: put flagged text in the page.")] = False,
+    out: OutOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print an answer again, exactly as it was given, or save it as a page to send to someone."""
-    if html and as_json:
-        raise BadInput("Give --html or --json, not both.")
+    if html and (as_json or out):
+        raise BadInput(f"Give --html or {'--json' if as_json else '--out'}, not both.")
     if flagged and not html:
         raise BadInput("--flagged goes with --html. For the terminal, use: research audit RUN --flagged")
     if html:
         _save(run, html, flagged, db)
     else:
-        _print(run, db, as_json)
+        _print(run, db, as_json, out)
 
 
 def _save(run: str, file: Path, flagged: bool, db: Path | None) -> None:
@@ -49,12 +50,13 @@ def _save(run: str, file: Path, flagged: bool, db: Path | None) -> None:
     tell(f"Wrote {file}. It holds the cited passages, so send it only to someone who may read them.")
 
 
-def _print(run: str, db: Path | None, as_json: bool) -> None:
-    from research.cli.answering import print_result
+def _print(run: str, db: Path | None, as_json: bool, out: Path | None) -> None:
+    from research.cli.answering import check_out, print_result, save
     from research.config.places import database_path
     from stores.journal import Journal
     from stores.journal.listing import summary
 
+    check_out(out, db)
     with closing(Journal(database_path(db))) as journal:
         run_id = journal.find(run)
         if not (result := journal.result(run_id)):
@@ -63,4 +65,7 @@ def _print(run: str, db: Path | None, as_json: bool) -> None:
                 "it is still running" if running else f"it was interrupted. Continue with: research resume {run_id}"
             )
             raise ResearchError(f"Run {run_id} has no answer yet: {advice}")
-    print_result(result, as_json)
+    if out:
+        save(result, out, db)
+    if as_json or not out:
+        print_result(result, as_json)

@@ -1,6 +1,7 @@
 """From a config file, a question file and arguments to one `Settings`, or to an error with file, line and cause."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -69,7 +70,24 @@ def load_settings(
     config: str | os.PathLike[str] | None = None,
     given: Mapping[str, Any] | None = None,
 ) -> Settings:
-    return settle([*config_layers(config), *([read_layer(file)] if file else []), Layer(given or {})])
+    own, defaults = [*([read_layer(file)] if file else []), Layer(given or {})], config_layers(config)
+    if not config and any(layer.data.get("follow") for layer in own):
+        # What the earlier run was told beats the standing defaults, unless those keep everything on this machine.
+        defaults = [replace(layer, data={"private": True}) for layer in defaults if _is_private(layer)]
+    return settle([*defaults, *own])
+
+
+def _is_private(layer: Layer) -> bool:
+    return settle([replace(layer, data={"question": "?", "private": layer.data.get("private")})]).private
+
+
+def names_a_file(given: str | os.PathLike[str]) -> bool:
+    """`What goes in compose.yaml` is a question; `my questions/q.yaml` is a file if there is one."""
+    if not isinstance(given, str | os.PathLike):
+        raise TypeError(f"the first argument is one question or one path, not {type(given).__name__}")
+    if not isinstance(given, str):
+        return True
+    return given.lower().endswith((".yaml", ".yml")) and (not re.search(r"\s", given) or os.path.isfile(given))  # noqa: PTH113
 
 
 def settle(layers: Sequence[Layer]) -> Settings:

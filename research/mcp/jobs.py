@@ -23,20 +23,24 @@ class Jobs:
         self._tasks: dict[str, asyncio.Task[RunResult]] = {}
         self._slots = asyncio.Semaphore(MAX_AT_ONCE)
 
-    async def start(self, settings: Settings) -> dict[str, Any]:
+    async def start(self, settings: Settings, *, report: bool = False) -> dict[str, Any]:
         run_id = runs.new_run_id()
-        self._launch(run_id, lambda: runs.start(self._tools, settings, run_id=run_id))
+        self._launch(run_id, lambda: runs.start(self._tools, settings, run_id=run_id, report=report))
         return await self._outcome(run_id)
 
-    async def result(self, run_id: str) -> dict[str, Any]:
+    def settings_of(self, run_id: str) -> Settings:
         """The database may hold other people's answers, so it takes a whole id, of a run over the config's sources."""
+        frozen = runs.load_state(self._tools, run_id).settings if self._stored(run_id) else None
+        if not frozen or frozen.sources != self._base.sources:
+            raise BadInput("This server has no run with that id. Give the whole run_id that `research` returned.")
+        return frozen
+
+    async def result(self, run_id: str) -> dict[str, Any]:
         if run_id not in self._tasks:
-            frozen = runs.load_state(self._tools, run_id).settings if self._stored(run_id) else None
-            if not frozen or frozen.sources != self._base.sources:
-                raise BadInput("This server has no run with that id. Give the whole run_id that `research` returned.")
+            frozen = self.settings_of(run_id)
             if (given := self._tools.journal.result(run_id)) and given.status != "paused":
                 return _reply(given)
-            if frozen.model_copy(update={"question": self._base.question}) != self._base:
+            if frozen.model_copy(update=self._base.model_dump(include={"question", "follow", "outline"})) != self._base:
                 raise BadInput(
                     f"That run has other settings than this server. Continue it with: research resume {run_id}"
                 )

@@ -1,12 +1,14 @@
-"""An answer as Markdown."""
+"""An answer or a report as Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from urllib.parse import quote
 
-from orchestrator.model.result import Citation, Claim, RunResult, Source
+from orchestrator.model.result import Citation, Claim, ReportSection, RunResult, Source
+from research.render import contents
 from research.render import text as say
+from research.render.contents import CitedText
 from research.render.layout import Code, Grid, Listing, Piece, Prose, pieces
 from research.render.text import inert, is_link, one_line
 
@@ -28,23 +30,86 @@ def escape(text: str) -> str:
 
 def _blocks(result: RunResult) -> Iterator[str]:
     yield f"# {escape(result.question)}"
-    if headline := say.headline(result):
-        yield f"*{headline}*"
+    yield from (f"*{escape(line)}*" for line in (say.read_as(result), say.headline(result)) if line)
     if result.short_answer:
         yield f"**{escape(result.short_answer)}**"
-    for conflict in result.conflicts:
-        yield f"**{say.DISAGREE}** {escape(conflict.text)} {' '.join(f'[{n}]' for n in conflict.sources)}"
-    for claim in result.claims:
-        yield from _claim(result, claim)
+    if result.is_report:
+        yield from _report(result)
+    else:
+        yield from _comparison(result)
+        yield from _conflicts(result, f"**{say.DISAGREE}** ")
+        for section in result.sections:
+            yield from _heading(section)
+            yield from _claims(result, section.claims)
+        yield from _claims(result, [] if result.sections else result.claims)
     if confidence := say.confidence(result):
         yield confidence
-    if cited := [source for source in result.sources if source.cited]:
-        yield "## Sources"
-        yield "\n".join(map(_source, cited))
-    if result.gaps:
-        yield f"## {say.GAPS}"
-        yield "\n".join(f"- {escape(gap)}" for gap in result.gaps)
+    not_found, cautions = contents.gaps(result) if result.is_report else ([], result.gaps)
+    yield from _listed(say.NOT_FOUND, [f"- {escape(gap)}" for gap in not_found])
+    cited = [_source(source) for source in result.sources if source.cited]
+    yield from _listed("References" if result.is_report else "Sources", cited)
+    yield from _listed(say.GAPS, [f"- {escape(gap)}" for gap in cautions])
+    yield from _proofs(result)
     yield f"*{say.footer(result)}*"
+
+
+def _listed(heading: str, lines: list[str]) -> list[str]:
+    return [f"## {heading}", "\n".join(lines)] if lines else []
+
+
+def _conflicts(result: RunResult, lead: str) -> list[str]:
+    return [f"{lead}{_cited(CitedText(conflict.text, conflict.sources))}" for conflict in result.conflicts]
+
+
+def _cited(said: CitedText) -> str:
+    return f"{escape(said.text)}{said.marks}"
+
+
+def _heading(section: ReportSection) -> list[str]:
+    return [f"## {escape(section.heading)}", *([f"*{escape(section.note)}*"] if section.note else [])]
+
+
+def _report(result: RunResult) -> Iterator[str]:
+    """A writer's sentences run on as prose, and their quotes follow the references. A bare quote stands in place."""
+    points = (
+        f"- **{escape(heading)}**{'' if heading.endswith('?') else ':'} {_cited(_in_summary(claim))}"
+        for heading, claim in contents.summary(result)
+    )
+    yield from _listed("Summary", list(points))
+    yield from _comparison(result)
+    for section in result.sections:
+        yield from _heading(section)
+        for bare, run in groupby(section.claims, say.is_bare_quote):
+            claims = list(run)
+            yield from _claims(result, claims) if bare else [" ".join(_cited(CitedText.of(c)) for c in claims)]
+    yield from _listed("Where the sources disagree", _conflicts(result, "- "))
+
+
+def _in_summary(claim: Claim) -> CitedText:
+    return CitedText.of(claim, f"“{claim.text}”" if say.is_bare_quote(claim) else "")
+
+
+def _comparison(result: RunResult) -> Iterator[str]:
+    if table := contents.comparison(result):
+        rows = ([escape(aspect), *map(_cited, cells)] for aspect, cells in table.rows.items())
+        yield _table(["", *map(escape, table.subjects)], rows)
+
+
+def _table(headers: list[str], rows: Iterable[list[str]]) -> str:
+    head, *body = (f"| {' | '.join(row)} |" for row in (headers, *rows))
+    return "\n".join((head, "|" + "---|" * len(headers), *body))
+
+
+def _proofs(result: RunResult) -> Iterator[str]:
+    written = [(s.heading, [claim for claim in s.claims if not say.is_bare_quote(claim)]) for s in result.sections]
+    if result.is_report and any(claims for _, claims in written):
+        yield "## The quotes behind each sentence"
+        for heading, claims in written:
+            yield from (f"### {escape(heading)}", *_claims(result, claims)) if claims else ()
+
+
+def _claims(result: RunResult, claims: list[Claim]) -> Iterator[str]:
+    return (block for claim in claims for block in _claim(result, claim))
 
 
 def _claim(result: RunResult, claim: Claim) -> Iterator[str]:
@@ -70,8 +135,7 @@ def _drawn(piece: Piece) -> str:
         case Listing():
             return "".join(_items(piece)).lstrip()
         case Grid(headers, rows):
-            head, *body = (f"| {' | '.join(map(escape, row))} |" for row in (headers, *rows))
-            return "\n".join((head, "|" + "---|" * len(headers), *body))
+            return _table(list(map(escape, headers)), (list(map(escape, row)) for row in rows))
 
 
 def _items(listing: Listing) -> Iterator[str]:

@@ -13,7 +13,9 @@ from rich.table import Table
 from rich.text import Text
 
 from orchestrator.model.result import Claim, RunResult, Source
+from research.render import contents
 from research.render import text as say
+from research.render.contents import CitedText
 from research.render.layout import Code, Grid, Listing, Piece, Prose, pieces
 from research.render.text import one_line
 
@@ -30,13 +32,20 @@ def terminal(result: RunResult) -> RenderableType:
 
 def _parts(result: RunResult) -> Iterator[RenderableType]:
     yield Text(one_line(result.question), "bold")
+    if read_as := say.read_as(result):
+        yield Text(read_as, "dim")
     if headline := say.headline(result):
         yield Text(f"\n{headline}", "yellow")
     if result.short_answer:
         yield Text(f"\n{one_line(result.short_answer)}", "bold green" if result.status == "answered" else "bold")
     for conflict in result.conflicts:
         yield Text.assemble((f"\n{say.DISAGREE} ", "bold yellow"), one_line(conflict.text))
-    for claim in result.claims:
+    yield from _overview(result)
+    for section in result.sections:
+        yield Text(f"\n{one_line(section.heading)}", "bold underline")
+        yield from [Text(one_line(section.note), "yellow")] if section.note else ()
+        yield from (part for claim in section.claims for part in _claim(result, claim))
+    for claim in [] if result.sections else result.claims:
         yield from _claim(result, claim)
     if confidence := say.confidence(result):
         yield Text(f"\n{confidence}")
@@ -47,6 +56,17 @@ def _parts(result: RunResult) -> Iterator[RenderableType]:
         yield Text(f"\n{say.GAPS}", "bold")
         yield _hanging([(Text("-"), Text(one_line(gap))) for gap in result.gaps])
     yield Text(f"\n{say.footer(result)}", "dim")
+
+
+def _overview(result: RunResult) -> Iterator[RenderableType]:
+    if points := [CitedText.of(claim) for _, claim in contents.summary(result)]:
+        yield Text("\nSummary", "bold underline")
+        yield _hanging([(Text("-"), Text(one_line(point.text + point.marks))) for point in points])
+    if table := contents.comparison(result):
+        rows = [
+            [one_line(aspect), *(one_line(c.text + c.marks) for c in cells)] for aspect, cells in table.rows.items()
+        ]
+        yield from (Text(), _drawn(Grid(["", *map(one_line, table.subjects)], rows)))
 
 
 def _claim(result: RunResult, claim: Claim) -> Iterator[RenderableType]:

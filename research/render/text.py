@@ -14,6 +14,7 @@ _TERMINAL_SEQUENCE = re.compile(r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]")
 
 GAPS = "Gaps and cautions"
 RETRACTED = "RETRACTED"
+NOT_FOUND = "What could not be found"
 DISAGREE = "The sources disagree."
 
 
@@ -40,6 +41,9 @@ def is_bare_quote(claim: "Claim") -> bool:
 
 def headline(result: "RunResult") -> str:
     """What must be known before the rest is read. An answer needs none."""
+    if result.sections and result.status == "thin":
+        answered, what = sum(s.status == "answered" for s in result.sections), "section" if result.is_report else "part"
+        return f"{answered} of {count(len(result.sections), what)} found a sure answer."
     retracted = {source.n for source in result.sources if source.retracted}
     match result.status:
         case "thin" if any({cite.source for cite in claim.citations} <= retracted for claim in result.claims[:1]):
@@ -53,6 +57,10 @@ def headline(result: "RunResult") -> str:
         case "paused":
             return "The run is paused."
     return ""
+
+
+def read_as(result: "RunResult") -> str:
+    return f"Read as: {one_line(result.read_as)}" if result.read_as else ""
 
 
 def confidence(result: "RunResult") -> str:
@@ -91,7 +99,7 @@ def footer(result: "RunResult") -> str:
     usage = result.usage
     parts = [
         result.status.replace("_", " "),
-        count(result.rounds, "round"),
+        count(len(result.sections), "section") if result.is_report else count(result.rounds, "round"),
         f"{result.judge} judge",
         f"{usage.seconds:.1f} s",
         count(usage.tokens, "token") if usage.tokens else "",

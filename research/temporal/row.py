@@ -1,8 +1,13 @@
-"""The workflow of one row: the ordinary `Runner`, with a list for its journal and activities for its adapters."""
+"""The workflow of one row: the ordinary `Runner`, with a list for its journal and activities for its adapters.
+
+The sections of a row run in the same workflow, each with a runner of its own, and their events travel with the row's.
+"""
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import timedelta
+from functools import partial
 
 from temporalio import exceptions, workflow
 from temporalio.common import RetryPolicy
@@ -10,9 +15,10 @@ from temporalio.common import RetryPolicy
 from orchestrator.calls import ActionCall
 from orchestrator.errors import ResearchError
 from orchestrator.machine import after_crash, replay
-from orchestrator.model.actions import Work
+from orchestrator.model.actions import Delegate, Work
 from orchestrator.model.events import Entry, Event, Outcome, RoundStarted
 from orchestrator.perform import failure
+from orchestrator.quoting.sections import section_ended
 from orchestrator.runner import Runner
 from research.batch.breaker import Watch
 from research.temporal import payloads
@@ -41,24 +47,37 @@ class RowWorkflow:
         self._entries: list[Entry] = []
         self._watch = Watch()
         self._turns = asyncio.Semaphore(SIDE_BY_SIDE)
+        self._paying = asyncio.Lock()
         self._worked = 0.0
         """The run's clock. It moves only while a worker works, so waiting for one uses up no `budget.seconds`."""
 
     @workflow.run
     async def run(self, packed: bytes) -> bytes:
         order, first = self._order, list[Event]()
-        earlier = await payloads.receive((*order.earlier, *self._receipt.bundles), self._fetch)
+        self._earlier = earlier = await payloads.receive((*order.earlier, *self._receipt.bundles), self._fetch)
         if not earlier:
             beginning = Beginning.unpack(await self._harmless("research.begin", packed))
             if not beginning.started:
                 return self._receipt.model_copy(update={"problem": beginning.problem}).pack()
             first.append(beginning.started)
-        self._runner = Runner(order.run_id, replay(earlier), self, clock=lambda: self._worked, wall=workflow.time)
+        runner = self._runner(order.run_id)
         try:
-            await self._runner.run(self._perform, *first)
+            await runner.run(partial(self._perform, runner), *first)
         except _HistoryLong:
             workflow.continue_as_new(order.model_copy(update={"so_far": await self._hand_in()}).pack())
         return (await self._hand_in()).pack()
+
+    def _runner(self, run_id: str) -> Runner:
+        state = replay(entry for entry in self._earlier if entry.run_id == run_id)
+        return Runner(run_id, state, self, delegate=self._section, clock=lambda: self._worked, wall=workflow.time)
+
+    async def _section(self, work: Delegate) -> Outcome:
+        """Each call may spend all that is left of the row's allowance, so under one, sections take turns."""
+        async with nullcontext() if self._order.allowance is None else self._paying:
+            runner = self._runner(work.first.run_id)
+            if runner.state.phase != "finished":
+                await runner.run(partial(self._perform, runner), *(() if runner.state.start else (work.first,)))
+        return section_ended(work.id, runner.state)
 
     async def append(self, entries: Sequence[Entry]) -> None:
         """The `Journal` port. Temporal's history makes it durable: replaying that fills this list again."""
@@ -66,16 +85,16 @@ class RowWorkflow:
         for entry in entries:
             self._entries.append(entry)
             self._watch(entry)
-            if long and isinstance(entry.event, RoundStarted):
+            if long and isinstance(entry.event, RoundStarted) and entry.run_id == self._order.run_id:
                 raise _HistoryLong
 
-    async def _perform(self, work: Work, call: ActionCall) -> Outcome:
+    async def _perform(self, runner: Runner, work: Work, call: ActionCall) -> Outcome:
         allowance, began = self._order.allowance, self._worked
         task = Task(
             **written_work(work),
             settings=call.settings,
-            judge=self._runner.state.frozen.judge,
-            writer=self._runner.state.frozen.writer,
+            judge=runner.state.frozen.judge,
+            writer=runner.state.frozen.writer,
             today=call.today,
             used=call.used,
             seconds_left=call.seconds_left,
@@ -88,9 +107,9 @@ class RowWorkflow:
         self._worked = max(self._worked, began + report.seconds)
         self._usd, self._lacking = self._usd + report.usd, max(self._lacking, report.lacking)
         events = report.read_events()
-        await self._runner.commit(*(event for event in events if not isinstance(event, Outcome)))
+        await runner.commit(*(event for event in events if not isinstance(event, Outcome)))
         # With no outcome, the worker died. The machine tries again as it does after any crash, three times at most.
-        outcomes = (event for event in (*events, *after_crash(self._runner.state)) if isinstance(event, Outcome))
+        outcomes = (event for event in (*events, *after_crash(runner.state)) if isinstance(event, Outcome))
         return next(outcome for outcome in outcomes if outcome.action == work.id)
 
     async def _attempt(self, work: Work, task: bytes) -> Report:

@@ -27,6 +27,7 @@ from research.temporal.connection import check_address, check_private, connect, 
 from research.temporal.messages import MAX_PAYLOAD, BatchPart, Baton, Order, Receipt
 from research.temporal.part import STOPPED, PartWorkflow
 from research.wiring import Toolbox
+from stores.journal.family import with_sections
 
 PART_ROWS = 1000
 """About 9,000 events of history, where Temporal allows 51,200."""
@@ -87,7 +88,10 @@ class _Sitting:
         size = 0
         for number, (row, run_id) in enumerate(self._roster.left()):
             settings, sensitive = without_credentials(self._roster.rows.settings(row))
-            entries = self._store.journal.entries(run_id) if run_id else []
+            if settings.follow:
+                raise BadInput("'follow' does not work with --temporal: workers cannot see the earlier run.")
+            family = with_sections(self._store.journal, [run_id] if run_id else [])
+            entries = [entry for name in family for entry in self._store.journal.entries(name)]
             order = Order(
                 key=row.key,
                 row_id=row.id,

@@ -17,6 +17,7 @@ from starlette.routing import Route
 
 from orchestrator.errors import BadInput, ResearchError
 from research.viewer.pages import asset, render, run_page
+from stores.journal.family import IS_SECTION
 from stores.journal.listing import STATUSES, list_runs
 from stores.journal.records import Records
 
@@ -72,7 +73,7 @@ def _runs(request: Request) -> Response:
         raise HTTPException(400, "The page is a number, from 1.")
     with closing(Records(request.app.state.journal)) as records:
         found = list_runs(records, limit=PAGE + 1, offset=(int(page) - 1) * PAGE, status=status, search=search)
-        total = records.rows("select count(*) as runs from runs")[0]["runs"]
+        total = records.rows(f"select count(*) as runs from runs where not {IS_SECTION}")[0]["runs"]
 
     def link(**changes: object) -> str:
         kept = {name: value for name, value in ({"q": search, "status": status} | changes).items() if value}

@@ -38,13 +38,14 @@ def timeline(account: Account, now: float = 0.0) -> Timeline:
         started, width = step.started, max(100 * (end(step) - step.began) / whole, MIN_WIDTH)
         subject = {
             "search": f"{started.by.partition(' ')[0]}: {started.target}",
+            "section": started.target,
             "read": titles.get(started.key) or phrases.place(started.target),
         }
         label = subject.get(started.step) or f"by {phrases.who_did(started)}"
         return TimelineBar(step, label, round(min(100 * step.began / whole, 100 - width), 2), round(width, 2))
 
     parts = [(f"Round {part.index}", part) for part in account.rounds]
-    parts += [("Answer", account.writing)] if account.writing else []
+    parts += [("Sections" if account.state.divided else "Answer", account.writing)] if account.writing else []
     totals: dict[str, float] = {}
     reached = 0.0
     for step in account.steps:

@@ -102,13 +102,20 @@ class BatchStore:
 
     def land(self, key: str, row_id: str, entries: Sequence[Entry], usd: float, submission: str) -> Awaitable[None]:
         """Take in what a worker did, with its cost and how far collecting has come: all of it or none."""
+        runs: dict[str, list[Entry]] = {}  # the row's own, and its sections
+        for entry in entries:
+            runs.setdefault(entry.run_id, []).append(entry)
+
+        def goes_on(db: Database, first: Entry) -> bool:
+            """Not if it was resumed or purged here in the meantime."""
+            (have,) = db.execute("select max(seq) from events where run_id = ?", (first.run_id,)).fetchone()
+            return bool((have or 0) + 1 == first.seq)
 
         def land(db: Database) -> None:
-            if entries:
-                (have,) = db.execute("select max(seq) from events where run_id = ?", (entries[0].run_id,)).fetchone()
-                if (have or 0) + 1 == entries[0].seq:  # else it was resumed or purged here in the meantime
-                    write_entries(db, entries)
-                    self._assign(db, key, row_id, entries[0].run_id)
+            if runs and all(goes_on(db, own[0]) for own in runs.values()):
+                for own in runs.values():
+                    write_entries(db, own)
+                self._assign(db, key, row_id, entries[0].run_id)
             sql = "update batches set usd = usd + ?, submission = ? where batch_id = ?"
             db.execute(sql, (usd, submission, self.batch_id))
 

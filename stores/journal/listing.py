@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from stores.journal import Journal
+from stores.journal.family import IS_SECTION
 from stores.journal.ownership import is_owned
 
 STATUSES = ("answered", "thin", "no_evidence", "paused", "running", "interrupted")
@@ -39,14 +40,17 @@ class RunSummary:
 
 
 def list_runs(journal: Journal, *, limit: int, offset: int = 0, status: str = "", search: str = "") -> list[RunSummary]:
-    """Newest first. A negative limit means all. `search` is words of the question, or the start of an id."""
+    """Newest first. A negative limit means all. `search` is words of the question, or the start of an id.
+
+    A report is one run here: its sections are left out.
+    """
     # Only the lock tells a live run from a dead one, so those two are told apart, and paged, after the query.
     by_lock = status in ("running", "interrupted")
     matches = [_any_case(word) for word in search.split()[:MAX_WORDS]]
     words = [pattern for _, pattern in matches]
     holds_all = " and ".join(f"question {operator} ?{number}" for number, (operator, _) in enumerate(matches, 5))
     tests = {"status = ?1": status, f"({holds_all} or instr(run_id, lower(?2)) = 1)": words}
-    where = " and ".join(test for test, value in tests.items() if value) or "1"
+    where = " and ".join([*(test for test, value in tests.items() if value), f"not {IS_SECTION}"])
     sql = f"select * from runs where {where} order by started_at desc, rowid desc limit ?3 offset ?4"
     params = ("running", search, -1, 0, *words) if by_lock else (status, search, limit, offset, *words)
     runs = [_summary(journal, row) for row in journal.rows(sql, params)]
@@ -59,7 +63,8 @@ def summary(journal: Journal, run_id: str) -> RunSummary:
 
 def latest_unowned(journal: Journal) -> str | None:
     """The newest run that is unfinished and that nobody is working on."""
-    sql = "select run_id from runs where status in ('running', 'paused') order by started_at desc, rowid desc"
+    sql = f"""select run_id from runs where status in ('running', 'paused') and not {IS_SECTION}
+              order by started_at desc, rowid desc"""
     return next((row["run_id"] for row in journal.rows(sql) if not is_owned(journal.path, row["run_id"])), None)
 
 

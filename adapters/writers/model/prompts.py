@@ -39,7 +39,7 @@ def answer_prompt(
     marked = list(dict.fromkeys(span.evidence for span in assignment.spans))
     evidence = sorted(brief.evidence, key=lambda item: marked.index(item.id) if item.id in marked else len(marked))
     extra: dict[str, object] = {"today": today, **({"choices": choices} if choices else {})}
-    task, passages = fitted_task(mask_credentials(brief.question), _excerpts(evidence), extra, instructions, room)
+    task, passages = fitted_task(mask_credentials(brief.question), excerpts_of(evidence), extra, instructions, room)
     if not passages:
         raise BadReply("the question and choices leave no room for a passage in model.context_tokens")
     return Prompt(instructions, task, "answer", answer_schema(list(passages), choices, bounded=bounded), passages)
@@ -53,13 +53,13 @@ def queries_prompt(brief: Brief, retired: Sequence[Query], room: Room, *, bounde
         return texts
 
     extra = {"tried": latest(brief.tried), "turned_down": latest(retired)}
-    excerpts = _excerpts(brief.evidence, None if room.characters is None or room.characters > 2000 else _GLIMPSE)
+    excerpts = excerpts_of(brief.evidence, None if room.characters is None or room.characters > 2000 else _GLIMPSE)
     task, passages = fitted_task(mask_credentials(brief.question), excerpts, extra, _QUERIES, room)
     tells_more = any(query.confidential for query in (*brief.tried, *retired))
     return Prompt(_QUERIES, task, "queries", queries_schema(bounded=bounded), passages, tells_more)
 
 
-def _excerpts(evidence: Iterable[Evidence], most: int | None = None) -> Iterator[Excerpt]:
+def excerpts_of(evidence: Iterable[Evidence], most: int | None = None) -> Iterator[Excerpt]:
     for item in evidence:
         parts = (clean(mask_credentials(part), known=part)[:100] for part in (item.title, item.where))
         title, where = parts

@@ -1,12 +1,14 @@
-"""The model's two jobs: to point at the passages that answer, and to guess the words that documents use."""
+"""The model's jobs: to point at the passages that answer, to guess the words that documents use, and to plan."""
 
 from functools import partial
 from typing import Self
 
 from adapters.chat.model import ChatModel, Length
 from adapters.services import Services
+from adapters.writers.model import outlines
 from adapters.writers.model.prompts import answer_prompt, queries_prompt
 from adapters.writers.model.replies import read_answer, read_queries
+from orchestrator.model.family import Topic
 from orchestrator.model.rules import query_key
 from orchestrator.model.settings import Budget, Settings
 from orchestrator.model.values import Draft, Query
@@ -45,6 +47,13 @@ class ModelWriter(WriterPlugin):
         shown = "\n".join(sent.text for sent in asked.prompt.passages.values())
         gaps = [gap for gap in draft.gaps if tells_what_is_missing(gap, brief.question, shown)]
         return draft.model_copy(update={"gaps": (*gaps, *[_CUT_SHORT] * asked.was_cut), "model": asked.model})
+
+    async def outline(self, brief: Brief, call: Call) -> tuple[Topic, ...]:
+        most = call.settings.max_sections
+        build = partial(outlines.outline_prompt, brief, most, bounded=self._bounded)
+        return outlines.read_outline(
+            (await self._model.ask(build, outlines.LENGTH, call)).content, brief.question, most
+        )
 
     async def propose(self, brief: Brief, retired: tuple[Query, ...], call: Call) -> tuple[Query, ...]:
         build = partial(queries_prompt, brief, retired, bounded=self._bounded)

@@ -27,9 +27,9 @@ def check(state: State, event: ev.Event) -> Iterator[str]:
                 yield f"round {event.round} did not run the query that was picked, {shown(decided.next_query.text)}"
         case ev.Stopped():
             yield from _stop(state, event)
-        case ev.Finished():
+        case ev.Finished() if not state.divided:
             yield from _ending(state, event.result)
-        case ev.Ranked() | ev.Assessed() | ev.Proposed() | ev.Written():
+        case ev.Ranked() | ev.Assessed() | ev.Proposed() | ev.Written() | ev.Outlined():
             if event.by != (asked := state.in_flight[event.action].by):
                 yield f"it is credited to {event.by}, but {shown(asked)} was asked"
 

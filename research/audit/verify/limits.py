@@ -70,7 +70,10 @@ def _round(state: State, event: ev.RoundStarted) -> Iterator[str]:
         yield f"round {event.round} began, and max_rounds is {settings.max_rounds}"
     for search in event.searches:
         traits = state.traits[search.source]
-        if traits.sends_queries and (state.frozen.sensitive or (search.query.confidential and not traits.confidential)):
+        secret = state.frozen.sensitive or (
+            (search.query.confidential or state.keeps_to_itself) and not traits.confidential
+        )
+        if traits.sends_queries and secret and search.query.origin != "parent":
             yield f"a confidential query was meant for {settings.sources[search.source].label}"
 
 

@@ -18,6 +18,8 @@ def check(state: State, event: ev.Event) -> Iterator[str]:
             for quote in (quote for claim in event.draft.claims for quote in claim.quotes):
                 if not span(quote.text, passages.get(quote.evidence, "")):
                     yield f"the quote {shown(quote.text)} is not in the passage that it names"
+        case ev.Finished() if state.divided:
+            yield from _citations(state, event.result)
         case ev.Finished():
             yield from _citations(state, event.result)
             yield from _same_as_draft(state, event.result)
@@ -25,13 +27,13 @@ def check(state: State, event: ev.Event) -> Iterator[str]:
         case ev.Paused() if event.result.claims or event.result.short_answer or event.result.status != "paused":
             yield "a pause holds an answer, which no writer gave"
         case ev.Rechecked() if state.result:
-            given = {(c.source, c.quote) for claim in state.result.claims for c in claim.citations}
+            given = {(c.source, c.quote) for claim in state.result.all_claims for c in claim.citations}
             if given != {(found.source, found.quote) for found in event.quotes}:
                 yield "the quotes that were rechecked are not those of the answer"
 
 
 def _citations(state: State, result: RunResult) -> Iterator[str]:
-    for number, claim in enumerate(result.claims, 1):
+    for number, claim in enumerate(result.all_claims, 1):
         if not claim.citations:
             yield f"claim {number} has no quote"
         for item in cited(state, result, claim):

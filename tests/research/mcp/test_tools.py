@@ -8,6 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import research
+from tests.support import kiln
 from tests.support.agentize import SEARCH, TOKEN, Site
 from tests.support.command import COMMAND, question_file
 from tests.support.jev import Jev
@@ -45,7 +46,7 @@ async def refusal(client, tool, **arguments):
 async def test_each_tool_does_its_job(site, serve, tmp_path):
     async with connect(site, tmp_path, env=Jev(serve()).env) as client:
         names = {tool.name for tool in (await client.list_tools()).tools}
-        assert names == {"research", "get_result", "jev_search", "agentize_search", "agentize_get"}
+        assert names >= {"research", "get_result", "jev_search", "agentize_search", "agentize_get"}
 
         found = await call(client, "agentize_search", query="rotated", language=["de"])
         assert found["results"][0]["resourceId"] == "docs:keys"
@@ -99,3 +100,22 @@ async def test_a_slow_run_gives_its_id_and_outlives_the_server(site, tmp_path):
     release.set()
     async with connect(site, tmp_path) as client:
         assert (await call(client, "get_result", run_id=running["run_id"]))["status"] == "answered"
+
+
+async def test_an_assistant_gets_reports_follow_ups_and_passages_in_their_context(tmp_path):
+    files = kiln.MANUAL | {"backups.md": f"{kiln.MANUAL['backups.md']}\n## Note\n\n{ORDER}\n"}
+    arguments = [*COMMAND[1:], "mcp", "--config", str(question_file(tmp_path, **kiln.folder(tmp_path, files)))]
+    async with Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))) as client:
+        report = await call(client, "report", topic="Solo plan", outline=["How many seats does it have?"])
+        assert "## Summary" in report["answer"] and "1 seat" in report["sections"][0]["claims"][0]["text"]
+        assert (await call(client, "get_result", run_id=report["run_id"])) == report
+        followed = await call(client, "research", question="What does it cost?", follow=report["run_id"])
+        assert "9 euros" in followed["claims"][0]["text"]
+        assert "no run with that id" in await refusal(client, "research", question="Why?", follow=report["run_id"][:6])
+
+        (hit,) = (await call(client, "search", query="restore command", limit=1))["passages"]
+        around = await call(client, "read_passage", passage_id=hit["passage_id"], before=1, after=5)
+        headings = [passage["where"].rpartition(" > ")[2] for passage in around["passages"]]
+        assert (headings, around["more_before"]) == (["Backup schedule", "Restoring a backup", "Backup encryption"], 1)
+        assert "Withheld a passage" in around["gaps"][0]
+        assert "Search again" in await refusal(client, "read_passage", passage_id=hit["url"])

@@ -11,10 +11,12 @@ from temporalio.client import Client
 
 from orchestrator.errors import BadInput
 from research.temporal import payloads, submitter
+from tests.support import kiln
 from tests.support.batches import question, until
 from tests.support.command import research
 from tests.support.jev import KEY, Jev
 from tests.support.model import StandInModel, error, honest
+from tests.support.server import Reply
 from tests.support.temporal import worker
 
 pytestmark = pytest.mark.anyio
@@ -169,3 +171,17 @@ async def test_stop_lets_the_rows_under_way_end_and_begins_no_more(desk, vendors
         await asyncio.to_thread(until, lambda: vendors.asked)
         await submit(concurrency=1, stop=True)
     assert desk.column("status") == ["answered", "pending", "pending"]
+
+
+async def test_a_row_with_an_outline_is_a_report_whose_sections_pause_and_land_with_it(desk, vendors, submit, working):
+    desk.configure(outline=[question(1), question(2)])
+    desk.rows({"question": "Two vendors"})
+    vendors.trouble = lambda query: Reply("Forbidden", 403)
+    async with working():
+        await submit()
+        assert desk.sql("select status from runs") == [("paused",)] * 3
+        vendors.trouble = lambda query: None
+        await submit()
+    assert desk.sql("select status from runs") == [("answered",)] * 3
+    ((run_id,),) = desk.sql("select run_id from batch_rows")
+    assert kiln.problems(desk.db, run_id) == []

@@ -1,0 +1,94 @@
+"""A question that asks several things, and whether one search has covered them all. The forms are English."""
+
+import re
+
+from orchestrator.model.family import Topic
+from orchestrator.model.state import State
+from orchestrator.text.names import stems_at
+from orchestrator.text.phrases import PERSON, noun_phrases, points_back, subject_of, with_subject
+from orchestrator.text.terms import coverage, keywords, terms
+
+MAX_PARTS = 6
+_LONGEST = 400
+"""A longer text is somebody's story, with questions in it that do not stand alone."""
+_COVERED = 0.7
+_ASPECT = r"(?: (?:on|in terms of|in their|in|regarding|as to|with regard to|when it comes to|for) (?P<aspect>.+))?"
+_COMPARISONS = tuple(
+    re.compile(rf"(?i){form}")
+    for form in (
+        rf"how (?:do|does|did) (?P<subjects>.+ and .+?) (?:differ|compare){_ASPECT}",
+        rf"how (?:do|does|did) (?P<subjects>.+? (?:differ from|compare (?:to|with)) .+?){_ASPECT}",
+        rf"what(?: is|['’]s| are) the differences? between (?P<subjects>.+? and .+?){_ASPECT}",
+        rf"compare (?P<subjects>.+? (?:and|with|to) .+?){_ASPECT}",
+    )
+)
+_BETWEEN = re.compile(r"(?i),? and |, | differ from | compare (?:to|with) | with | to ")
+_NEXT_QUESTION = re.compile(r"(?<=\?) +(?:[Aa]nd )?|,? and (?=(?:wh(?:at|en|ere|ich|o|y)|how) )")
+_OPENS = re.compile(r"(?i)(?:wh(?:at|en|ere|ich|o|y)|how) ")
+
+
+def parts_of(question: str) -> list[Topic]:
+    """None, or two and more."""
+    text = " ".join(question.split())
+    found = (_compared(text) or _in_a_row(text)) if len(text) <= _LONGEST else []
+    return found if 2 <= len(found) <= MAX_PARTS else []
+
+
+def need_sections(state: State) -> bool:
+    """After the first round, unless that was judged enough and what the writer would use bears on every part."""
+    settings, lineage = state.settings, state.frozen.lineage
+    if len(state.rounds) != 1 or settings.max_rounds == 1 or settings.choices or settings.queries or state.spent:
+        return False
+    if (lineage and lineage.relation == "section") or not (parts := parts_of(state.question)):
+        return False
+    this = state.round
+    if not this.decided or this.decided.followed != "answer":
+        return True
+    # A model writes from many passages. Quotes with no model are sure to hold only the best one.
+    marked = [span.evidence for span in this.verdicts[-1].verdict.spans]
+    used = [piece for piece in state.evidence if piece.id in marked] or state.evidence[:1]
+    used = used if state.frozen.writer == "extractive" else state.evidence[:8]
+    held = [stems_at(piece.url, piece.title, piece.where, piece.text) for piece in used]
+    return not all(any(_covers(part, text) for text in held) for part in parts)
+
+
+def _covers(part: Topic, held: frozenset[str]) -> bool:
+    asked = dict.fromkeys(terms(f"{part.subject} {part.aspect}" if part.subject else part.question), 1.0)
+    return held.issuperset(terms(part.subject) if part.subject else ()) and coverage(asked, held) >= _COVERED
+
+
+def _compared(question: str) -> list[Topic]:
+    found = next(filter(None, (form.fullmatch(question.rstrip("?. ")) for form in _COMPARISONS)), None)
+    if not found:
+        return []
+    subjects = [re.sub(r"(?i)^(?:the|an?) ", "", each) for each in _BETWEEN.split(found["subjects"])]
+    if not all(map(keywords, subjects)):
+        return []
+    if not found["aspect"]:
+        return [Topic(heading=subject, question=f"What is {subject}?", subject=subject) for subject in subjects]
+    aspects = [re.sub(r"(?i)^(?:the|their) ", "", each) for each in re.split(r",? and |, ", found["aspect"])]
+    return [
+        Topic(
+            heading=f"{subject}: {aspect}",
+            question=f"What is the {aspect} of {subject}?",
+            subject=subject,
+            aspect=aspect,
+        )
+        for subject in subjects
+        for aspect in aspects
+    ]
+
+
+def _in_a_row(text: str) -> list[Topic]:
+    """Not where a part leans on the answer to another: rounds follow such a chain, and sections run side by side."""
+    asked = [f"{part[:1].upper()}{part[1:].rstrip('?')}?" for part in _NEXT_QUESTION.split(text) if part]
+    if not text.endswith("?") or not all(_OPENS.match(part) and keywords(part) for part in asked):
+        return []
+    if any(PERSON.search(part) or len(part.split()) < 3 for part in asked):
+        return []
+    subject, about = subject_of(asked[0]), " ".join(noun_phrases(asked[0]))
+    if any(map(points_back, asked[1:])) and re.match(r"(?i)(?:who|which|where)\b", asked[0]):
+        return []
+    return [
+        Topic(heading=part, question=with_subject(part, subject, about) if n else part) for n, part in enumerate(asked)
+    ]

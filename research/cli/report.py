@@ -1,0 +1,63 @@
+"""`research report`."""
+
+from typing import Annotated
+
+import typer
+
+from research.cli.common import (
+    ConfigOption,
+    DbOption,
+    EmbedderOption,
+    FollowOption,
+    JsonOption,
+    OutOption,
+    SinceOption,
+    UntilOption,
+)
+
+app = typer.Typer()
+
+
+@app.command()
+def report(
+    topic: Annotated[list[str], typer.Argument(metavar="TOPIC|FILE", help="What to report on, or a question file.")],
+    docs: Annotated[
+        list[str] | None, typer.Option(metavar="DIR|URL", help="A folder, file or site to search. Repeatable.")
+    ] = None,
+    site: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")] = None,
+    section: Annotated[
+        list[str] | None, typer.Option(metavar="QUESTION", help="One line of the outline. Repeatable.")
+    ] = None,
+    max_sections: Annotated[int | None, typer.Option(metavar="N", help="How many to plan at most. Default: 6.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model to plan and write it.")] = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, model, or a plug-in.")
+    ] = None,
+    embedder: EmbedderOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    follow: FollowOption = None,
+    out: OutOption = None,
+    config: ConfigOption = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a report: a summary, sections researched side by side, and one list of references.
+
+    Exits 0 when every section is answered, 3 when one is not, 1 when paused, and 2 on bad input.
+    """
+    from research.config.question_file import load_settings, names_a_file
+
+    sources = [*({"docs": path} for path in docs or ()), *({"agentize": origin} for origin in site or ())]
+    options = {"sources": sources, "outline": section, "max_sections": max_sections, "follow": follow}
+    options |= {"model": model, "judge": judge, "embedder": embedder, "since": since, "until": until}
+    given = {name: value for name, value in options.items() if value not in (None, [])}
+    if names_a_file(text := " ".join(topic)):
+        settings = load_settings(file=text, config=config, given=given)
+    else:
+        settings = load_settings(config=config, given=given | {"question": text})
+
+    from research import runs
+    from research.cli.answering import answer
+
+    answer(lambda tools, on_event: runs.start(tools, settings, on_event=on_event, report=True), db, as_json, out)

@@ -1,0 +1,37 @@
+"""Our own Markdown, read back."""
+
+from markdown_it import MarkdownIt
+
+from orchestrator.model.result import RunResult
+from research.render.markdown import markdown
+from research.render.text import is_link
+
+
+class WebLinksOnly(MarkdownIt):
+    """Nothing in it is taken for HTML."""
+
+    def __init__(self) -> None:
+        super().__init__("js-default")
+
+    def validateLink(self, url: str) -> bool:
+        return is_link(url)
+
+
+def to_hand_on(result: RunResult) -> str:
+    """A link into the sender's folder is of no use to the reader and shows its path, so the file is named instead."""
+
+    def local(url: str | None) -> bool:
+        return bool(url and url.lower().startswith("file:"))
+
+    data = result.model_dump()
+    for source in data["sources"]:
+        if local(source["url"]):
+            source |= {
+                "url": "",
+                "publisher": source["publisher"] or source["id"] * (source["title"] not in ("", source["id"])),
+            }
+    for claim in (claim for part in (data, *data["sections"]) for claim in part["claims"]):
+        for citation in claim["citations"]:
+            if local(citation.get("url")):
+                del citation["url"]
+    return markdown(RunResult.model_validate(data))

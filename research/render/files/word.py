@@ -1,0 +1,79 @@
+"""A Word file, in Word's own styles, so that a company's template can restyle it."""
+
+import io
+import re
+
+import docx
+from docx.document import Document
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Pt
+from docx.text.paragraph import Paragraph
+from markdown_it.tree import SyntaxTreeNode
+
+from orchestrator.model.result import RunResult
+from research.render.files.parsing import WebLinksOnly, to_hand_on
+from research.render.text import one_line
+
+_INDENT = 18
+_NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
+
+
+def content(result: RunResult) -> bytes:
+    document, out = docx.Document(), io.BytesIO()
+    about = document.core_properties
+    about.title, about.author, about.comments = _NOT_IN_XML.sub("", one_line(result.question, 200)), "", ""
+    for node in SyntaxTreeNode(WebLinksOnly().parse(_NOT_IN_XML.sub("", to_hand_on(result)))).children:
+        _block(document, node)
+    document.save(out)
+    return out.getvalue()
+
+
+def _block(document: Document, node: SyntaxTreeNode, style: str | None = None, depth: int = 0, mark: str = "") -> None:
+    match node.type:
+        case "heading":
+            _inline(document.add_heading(level=int(node.tag[1]) - 1), node)
+        case "paragraph":
+            paragraph = document.add_paragraph(mark, style)
+            paragraph.paragraph_format.left_indent = Pt(_INDENT * depth) if depth else None
+            _inline(paragraph, node)
+        case "fence":
+            paragraph = document.add_paragraph()
+            paragraph.paragraph_format.left_indent = Pt(_INDENT)
+            font = paragraph.add_run(node.content.rstrip("\n")).font
+            font.name, font.size = "Courier New", Pt(9)
+        case "blockquote":
+            for child in node.children:
+                _block(document, child, "Quote", depth + 1)
+        case "bullet_list" | "ordered_list":
+            for item in node.children:
+                # A quoted list keeps its source's numbers, which Word would count anew.
+                own = style is None and node.type == "bullet_list"
+                marker = "" if own else f"{item.info}. " if node.type == "ordered_list" else "• "
+                for number, child in enumerate(item.children):
+                    _block(document, child, "List Bullet" if own else style, depth + (not own), marker * (not number))
+        case "table":
+            rows = [row.children for part in node.children for row in part.children]
+            table = document.add_table(0, len(rows[0]), "Table Grid")
+            for cells in rows:
+                for cell, source in zip(table.add_row().cells, cells, strict=False):
+                    _inline(cell.paragraphs[0], source, bold=source.type == "th")
+            document.add_paragraph()
+
+
+def _inline(paragraph: Paragraph, node: SyntaxTreeNode, *, bold: bool = False, italic: bool = False) -> None:
+    if node.type == "link":
+        link = OxmlElement("w:hyperlink")
+        target = paragraph.part.relate_to(str(node.attrs["href"]), RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+        link.set(qn("r:id"), target)
+        run = paragraph.add_run("".join(child.content for child in node.walk() if child.type == "text"))
+        run.underline = True
+        run.element.addprevious(link)
+        link.append(run.element)
+    elif node.children:
+        for child in node.children:
+            _inline(paragraph, child, bold=bold or node.type == "strong", italic=italic or node.type == "em")
+    else:
+        run = paragraph.add_run("\n" if node.type.endswith("break") else node.content)
+        run.bold, run.italic = bold or None, italic or None

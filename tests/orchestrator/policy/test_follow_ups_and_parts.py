@@ -1,0 +1,43 @@
+"""What a follow-up is taken to mean, and which questions have parts."""
+
+import pytest
+
+from orchestrator.policy.follow_ups import spelled_out
+from orchestrator.policy.reports.parts import parts_of
+
+
+@pytest.mark.parametrize(
+    ("before", "asked", "meant"),
+    [
+        ("What is the default of wal_buffers?", "Can I change it?", "Can I change wal_buffers?"),
+        ("What does git stash do?", "How do I undo it?", "How do I undo git stash?"),
+        ("How does autovacuum work?", "and how do I turn it off?", "How do I turn autovacuum off?"),
+        ("How do I create a branch?", "What is its name?", "What is branch’s name?"),
+        ("How long are backups kept?", "Where are they stored?", "Where are backups stored?"),
+        ("How long are backups kept?", "What about logs?", "How long are logs kept?"),
+        ("What was the revenue of Acme in 2023?", "And 2024?", "What was the revenue of Acme in 2024?"),
+        ("When was Ada Brook born?", "And Hugo Vance?", "When was Hugo Vance born?"),
+        ("When was Ada Brook born?", "Where did she study?", "Where did Ada Brook study?"),
+        ("What does git stash do?", "What are the options?", "What are the options? (git stash)"),
+        ("What does git stash do?", "Is it possible to sign a Git tag?", "Is it possible to sign a Git tag?"),
+        ("What does git stash do?", "Why?", "Why? (What does git stash do?)"),
+    ],
+)
+def test_a_follow_up_is_spelled_out(before, asked, meant):
+    assert spelled_out(asked, before) == meant
+
+
+@pytest.mark.parametrize(
+    ("question", "parts"),
+    [
+        ("What is the difference between a tag and a branch?", ["What is tag?", "What is branch?"]),
+        ("Compare Alpha with Beta on price", ["What is the price of Alpha?", "What is the price of Beta?"]),
+        ("What is a tag, and how is it signed?", ["What is a tag?", "How is tag signed?"]),
+        ("Who built the light, and where was he born?", []),
+        ("Which is taller, Gull Rock or Tern Point?", []),
+        ("When and where was the light built?", []),
+        ("What are the terms and conditions?", []),
+    ],
+)
+def test_only_a_question_whose_parts_stand_alone_has_parts(question, parts):
+    assert [part.question for part in parts_of(question)] == parts
