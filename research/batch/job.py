@@ -12,6 +12,7 @@ from research.batch.loading import Tell, load
 from research.batch.output import Output, output_path
 from research.batch.previous import Previous
 from research.batch.row_states import Roster, RowStates
+from research.batch.rows import Rows
 from research.config.question_file import config_layers
 from research.wiring import Toolbox
 from stores.database import plain_errors
@@ -32,6 +33,12 @@ class Job:
     encoding: str | None = None
     sheet: str | None = None
 
+    async def rows(self, tools: Toolbox, tell: Tell) -> Rows:
+        return load(self.inputs, config_layers(self.config), tell, encoding=self.encoding, sheet=self.sheet)
+
+    def output(self, path: Path, store: BatchStore, rows: Rows, previous: Previous | None) -> Output:
+        return Output(path, store, rows, previous)
+
 
 async def run_batch(
     tools: Toolbox, job: Job, engine: Engine, tell: Tell, show: Callable[[RowStates], None]
@@ -43,8 +50,7 @@ async def run_batch(
     out = output_path(job.out, [*job.inputs, *filter(None, [job.previous])])
     with ExitStack() as stack:
         with plain_errors(Path("the temporary folder")):
-            loaded = load(job.inputs, config_layers(job.config), tell, encoding=job.encoding, sheet=job.sheet)
-            rows = stack.enter_context(closing(loaded))
+            rows = stack.enter_context(closing(await job.rows(tools, tell)))
             previous = stack.enter_context(closing(Previous(job.previous, rows.asking))) if job.previous else None
         store = BatchStore(tools.journal, out)
         try:
@@ -52,7 +58,7 @@ async def run_batch(
         except RunBusy:
             raise RunBusy(f"Another process is working on the batch that writes {job.out}.") from None
         await store.open()
-        output, roster = Output(out, store, rows, previous), Roster(rows, store)
+        output, roster = job.output(out, store, rows, previous), Roster(rows, store)
         output.check()
         for note in output.notes():
             tell(note)
