@@ -10,6 +10,7 @@ from orchestrator.ports.format import RawFile
 
 _LATIN_1 = rb"(?i)charset=[\"']?(?:iso-8859-1|latin-?1|windows-1252|us-ascii)\b"
 """Servers, mailers and page templates say this by default, and so of UTF-8 too."""
+_CONTROLS = bytes([*range(8), *range(14, 27)])
 
 
 def text_of(file: RawFile, limit: int = MAX_MARKUP_BYTES) -> str:
@@ -17,8 +18,8 @@ def text_of(file: RawFile, limit: int = MAX_MARKUP_BYTES) -> str:
     if len(file.data) > limit:
         raise Unreadable(too_large(limit))
     text = decode(file.data, file.content_type)
-    start = text[:4096]
-    if len(re.findall(r"[\x00-\x07\x0e-\x1a]", start)) > max(2, len(start) // 50):
+    start = text[:4096].encode("ascii", "replace")
+    if len(start) - len(start.translate(None, _CONTROLS)) > max(2, len(start) // 50):
         raise Unreadable("it is not text, nor any other format that is read")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

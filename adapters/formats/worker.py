@@ -34,7 +34,7 @@ def receive(pipe: IO[bytes]) -> Any:
 def more_time() -> None:
     """For a reader whose work is slow by nature, as OCR is: the time limit starts anew. Outside a worker, nothing."""
     if _job:
-        faulthandler.dump_traceback_later(_job[0], exit=True)
+        _end_after(_job[0])
         send(_job[1], WORKING)
 
 
@@ -54,11 +54,20 @@ def main() -> None:
     while True:
         seconds, *request = requests.get()
         _job = seconds, replies
-        # This timer needs no interpreter lock, so it ends even native code that hangs after the parent has died.
-        faulthandler.dump_traceback_later(seconds, exit=True)
+        _end_after(seconds)
         reply = _answer(*request)
-        faulthandler.cancel_dump_traceback_later()
+        _end_after(0)
         send(replies, reply)
+
+
+def _end_after(seconds: float) -> None:
+    """Or never, given 0. It needs no interpreter lock, so it ends even native code that hangs with its parent dead."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)  # which costs a thread for each document
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _listen(requests: "SimpleQueue[Any]") -> None:

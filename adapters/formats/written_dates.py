@@ -50,7 +50,7 @@ _HEAD, _FOOT, _DATELINE = 25, 4, 4
 
 def written_date(blocks: Sequence[Block]) -> datetime.date | None:
     """The latest that its head or foot gives it, as in "Effective 1 March 2024" or a letter's date line."""
-    if not any(_YEAR.search(block.text, 0, 5000) for block in (*blocks[: 4 * _HEAD], *blocks[-50:])):
+    if not any("20" in block.text or "19" in block.text for block in (*blocks[: 4 * _HEAD], *blocks[-50:])):
         return None
     head = list(islice(_lines(blocks), _HEAD))
     foot = list(_lines(blocks[-50:]))[-_FOOT:]

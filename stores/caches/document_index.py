@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from orchestrator.ports.embedder import Vectors
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/12/{passage_search.VERSION}"
+FORMAT = f"{__version__}/13/{passage_search.VERSION}"
 
 _TABLES: dict[str, dict[str, type]] = {
     "files": {"path": str, "stamp": str, "digest": str},
@@ -272,9 +272,6 @@ def _create(db: Database) -> None:
             table.create_index([column])
     db.table("documents").create_index(["address"], unique=True)
     db.execute(passage_search.SCHEMA)
-    for change, row in (("insert", "new"), ("delete", "old")):
-        outdated = f"delete from vector_blocks where block = {row}.id / {BLOCK}"
-        db.execute(f"create trigger passage_{change} after {change} on passages begin {outdated}; end")
     db.table("format").insert({"name": FORMAT})
 
 
@@ -292,9 +289,9 @@ def _put(db: Database, file: File, entry: IndexEntry) -> None:
     marks = (copies.fingerprint(document, file.path), copies.stem(file.path)) if whole else ("", None)
     values = (*row, "\n".join(document.notes), *marks)
     number = execute(f"insert into documents values (null{', ?' * len(values)})", values).lastrowid or 0
-    for passage in document.passages:
-        fields = (number, passage.text, passage.where, passage.hidden, passage.anchor, passage.kinds)
-        execute("insert into passages values (null, ?, ?, ?, ?, ?, ?)", fields)
+    passages = ((number, each.text, each.where, each.hidden, each.anchor, each.kinds) for each in document.passages)
+    db.conn.executemany("insert into passages values (null, ?, ?, ?, ?, ?, ?)", passages)
+    _drop_vectors(db, number)
     passage_search.add(db.conn, number)
     if whole:
         copies.note_repeats(db.conn, number, file.path)
@@ -311,5 +308,12 @@ def _forget_others(db: Database, file: File) -> None:
 def _forget(db: Database, document: int) -> None:
     passage_search.remove(db.conn, document)
     copies.forget(db.conn, document)
+    _drop_vectors(db, document)
     db.execute("delete from passages where document = ?", (document,))
     db.execute("delete from documents where id = ?", (document,))
+
+
+def _drop_vectors(db: Database, document: int) -> None:
+    """The blocks that hold its passages. A trigger would make FTS5 write out its terms after every document."""
+    blocks = f"select id / {BLOCK} from passages where document = ?"
+    db.conn.execute(f"delete from vector_blocks where block in ({blocks})", (document,))
