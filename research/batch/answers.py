@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from orchestrator.masking import mask_credentials
 from orchestrator.model.result import RunResult
+from research.batch.citations import Cited, cited_in, without_folders
+from research.batch.forms.cells import Shown
 from research.batch.rows import Row
 from research.render.text import inert, one_line
 from stores.journal.batches import BatchStore
 
-SHEET_COLUMNS = ("status", "short_answer", "answer", "quote", "url", "other_quotes", "gaps", "run_id")
+SHEET_COLUMNS = (
+    *("status", "short_answer", "answer", "quote", "url", "other_quotes", "gaps", "run_id"),
+    *("document", "where", "document_date", "confidence"),
+)
 ENDED = ("answered", "thin", "no_evidence")
 STATUSES = (*ENDED, "paused", "pending", "invalid")
 NOT_YET = "This row has not ended. The same command finishes it."
@@ -52,15 +58,28 @@ class Answer:
         known = {"run_id": self.run_id, "question": self.question, "status": self.status, "gaps": self.gaps}
         return dict.fromkeys(RunResult.model_fields) | known | {"claims": [], "sources": []}
 
-    def as_cells(self) -> list[str]:
-        """Under `SHEET_COLUMNS`. The first quote and its address have cells of their own, so that each can be used."""
-        claims, sources = (self.result.claims, self.result.sources) if self.result else ([], [])
-        urls = {source.n: source.url for source in sources}
-        cited = dict.fromkeys((cite.quote, urls[cite.source]) for claim in claims for cite in claim.citations)
-        (quote, url), *others = cited or [("", "")]
-        more = "\n".join(f"“{one_line(words)}” {address}" for words, address in others)
-        cells = (self.status, self.short_answer, self.text, quote, url, more, "\n".join(self.gaps), self.run_id or "")
-        return [inert(cell) for cell in cells]
+    def cited(self, folder: Path) -> list[Cited]:
+        return cited_in(self.result, folder) if self.result else []
+
+    def as_cells(self, folder: Path) -> list[object]:
+        """Under `SHEET_COLUMNS`, for a sheet in `folder`. The first citation has cells of its own."""
+        first, *others = self.cited(folder) or [Cited()]
+        confidence = self.result.confidence if self.result else None
+        cells = (
+            Shown(self.status, status=self.status),
+            self.short_answer,
+            self.text,
+            first.quote,
+            Shown(inert(first.url), first.link),
+            "\n".join(f"{other} {other.url}" for other in others),
+            "\n".join(map(without_folders, self.gaps)),
+            self.run_id or "",
+            Shown(first.document, first.link),
+            first.where,
+            first.date,
+            None if confidence is None else round(confidence, 2),
+        )
+        return [inert(cell) if isinstance(cell, str) else cell for cell in cells]
 
 
 def answer_to(row: Row, store: BatchStore) -> Answer:

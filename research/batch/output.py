@@ -127,7 +127,7 @@ class Output:
             answer = answer_to(row, self._store)
             cells = [row.cells.get(name) for name in self._rows.columns]
             cells += [answer.question] if self._rows.makes_question else []
-            cells += answer.as_cells()
+            cells += answer.as_cells(self._path.parent)
             if self._previous:
                 old = self._previous.compare(answer)
                 cells += [old.short_answer, old.answer, {True: "yes", False: "no", None: ""}[old.changed]]

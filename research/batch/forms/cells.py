@@ -11,6 +11,7 @@ from functools import lru_cache
 
 MAX_CELL = 32_767
 """What a spreadsheet's cell holds, in UTF-16 units."""
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +22,20 @@ class Formatted:
     number_format: str
 
 
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """Text that a workbook makes a link of, or colours. Other forms hold the text alone."""
+
+    text: str
+    link: str = ""
+    """An address, a relative path, or a place in the workbook: `#'Evidence'!A5`."""
+    status: str = ""
+
+
 def plain(cell: object) -> object:
     """The value for JSON. A number that is shown as 007 is that text."""
+    if isinstance(cell, Shown):
+        return cell.text
     value = cell.value if isinstance(cell, Formatted) else cell
     if isinstance(cell, Formatted) and isinstance(value, int) and re.fullmatch("00+", cell.number_format):
         return f"{value:0{len(cell.number_format)}}"
@@ -47,6 +60,10 @@ def fitted(text: str) -> str:
     if len(text) <= MAX_CELL // 2 or len(units := text.encode("utf-16-le")) <= 2 * MAX_CELL:
         return text
     return f"{units[: 2 * (MAX_CELL - 1)].decode('utf-16-le', errors='ignore')}…"
+
+
+def xml_text(cell: object) -> str:
+    return fitted(_NOT_XML.sub("", text_of(cell)))
 
 
 @lru_cache(maxsize=4096)

@@ -1,19 +1,20 @@
 """XLSX, streamed both ways."""
 
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import BadInput
+from research.batch.forms import looks
 from research.batch.forms.archive import check_archive
-from research.batch.forms.cells import Formatted, fitted, text_of
+from research.batch.forms.cells import Formatted, Shown, text_of, xml_text
 from research.batch.forms.table import MAX_COLUMNS, MAX_LINE, MAX_ROWS, InputRow, InputTable, Line, trimmed
 
 LARGEST_EXACT = 10**15
-WIDE = {"question": 50, "short_answer": 25, "answer": 70, "quote": 70, "url": 40, "gaps": 40, "previous_answer": 50}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+Cells = Iterable[Sequence[object]]
 
 
 def read(table: InputTable, sheet: str | None) -> Iterator[InputRow]:
@@ -79,33 +80,55 @@ def _value(cell: Any) -> object:
     return value if value is None or cell.number_format == "General" else Formatted(value, cell.number_format)
 
 
-def write(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """The first row is the header."""
+def write(path: Path, rows: Cells, more: Mapping[str, Cells] | None = None) -> None:
+    """The first row of each sheet is its header. `more` holds further sheets by name, and is read after `rows`."""
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
-    sheet = book.create_sheet("Answers")
-    sheet.freeze_panes = "A2"
-
-    def made(value: object) -> Any:
-        if isinstance(value, Formatted):
-            cell = WriteOnlyCell(sheet, value.value)
-            cell.number_format = value.number_format
-        elif isinstance(value, int | float) and abs(value) < LARGEST_EXACT:
-            cell = WriteOnlyCell(sheet, value)
-        else:
-            cell = WriteOnlyCell(sheet, fitted(_NOT_XML.sub("", text_of(value))) or None)
-            cell.data_type = "s" if cell.value else "n"  # or openpyxl takes =… for a formula, and #N/A for an error
-        return cell
-
-    for number, row in enumerate(rows):
-        cells = [made(value) for value in row]
-        for column, cell in enumerate(() if number else cells, 1):
-            cell.font = Font(bold=True)
-            heading = (cell.value or "").lower().removeprefix("research_")
-            sheet.column_dimensions[get_column_letter(column)].width = WIDE.get(heading, 16)
-        sheet.append(cells)
+    for name, lines in {"Answers": rows, **(more or {})}.items():
+        _write_sheet(book.create_sheet(name), lines)
     book.save(path)
+
+
+def _write_sheet(sheet: Any, rows: Cells) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.hyperlink import Hyperlink
+
+    @cache  # openpyxl takes far longer to look a style up than to write a cell
+    def style(look: looks.Look) -> Any:
+        cell = WriteOnlyCell(sheet)
+        cell.alignment = Alignment(wrap_text=True, vertical="top")
+        ink, line = (looks.LINK_COLOUR, "single") if look.link else (None, None)
+        cell.font = Font(name="Calibri", size=11, bold=look.bold, color=ink, underline=line)
+        if look.colour:
+            cell.fill = PatternFill("solid", fgColor=look.colour)
+        return cell._style
+
+    sheet.freeze_panes = "A2"
+    links = number = width = 0
+    for number, row in enumerate(rows, 1):
+        cells = []
+        for column, value in enumerate(row, 1):
+            cell = WriteOnlyCell(sheet)
+            cell.row, cell.column = number, column
+            if number == 1:
+                width = column
+                sheet.column_dimensions[get_column_letter(column)].width = looks.width_of(text_of(value))
+            link = looks.link_of(value) if links < looks.MAX_LINKS else ""
+            cell._style = copy(style(looks.look_of(value, header=number == 1, linked=bool(link))))
+            if isinstance(value, Formatted):
+                cell.value, cell.number_format = value.value, value.number_format
+            elif isinstance(value, int | float) and abs(value) < LARGEST_EXACT:
+                cell.value = value
+            elif text := xml_text(value):
+                cell.value = text
+                cell.data_type = "s"  # or openpyxl takes =… for a formula, and #N/A for an error
+            if link:
+                links += 1
+                cell.hyperlink = Hyperlink("", location=link[1:]) if link.startswith("#") else link
+            cells.append(cell if cell.value is not None or isinstance(value, Shown) else None)
+        sheet.append(cells)
+    if width:
+        sheet.auto_filter.ref = f"A1:{get_column_letter(width)}{number}"

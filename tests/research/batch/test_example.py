@@ -13,4 +13,4 @@ def test_the_example_is_answered_from_the_manual(desk):
     desk.out = desk.folder / "answers.csv"
     assert desk.run().ended == 4
     assert desk.column("id") == ["001", "002", "003", "004"]
-    assert all("/docs/" in url for url in desk.column("url"))
+    assert all(url.startswith("docs/") for url in desk.column("url"))

@@ -26,7 +26,8 @@ def test_a_sheet_keeps_its_columns_and_gains_the_answer_with_its_source(desk, ve
     desk.out = desk.folder / "new" / "out.csv"
     desk.run()
     header, row = desk.out.read_text(encoding="utf-8-sig").split("\n", 1)
-    assert header == "Vendor;Notes;;Notes;question;status;short_answer;answer;quote;url;other_quotes;gaps;run_id"
+    released = "Vendor;Notes;;Notes;question;status;short_answer;answer;quote;url;other_quotes;gaps;run_id"
+    assert header == f"{released};document;where;document_date;confidence"
     assert row.startswith(f"vendor1;'=1+1;x;private-note;{question(1)};answered;")
     (answer,) = desk.answers(";")
     assert vendors.fact("vendor1") in answer["quote"]

@@ -1,0 +1,37 @@
+"""How a sheet of ours looks, in a new workbook or in the user's."""
+
+from typing import NamedTuple
+
+from research.batch.forms.cells import Shown, name_key, xml_text
+
+LINK_COLOUR = "FF0563C1"
+MAX_LINKS = 65_000
+"""Excel repairs a sheet with many more, and one with a longer link than this:"""
+_MAX_LINK = 2000
+_GREY = "FFE7E6E6"
+_COLOURS = {"answered": "FFC6EFCE", "thin": "FFFFEB9C", "no_evidence": _GREY}
+_TROUBLE = "FFFFC7CE"
+_WIDTHS = {
+    **dict.fromkeys(("answer", "quote", "other_quotes", "previous_answer"), 60),
+    **dict.fromkeys(("question", "gaps"), 45),
+    **dict.fromkeys(("short_answer", "url", "document", "where"), 28),
+}
+
+
+class Look(NamedTuple):
+    bold: bool
+    link: bool
+    colour: str
+
+
+def look_of(cell: object, *, header: bool, linked: bool) -> Look:
+    status = cell.status if isinstance(cell, Shown) else ""
+    return Look(header, linked, _GREY if header else status and _COLOURS.get(status, _TROUBLE))
+
+
+def link_of(cell: object) -> str:
+    return xml_text(cell.link) if isinstance(cell, Shown) and cell.text and len(cell.link) <= _MAX_LINK else ""
+
+
+def width_of(heading: str) -> int:
+    return _WIDTHS.get(name_key(heading).removeprefix("research_"), min(max(16, len(heading) + 4), 40))
