@@ -1,13 +1,17 @@
 """From a row's cells to its question. Only the columns that the config names reach the loop, and only as text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from adapters.sources.docs.options import is_site
 from orchestrator.errors import BadInput
-from orchestrator.model.settings import Settings
+from orchestrator.model.settings import Settings, listed
 from research.batch.forms.cells import name_key, text_of
+from research.batch.narrowing import Narrowing
 from research.config.question_file import Layer, settle
 from research.render.text import inert, one_line
 
@@ -18,8 +22,10 @@ _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*\w[^{}]*)\}")
 
 class Template:
     def __init__(self, config: Sequence[Layer]) -> None:
-        refuse_fields(config, NOT_FILLED, f"since columns fill only {', '.join(FILLED)}")
+        refuse_fields(config, NOT_FILLED, f"since columns fill only {', '.join(FILLED)} and docs")
+        config, self._narrowings = _without_docs_fields(config)
         self._texts = {key: _texts(key, _merged(config).get(key)) for key in FILLED}
+        self._texts["docs"] = [text for each in self._narrowings.values() for text in (each.below, *each.include)]
         if not self._texts["question"] or not any(map(_names, self._texts.values())):
             self._texts["question"] = ["{question}"]
         self.columns = tuple(dict.fromkeys(name for texts in self._texts.values() for name in _names(texts)))
@@ -38,18 +44,21 @@ class Template:
         # A line break or a hard space in a name is layout. In a whole question it may be meant.
         values = {key: inert(text).strip() if key == "question" else one_line(text) for key, text in texts.items()}
         settings: Settings = settle([Layer(self._fill(values))])
-        return {key: getattr(settings, key) for key in FILLED}
+        own = {key: getattr(settings, key) for key in FILLED}
+        if self._narrowings:
+            sources = list(self.base.sources)
+            for position, narrowing in self._narrowings.items():
+                sources[position] = narrowing.narrowed(sources[position], partial(_filled, values))
+            own["sources"] = tuple(sources)
+        return own
 
     def _fill(self, values: Mapping[str, str]) -> dict[str, Any]:
         def empty(texts: Sequence[str]) -> list[str]:
             return [name for name in _names(texts) if not values.get(name_key(name))]
 
-        def filled(text: str) -> str:
-            # One pass, so braces inside a value are never read as a field.
-            return _FIELD.sub(lambda found: values[name_key(found[1])] if found[1] else found[0][0], text)
-
+        filled = partial(_filled, values)
         question, queries, domains = (self._texts[key] for key in FILLED)
-        if names := empty(question):
+        if names := empty([*question, *self._texts["docs"]]):
             raise BadInput(f"'{names[0]}' is empty.")
         usable = [text for text in domains if not empty([text])]
         included = [domain for text in usable for domain in (_domains(filled(text)) if _names([text]) else [text])]
@@ -68,6 +77,40 @@ def refuse_fields(config: Sequence[Layer], keys: Sequence[str], why: str) -> Non
     for key in keys:
         if names := _names(_texts(key, given.get(key))):
             raise BadInput(f"{key}: {{{names[0]}}} in the config is not filled in, {why}.")
+
+
+def _filled(values: Mapping[str, str], text: str, each: Callable[[str], str] = str) -> str:
+    """One pass, so braces inside a value are never read as a field."""
+    return _FIELD.sub(lambda found: each(values[name_key(found[1])]) if found[1] else found[0][0], text)
+
+
+def _without_docs_fields(config: Sequence[Layer]) -> tuple[list[Layer], dict[int, Narrowing]]:
+    """The config with each `docs` source cut back to its fixed folder, and by position how cells narrow them."""
+    layers, narrowings = list(config), dict[int, Narrowing]()
+    at = max((n for n, layer in enumerate(layers) if layer.data.get("sources")), default=None)
+    if at is None or not isinstance(entries := listed(layers[at].data["sources"]), list | tuple):
+        return layers, narrowings
+    sources, home = list(entries), (layers[at].path or Path()).parent
+    for position, entry in enumerate(entries):
+        given = {str(key).strip().lower(): value for key, value in entry.items()} if isinstance(entry, Mapping) else {}
+        if len(paths := _texts("docs", given.get("docs"))) != 1:
+            continue
+        path, include = paths[0], _texts("include", given.get("include"))
+        if any(re.search(r"\{.*,.*\}", pattern) for pattern in include):
+            continue  # *.{pdf,docx} is no column, and the source says what to write instead
+        refuse_fields([Layer(given)], ["exclude"], "since a cell may only narrow by docs and include")
+        folder, below = path, ""
+        if _names([path]) and not (home / path).exists():  # a folder may have braces in its name
+            if is_site(path):
+                raise BadInput("docs: {column} is not filled into an address. Put it in include.")
+            folder = re.sub(r"[^/\\]*$", "", path.partition("{")[0])
+            below = path.removeprefix(folder)
+        if below or _names(include):
+            narrowings[position] = Narrowing(below, include)
+            sources[position] = given | {"docs": folder or ".", "include": ()}
+    if narrowings:
+        layers[at] = replace(layers[at], data={**layers[at].data, "sources": sources})
+    return layers, narrowings
 
 
 def _merged(config: Sequence[Layer]) -> dict[str, Any]:
@@ -91,8 +134,8 @@ def _names(texts: Sequence[str]) -> list[str]:
 
 def _domains(text: str) -> list[str]:
     """A cell may list several. A word such as `com` or `n/a` is none, though the settings would take it for one."""
-    listed = re.findall(r"[^\s,;]+", text)
-    for domain in listed:
+    named = re.findall(r"[^\s,;]+", text)
+    for domain in named:
         if not re.match(r"(\w+://)?(\*?\.)?(([\w-]+\.)+[\w-]+\.?|localhost)([:/?#]|$)", domain):
             raise BadInput(f"include_domains: '{domain[:80]}' is not a domain.")
-    return listed
+    return named

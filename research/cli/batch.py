@@ -52,18 +52,36 @@ def batch(
 ) -> None:
     """Answer a sheet of questions. The same command again finishes what is left, and reruns only edited rows.
 
-    Each row has a `question`, or fills {column} in the config's question, queries and include_domains.
+    Each row has a `question`, or fills {column} in the config's question, queries, include_domains and docs.
 
     Exits 0 once every row has ended, else 1, and 2 on bad input.
     """
+    from research.batch.job import Job
+
+    statuses = statuses_in(retry)
+    job = Job(inputs, out, config, previous, statuses, encoding, sheet)
+    engine = engine_of(concurrency, max_usd, temporal, task_queue, detach=detach, stop=stop)
+    away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
+    states = watched(job, engine, db, away if temporal else "The same command finishes what is left.")
+    _report(states, out, as_json)
+    if states.unended:
+        mended = "Nothing is lost. Once that is mended, the" if states.paused and not stop else "The"
+        tell(away if detach else f"{mended} same command{' without --stop' * stop} finishes what is left.")
+    raise typer.Exit(0 if states.ended == states.rows else 1)
+
+
+def statuses_in(retry: list[str] | None) -> list[str]:
+    return " ".join(retry or ()).lower().replace(",", " ").replace("-", "_").split()
+
+
+def engine_of(
+    concurrency: int, max_usd: float | None, temporal: str | None, task_queue: str, *, detach: bool, stop: bool
+) -> "Engine":
     from functools import partial
 
     from orchestrator.errors import BadInput
-    from research.batch.job import Job
     from research.batch.local import run_here
 
-    statuses = " ".join(retry or ()).lower().replace(",", " ").replace("-", "_").split()
-    job = Job(inputs, out, config, previous, statuses, encoding, sheet)
     engine: Engine = partial(run_here, concurrency=concurrency, max_usd=max_usd)
     if temporal is not None:
         from research.temporal import require_extra
@@ -74,16 +92,10 @@ def batch(
         engine = Fleet(temporal, task_queue, concurrency, max_usd, tell, detach, stop)
     elif detach or stop or task_queue != QUEUE:
         raise BadInput("--detach, --stop and --task-queue need --temporal HOST:PORT.")
-    away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
-    states = _watched(job, engine, db, away if temporal else "The same command finishes what is left.")
-    _report(states, out, as_json)
-    if states.unended:
-        mended = "Nothing is lost. Once that is mended, the" if states.paused and not stop else "The"
-        tell(away if detach else f"{mended} same command{' without --stop' * stop} finishes what is left.")
-    raise typer.Exit(0 if states.ended == states.rows else 1)
+    return engine
 
 
-def _watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> "RowStates":
+def watched(job: "Job", engine: "Engine", db: Path | None, afterwards: str) -> "RowStates":
     from orchestrator.ports.progress import silent
     from research.batch.job import run_batch
     from research.cli.progress import live_view

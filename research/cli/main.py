@@ -22,6 +22,7 @@ COMMANDS = {
     "report": "Write a report in sections, as Markdown, HTML or Word.",
     "resume": "Continue a run that was interrupted or paused.",
     "batch": "Answer a sheet of questions.",
+    "grid": "Ask every question of every file in a folder.",
     "index": "Index a folder ahead of time.",
     "runs": "List runs.",
     "show": "Print an answer again, or save it as a page.",

@@ -17,6 +17,7 @@ from orchestrator.model.period import ALWAYS, Period
 from orchestrator.ports.index import WHOLE, File, Hit, IndexEntry, IndexLost, IndexReport, Scope, Skipped, Update
 from orchestrator.version import __version__
 from stores.caches import copies, passage_search, ranking
+from stores.caches.lone_files import LoneFiles
 from stores.caches.vector_cache import VectorCache, vectors_file
 from stores.database import discard, is_damage, open_database, plain_errors, transaction
 
@@ -86,6 +87,7 @@ class DocumentIndex:
         self.file = file
         self._vector_cache = VectorCache(vectors_file(file.parent))
         self._db: Database | None = None
+        self._lone_files = LoneFiles()
         self._lock = threading.Lock()
         self._claim: BaseFileLock | None = None
 
@@ -184,10 +186,11 @@ class DocumentIndex:
     ) -> list[Hit]:
         with self._open() as db:
             paths = held_paths(db, scope)
+            searched = self._lone_files.index_of(db.conn, paths[0]) if paths and not paths[1:] else db.conn
             if period:  # before the best are cut off, or older editions would crowd out the one that is wanted
                 dated = db.execute("select distinct path, date from documents")
                 paths = [path for path, date in dated if period.holds(date) and scope.holds(path)]
-            return ranking.search(db.conn, query, limit, near, paths)
+            return ranking.search(searched, query, limit, near, paths)
 
     def vectors(self, model: str, scope: Scope = WHOLE) -> "Vectors":
         from stores.caches.passage_vectors import PassageVectors
@@ -242,6 +245,7 @@ class DocumentIndex:
         return db
 
     def _disconnect(self) -> None:
+        self._lone_files.close()
         if self._db:
             self._db.close()
         self._db = None

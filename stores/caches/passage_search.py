@@ -37,9 +37,9 @@ _MARKS = str.maketrans({"_": "0u", "-": "0d", "+": "0p", "#": "0h", "%": "0c", "
 _ACRONYM = re.compile(r"[A-Z](?<![A-Za-z][A-Z])[A-Z]{1,5}(?![A-Za-z])")
 
 
-def add(connection: sqlite3.Connection, document: int) -> None:
-    """Make the stored passages of a document searchable."""
-    _write(connection, document, None)
+def add(connection: sqlite3.Connection, document: int, *, folders: bool = True) -> None:
+    """Make the stored passages of a document searchable, by the names of its `folders` too."""
+    _write(connection, document, None, folders)
 
 
 def remove(connection: sqlite3.Connection, document: int) -> None:
@@ -47,8 +47,9 @@ def remove(connection: sqlite3.Connection, document: int) -> None:
     _write(connection, document, "delete")
 
 
-def _write(connection: sqlite3.Connection, document: int, command: str | None) -> None:
+def _write(connection: sqlite3.Connection, document: int, command: str | None, folders: bool = True) -> None:
     address, title = connection.execute("select address, title from documents where id = ?", (document,)).fetchone()
+    address = address if folders else address.rpartition("/")[2]
     sql = "select id, text, place from passages where document = ? and not hidden order by id"
     stored = connection.execute(sql, (document,))
     passages = {number: Passage(text, unnumbered(where)) for number, text, where in stored}

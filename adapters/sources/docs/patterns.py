@@ -35,6 +35,11 @@ class Patterns:
         return any(start.startswith(folder) or folder.startswith(start) for start in starts)
 
 
+def literal(name: str) -> str:
+    """As part of a pattern that matches this name and no other."""
+    return re.sub(r"[][*?!#\\]", r"\\\g<0>", name)
+
+
 def checked(patterns: tuple[str, ...]) -> tuple[str, ...]:
     for pattern in patterns:
         if re.search(r"\\\w|^[A-Za-z]:/|^\.\./", pattern):

@@ -1,0 +1,27 @@
+"""What one cell of a grid says at a glance."""
+
+from orchestrator.text.passages import shorten
+from research.batch.answers import Answer
+from research.batch.forms.cells import Shown
+from research.render.text import one_line
+
+UNREADABLE = "Could not be read"
+ABSENT = "Not in this document"
+UNSEEN = "Not found, but not all was read"
+UNSURE = "To review"
+NOT_YET = "Not ended yet"
+_GLANCE = 240
+_LEFT_UNREAD = ("Not searched", "Searched in part", "Withheld", "Could not", "The run stopped early")
+"""How the gaps begin that say so."""
+
+
+def glance(answer: Answer, link: str = "") -> Shown:
+    """Only an answer that can be acted on stands bare."""
+    if answer.result and answer.result.claims:
+        text = shorten(one_line(answer.short_answer or answer.result.claims[0].text), _GLANCE)
+        return Shown(text if answer.status == "answered" else f"{UNSURE}: {text}", link, answer.status)
+    if answer.status != "no_evidence":
+        return Shown(UNREADABLE if answer.row.problem else NOT_YET, link, answer.status)
+    if any(gap.startswith(_LEFT_UNREAD) for gap in answer.gaps):
+        return Shown(UNSEEN, link, "thin")
+    return Shown(ABSENT, link, answer.status)
