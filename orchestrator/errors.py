@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+OVER_CAP = "the next call might pass the batch's --max-usd"
+"""Why a run pauses that only its batch may continue, as nothing else knows the cap."""
+
 
 class ResearchError(Exception):
     """A failure with a plain message. The command prints it and exits 1."""

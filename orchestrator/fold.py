@@ -53,6 +53,8 @@ def apply(state: State, event: ev.Event) -> State:
 
 def _outcome(state: State, started: ev.ActionStarted, event: ev.Outcome) -> State:
     match event:
+        case ev.Interrupted(on_request=True):
+            return state
         case ev.Interrupted() if started.step == "read":
             return _in_page(state, started.key, interruptions=state.page(started.key).interruptions + 1)
         case ev.Interrupted():

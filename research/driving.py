@@ -1,15 +1,16 @@
 """Drive a run that this process owns, and with it the runs of its sections."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from orchestrator import log
 from orchestrator.calls import ActionCall
-from orchestrator.errors import BadInput, ServiceError, StorageError
+from orchestrator.errors import BadInput, RunBusy, ServiceError, StorageError
 from orchestrator.machine import IllegalEvent, replay
 from orchestrator.masking import mask_credentials
 from orchestrator.model.actions import Delegate, Read, Work
-from orchestrator.model.events import Entry, Failed, Outcome, PageRead, RunStarted
+from orchestrator.model.events import Entry, Failed, Interrupted, Outcome, PageRead, RunStarted
 from orchestrator.model.result import RunResult
 from orchestrator.model.state import State
 from orchestrator.perform import Ports
@@ -61,6 +62,17 @@ class Family:
                 result = await runner.run(self._performer(ports), *(() if runner.state.start else (work.first,)))
         let_go(self._tools, result)
         return section_ended(work.id, runner.state)
+
+
+async def stand_down(tools: Toolbox, run_id: str) -> None:
+    """Record that what a cancelled run had under way was stopped on purpose. Otherwise it would count as a crash."""
+    await tools.journal.write(lambda db: None)  # its last events may still be waiting for their commit
+    with suppress(RunBusy), owning(tools.path, run_id):
+        state = load_state(tools, run_id)
+        stopped = (Interrupted(action=action, on_request=True) for action in state.in_flight)
+        await Runner(run_id, state, tools.journal).commit(*stopped)
+        for section in state.divided.run_ids if state.divided else ():
+            await stand_down(tools, section)
 
 
 async def ports_of(tools: Toolbox, started: RunStarted) -> Ports:

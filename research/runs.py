@@ -5,7 +5,7 @@ import secrets
 import time
 
 from adapters import registry
-from orchestrator.errors import BadInput
+from orchestrator.errors import OVER_CAP, BadInput
 from orchestrator.masking import holds_credential, mask_credentials
 from orchestrator.model.events import RunStarted
 from orchestrator.model.result import RunResult
@@ -113,6 +113,8 @@ async def resume(
         raise BadInput(f"There is no unfinished run to resume in {tools.path}. `research runs` lists them all.")
     if (given := tools.journal.result(run_id)) and given.status != "paused":
         return given
+    if given and not wrap and OVER_CAP in given.gaps[0]:
+        return given  # still paused, and it says how to go on
     if (whole := family.whole_of(tools.journal, run_id)) and not _is_finished(tools, whole):
         run_id = whole
     with owning(tools.path, run_id):

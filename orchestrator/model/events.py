@@ -125,6 +125,8 @@ class Interrupted(Outcome):
     """The process ended while the action was under way."""
 
     type = "interrupted"
+    on_request: bool = Field(default=False, exclude_if=lambda asked: not asked)
+    """The user stopped a batch. That is no fault of the action's, so it does not count as one of its starts."""
 
 
 class Failed(Outcome):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sized
 from itertools import islice
 from typing import Any
 
+from orchestrator.errors import OVER_CAP
 from orchestrator.model.events import Failed, Written
 from orchestrator.model.result import Citation, Claim, Conflict, RunResult, RunUsage
 from orchestrator.model.state import State
@@ -54,7 +55,11 @@ def status_of(state: State, claims: Sized) -> Status:
 
 def paused(state: State, failures: Iterable[Failed]) -> RunResult:
     causes = "; ".join(dict.fromkeys(_cause(failure) for failure in failures))
-    message = f"Paused: {causes}. Continue with: research resume {state.frozen.run_id}"
+    resume = f"research resume {state.frozen.run_id}"
+    command = (
+        "the same research batch or research grid command, and a higher --max-usd" if OVER_CAP in causes else resume
+    )
+    message = f"Paused: {causes}. Continue with: {command}"
     return _result(state, "paused", "service_failed", Draft(), [message, *_other_gaps(state)])
 
 

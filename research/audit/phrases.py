@@ -111,7 +111,7 @@ def outcome(step: Step) -> str:
         case ev.Failed():
             return f"failed: {event.message}"
         case ev.Interrupted():
-            return "interrupted: the process ended"
+            return f"interrupted: {'the batch was stopped' if event.on_request else 'the process ended'}"
     return "not ended"
 
 

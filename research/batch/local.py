@@ -2,9 +2,10 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from orchestrator import log
-from orchestrator.errors import BadInput, ResearchError, RunBusy
+from orchestrator.errors import BadInput, ResearchError, RunBusy, StorageError
 from orchestrator.masking import mask_credentials
 from research import runs
 from research.batch.breaker import Breaker, Watch
@@ -13,6 +14,7 @@ from research.batch.rows import Row
 from research.batch.spacing import Spacing
 from research.batch.spending_cap import SpendingCap, cap_reached, check_price
 from research.batch.submission import Submission
+from research.driving import stand_down
 from research.wiring import Toolbox
 
 
@@ -26,14 +28,19 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
     store, breaker, spacing = roster.store, Breaker(), Spacing(concurrency)
     spending = SpendingCap(max_usd, store.usd, store.charge)
 
-    async def answer(row: Row, run_id: str | None) -> None:
+    async def answer(row: Row, begun: str | None) -> None:
+        run_id = begun or runs.new_run_id()
         watch, before, began = Watch(), roster.status(row.key), time.monotonic()
         try:
-            if run_id:
+            if begun:
                 await runs.resume(tools, run_id, on_event=watch, wrap=spending.wrap)
             else:
-                await store.assign(row.key, row.id, run_id := runs.new_run_id())
+                await store.assign(row.key, row.id, run_id)
                 await runs.start(tools, roster.rows.settings(row), run_id=run_id, on_event=watch, wrap=spending.wrap)
+        except asyncio.CancelledError:
+            with suppress(StorageError):  # then it counts as a crash, which loses nothing
+                await stand_down(tools, run_id)
+            raise
         except RunBusy:
             return  # somebody is resuming this one by hand
         except ResearchError:

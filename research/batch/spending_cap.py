@@ -9,7 +9,7 @@ import math
 from collections.abc import Awaitable, Callable
 
 from orchestrator.calls import ActionCall
-from orchestrator.errors import BadInput, KeyRejected
+from orchestrator.errors import OVER_CAP, BadInput, KeyRejected
 from orchestrator.model.actions import Work
 from orchestrator.model.events import Outcome
 from orchestrator.model.settings import Budget, Settings
@@ -101,7 +101,7 @@ class _PaidCall(ActionCall):
             return
         if not self._spending.fits(worst - self.held):
             self.refused = worst
-            raise KeyRejected("the next call might pass the batch's --max-usd")
+            raise KeyRejected(OVER_CAP)
         if not self.held:
             self._spending.calls.append(self)
         self.held = worst

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import signal
 import sys
@@ -6,7 +7,8 @@ import threading
 import pytest
 
 from orchestrator.errors import BadInput
-from research.batch.breaker import ROWS_IN_A_ROW
+from research import resume
+from research.batch.breaker import ROWS_IN_A_ROW, Breaker
 from tests.support.batches import Vendors, question, until
 from tests.support.command import research
 from tests.support.jev import Jev
@@ -128,3 +130,53 @@ def test_the_command_exits_0_once_every_row_has_ended_else_1(desk):
     desk.rows({"question": "Who knows?"})
     done = research(*desk.arguments())
     assert (done.returncode, done.stdout, done.stderr) == (0, f"{desk.out}: 1 row: 1 no evidence\n", "")
+
+
+def test_an_outage_of_the_pages_does_not_pass_for_answers_from_snippets(desk, vendors, server):
+    page = server.routes["/about/*"]
+    server.routes["/about/*"] = lambda request: page(request) if request.path[-2:] in ("r0", "r1") else Reply("", 503)
+    desk.vendors(12)
+    states = desk.run(concurrency=4)
+    assert "HTTP 503" in states.paused and states.ended == 2
+    server.routes["/about/*"] = page
+    assert desk.run().statuses["answered"] == 12
+    assert all(source["read"] for sources in desk.column("sources") for source in sources)
+
+
+def test_good_rows_that_end_during_an_outage_shield_none_that_it_spoiled():
+    breaker, rows = Breaker(), "xx.xxxxx.xx"
+    spoiled = {key for n, row in enumerate(rows) for key in breaker.note(str(n), {"web": row.strip(".")})}
+    assert spoiled == {str(n) for n, row in enumerate(rows) if row == "x"}
+
+
+def test_pages_that_are_gone_for_good_are_no_outage(desk, server):
+    server.routes["/about/*"] = lambda request: Reply("", 404)
+    desk.vendors(ROWS_IN_A_ROW + 1)
+    assert desk.run().ended == ROWS_IN_A_ROW + 1
+
+
+def test_a_row_that_paused_at_the_cap_is_continued_only_by_its_batch(desk, serve):
+    model = StandInModel(serve())
+    desk.configure(model=model.spec | PRICES)
+    desk.vendors(1)
+    desk.run(max_usd=0)
+    result = resume(desk.column("run_id")[0], db=desk.db)
+    assert (result.status, model.requests) == ("paused", [])
+    assert "research batch" in result.gaps[0] and "research resume" not in result.gaps[0]
+
+
+@pytest.mark.anyio
+async def test_stopping_a_batch_again_and_again_is_not_held_against_a_row(desk, serve):
+    model, go_on = StandInModel(serve()), threading.Event()
+    model.queue(*[lambda body: go_on.wait(60) and ""] * 4)
+    desk.configure(model=model.spec)
+    desk.vendors(1)
+    for starts in range(1, 5):
+        batch = asyncio.create_task(desk.arun())
+        await asyncio.to_thread(until, lambda: len(model.requests) == starts or batch.done())  # noqa: B023
+        batch.cancel()
+        await asyncio.wait([batch])
+    go_on.set()
+    assert (await desk.arun()).statuses["answered"] == 1
+    assert (len(model.requests), desk.column("gaps")) == (5, [[]])
+    assert research("audit", "--verify", "--db", desk.db).returncode == 0
