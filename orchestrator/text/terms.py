@@ -3,7 +3,6 @@
 A question gives `terms` and a text gives `stems`; `term in stems(text)` says whether a reader would find it there.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache, cached_property, lru_cache
 from math import log
@@ -20,8 +19,6 @@ ENGLISH_STOP_WORDS = stop_words("en")
 _ABBREVIATIONS = "approx bros capt co col corp dr eg etc fig gen inc jr lt ltd mr mrs mt no prof rev sr st vol vs"
 _NAMED = r"(?<=[a-z\d] )(?:May|Will)\b|(?<=\s--)\w+|(?<=`)\w+(?=`)|\b\w+(?=\(\))"
 """Where a stop word is a name: in May, --all, `from`, any()."""
-_RESPELT = r"(?:ie|(?<=b)le?|[ei])$"
-"""The end of an English stem that its word may spell otherwise: die and dying, possibl and possibility, queri."""
 
 
 class Term(str):
@@ -149,12 +146,6 @@ def typed_terms(text: str) -> tuple[Term, ...]:
 @lru_cache(maxsize=1024)  # a passage is weighed when it is taken, judged, followed up and quoted
 def stems(text: str) -> Stems:
     """Every stem that a text holds, with the parts of its identifiers, and its words in capitals as they stand."""
-    held = Stems(_stems_of(text))
-    held.texts = (_Text(text),)
-    return held
-
-
-def _stems_of(text: str) -> set[str]:
     typed = set(typed_words(text))
     typed.update([part for word in typed if "_" in word for part in word.split("_")])
     found = {*map(stem, typed), *filter(is_acronym, filter(str.isupper, typed))}
@@ -162,23 +153,9 @@ def _stems_of(text: str) -> set[str]:
         for word in typed:
             if not word.isascii():
                 found.update(syllables(word) if is_unspaced(word) else forms(word, None))
-    return found
-
-
-def held_by(texts: Sequence[str], wanted: Iterable[str]) -> list[frozenset[str]]:
-    """Which of the terms each passage of one document holds. Of English, it stems only the words that may be one."""
-    wanted = list(wanted)
-    is_english_text = language_of(" ".join(text[:200] for text in texts[:: len(texts) // 6 + 1])) == "en"
-    english = [("en",), ()] if is_english_text else [("en",)]
-    foreign = [term for term in wanted if isinstance(term, Term) and term.languages not in english]
-    if foreign or not all(term.word.isascii() for term in wanted if isinstance(term, Term)):
-        return [frozenset(filter(stems(text).__contains__, wanted)) for text in texts]
-    asked = frozenset(wanted)
-    starts = re.compile("|".join(sorted(re.escape(pattern(_RESPELT).sub("", term.lower())) for term in asked)))
-    pieces = [set(text.split()) for text in texts]
-    likely = (piece for piece in set[str]().union(*pieces) if not piece.isascii() or starts.search(piece.lower()))
-    held = {piece: found for piece in likely if (found := asked & _stems_of(piece))}
-    return [frozenset[str]().union(*map(held.__getitem__, own.intersection(held))) for own in pieces]
+    held = Stems(found)
+    held.texts = (_Text(text),)
+    return held
 
 
 def rarity(wanted: Iterable[str], texts: Sequence[frozenset[str]]) -> dict[str, float]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.text.terms import coverage, held_by, is_english, joined, rarity, sentences, stem, stems, terms, words
+from orchestrator.text.terms import coverage, is_english, joined, rarity, sentences, stem, stems, terms, words
 
 
 @pytest.mark.parametrize(
@@ -95,23 +95,3 @@ def test_rows_and_chinese_sentences_stand_alone():
 @given(st.text(alphabet='aB1 .!\n\t。)"', max_size=60))
 def test_sentences_lose_nothing_but_white_space(text):
     assert "".join("".join(text[start:end] for start, end in sentences(text)).split()) == "".join(text.split())
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "What is the possibility of queries dying in a café?",
-        "WHO step limits C++",
-        "Wie viele Urlaubstage gibt es für Mitarbeiter?",
-    ],
-)
-def test_looking_through_a_whole_document_finds_what_each_passage_holds(question):
-    texts = [
-        "It is possible that the query dies, and who would know of it in the cafe?",
-        "The WHO has “limited” the possibilities of sqlite3_step() in C++ (dying).",
-        "Jeder Mitarbeiterin steht ein Urlaubstag zu, der nicht verfällt.",
-        "This one has none of them.",
-    ]
-    expected = [{term for term in terms(question) if term in stems(text)} for text in texts]
-    assert held_by(texts, terms(question)) == expected
-    assert any(expected)
