@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from orchestrator.model.document import Passage
@@ -48,7 +49,7 @@ def search(
         near = [n for n in near if n in held]
     copied = copies.needless(connection, matched := _fuse(scores, near), scores)
     documents, passages = _load(connection, [n for n in matched if n not in copied])
-    asked_for = {each for each in set(documents.values()) if phrase(subject(each.title)) in asked}
+    asked_for = {each for each in set(documents.values()) if _as_mentioned(each.title) in asked}
     scores = {n: scores[n] * (_TITLE_ASKED_FOR if of in asked_for else 1) for n, of in documents.items() if n in scores}
     by_words = sorted(scores, key=lambda n: -scores[n])
     near = [n for n in near if n in documents]
@@ -105,24 +106,34 @@ def _named_in(
     """The documents whose titles stand in the leaders' best passages: what a reader would look up next."""
     offers = []
     for place, (leader, passage) in enumerate(leaders):
-        text, own = phrase(passage.text), phrase(subject(leader.title))
+        text, own = phrase(passage.text), _as_mentioned(leader.title)
         for worth, name in leads(asked, leader.title, passage.text)[:_MAX_LEADS]:
             offers += [
-                (worth - place + (title == phrase(name)), document, opening)
-                for document, opening in _titled(connection, name, paths)
-                if (title := phrase(subject(document.title))) != own and title in text and phrase(name) in title
+                (worth - place + (_as_mentioned(document.title) == phrase(name)), document, opening)
+                for document, opening in _titled(connection, name, text, own, paths)
             ][:_NAMESAKES]
     return {document: opening for _, document, opening in sorted(offers, key=lambda offer: -offer[0])}
 
 
-def _titled(connection: sqlite3.Connection, name: str, paths: Sequence[str] | None) -> list[tuple[_Document, Passage]]:
-    """Documents whose title holds the name, shortest title first, each with its opening passage."""
+def _titled(
+    connection: sqlite3.Connection, name: str, text: str, own: str, paths: Sequence[str] | None
+) -> list[tuple[_Document, Passage]]:
+    """Other documents whose title holds the name and stands in the text, shortest first, with their openings."""
+    if not (passages_of := passage_search.titled(connection, name)):
+        return []
     rows = connection.execute(
-        """select min(p.id), d.path from passages p join documents d on d.id = p.document
+        """select min(p.id), d.path, d.title from passages p join documents d on d.id = p.document
         where p.id in (select value from json_each(?)) group by d.id order by length(d.title), d.address""",
-        (json.dumps(passage_search.titled(connection, name)),),
+        (json.dumps(passages_of),),
     )
-    openings = [n for n, path in rows if paths is None or path in paths][:8]
+    titles = [(n, _as_mentioned(title)) for n, path, title in rows if paths is None or path in paths][:8]
+    if not (openings := [n for n, title in titles if title != own and title in text and phrase(name) in title]):
+        return []
     copied = copies.needless(connection, openings, {}) if openings[1:] else ()
     documents, passages = _load(connection, [n for n in openings if n not in copied])
     return [(documents[n], passages[n]) for n in openings if n in documents]
+
+
+@lru_cache(maxsize=4096)
+def _as_mentioned(title: str) -> str:
+    return phrase(subject(title))
