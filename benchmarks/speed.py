@@ -1,4 +1,4 @@
-"""Time whole processes: one question beside gpt-researcher, start-up, and a keyless question to an indexed manual.
+"""Time whole processes: a question and a report beside gpt-researcher, start-up, and a keyless question to a manual.
 
     python benchmarks/speed.py SHARED_DIR MANUAL_DIR [--peer PEER_VENV/bin/python] [--repeat N]
 
@@ -28,6 +28,8 @@ QUESTIONS = (
     "How do foreign key constraints get enabled?",
     "Which tokenizers does FTS5 have?",
 )
+OUTLINE = (*QUESTIONS, "How is a database backed up while it is in use?")
+"""The stand-in model cannot plan, so the report is given its six sections. Each makes a search of its own."""
 PURE_WAITING = 2.0
 RESEARCH = str(Path(sys.executable).with_name("research"))
 Figures = dict[str, float]
@@ -92,22 +94,26 @@ def side_by_side(args: argparse.Namespace, folder: Path, env: dict[str, str]) ->
             paid = sum(stats.get(f"{service}_chars", 0) for service in ("jev", "chat", "embeddings"))
             return figures | {"chars": paid, "chats": stats.get("chat", 0), "pages": stats.get("page", 0)}
 
-        def ours(number: int) -> Figures:
+        def ours(number: int, command: str = "run", **more: object) -> Figures:
             settings = {
                 "question": QUESTIONS[number % len(QUESTIONS)],
                 "sources": [{"searxng": url}],
                 "model": "stand-in",
             }
-            (file := folder / "question.yaml").write_text(json.dumps(settings))
+            (file := folder / "question.yaml").write_text(json.dumps(settings | more))
             keys = {"TYPESAFE_API_KEY": "stand-in", "TYPESAFE_BASE_URL": url, "OPENAI_BASE_URL": f"{url}/v1"}
-            return counted([RESEARCH, "run", str(file), "--db", str(folder / f"cold{number}" / "r.db")], keys)
+            return counted([RESEARCH, command, str(file), "--db", str(folder / f"{command}{number}" / "r.db")], keys)
 
         def peer(number: int) -> Figures:
             return counted(
                 [args.peer, str(args.shared / "bench" / "peer.py"), url, QUESTIONS[number % len(QUESTIONS)]], {}
             )
 
-        found = medians({"research-loop": ours} | ({"gpt-researcher": peer} if args.peer else {}), args.repeat)
+        def report(number: int) -> Figures:
+            return ours(number, "report", question="Running SQLite", outline=OUTLINE)
+
+        trials = {"research-loop": ours, "research-loop, six sections": report}
+        found = medians(trials | ({"gpt-researcher": peer} if args.peer else {}), args.repeat)
     print(
         "| | wall s | CPU s | peak MiB | characters to paid models | chat calls | pages read |",
         "|---" * 7 + "|",
@@ -116,12 +122,9 @@ def side_by_side(args: argparse.Namespace, folder: Path, env: dict[str, str]) ->
     for name, f in found.items():
         counts = " | ".join(f"{f[key]:,.0f}" for key in ("mib", "chars", "chats", "pages"))
         print(f"| {name} | {f['wall']:.2f} | {f['cpu']:.2f} | {counts} |")
-    if args.peer:
-        ratios = (
-            f"{found['gpt-researcher'][key] / found['research-loop'][key]:.1f}"
-            for key in ("wall", "cpu", "mib", "chars")
-        )
-        print(f"| ratio | {' | '.join(ratios)} | | |")
+    for name in trials if args.peer else ():
+        ratios = (f"{found['gpt-researcher'][key] / found[name][key]:.1f}" for key in ("wall", "cpu", "mib", "chars"))
+        print(f"| ratio to {name} | {' | '.join(ratios)} | | |")
     print(f"\nOur wall time is {found['research-loop']['wall'] / PURE_WAITING:.2f} times the pure waiting.\n")
 
 
