@@ -121,7 +121,7 @@ class Ports:
         have = {piece.text for piece in work.brief.evidence if piece.key == result.key}
         fresh = Document(document.title, tuple(passage for passage in document.passages if passage.text not in have))
         with explained(f"the judge '{work.judge}' failed"):
-            taken = themes.taken(work.spots, result.key, fresh)
+            taken = themes.take(work.spots, result.key, fresh)
             if fresh.passages and not taken:
                 taken = await self.judges[work.judge].take(work.brief, work.listed, fresh)
             taken = tuple(returned(passage, Scored) for passage in taken)

@@ -18,6 +18,8 @@ class Spot(Value):
     """The headings that lead to it. Empty for the whole document."""
     found: tuple[str, ...] = ()
     """Its passages that bear on the report's topic, best first."""
+    all_on_topic: bool = False
+    """Its heading names the topic, so its other passages are worth quoting too."""
 
 
 class Lineage(Value):

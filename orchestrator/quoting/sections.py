@@ -1,6 +1,9 @@
 """From the results of its sections to the result of the whole. It only chooses among claims, and writes none."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice
 
 from orchestrator.model import events as ev
 from orchestrator.model.family import Quoted, Topic
@@ -9,9 +12,14 @@ from orchestrator.model.state import State
 from orchestrator.model.values import Status, StopReason
 from orchestrator.quoting import report
 from orchestrator.text.phrases import is_question
-from orchestrator.text.terms import sentences, stems, terms
+from orchestrator.text.terms import coverage, sentences, stems, terms
 
 _SUMMED_UP = 320
+_TOO_SHORT = 30
+_LEANS_BACK = re.compile(
+    r"\(|[a-z]+ |(?:Th(?:is|at|ese|ose|ey|us|en|erefore)|Its?|Such|But|However|Also|Otherwise|Instead|Yes|No|Okay|Now"
+    r"|Here|See|Note|\w+ of these|For (?:more|example)|In (?:th(?:is|at)|the (?:first|last)|here|other|addition))\b"
+)
 _NOTHING = "Nothing was found."
 _SAID_BY_THE_NOTE = (
     *report.WHY_STOPPED.values(),
@@ -188,27 +196,45 @@ def _says_again(claim: Claim, earlier: Claim) -> bool:
 
 
 def _summary(sections: Sequence[ReportSection]) -> Iterator[Claim]:
-    """What each answered section says first. A quote that stands for itself is cut to a sentence."""
+    """What each answered section says first. A long quote that stands for itself is cut to a sentence."""
     for section in sections:
-        if section.status == "answered" and not section.note:
-            yield from list(filter(None, (_in_brief(claim, section.short_answer) for claim in section.claims)))[:1]
+        if section.status != "answered" or section.note or not section.claims:
+            continue
+        first, answers = section.claims[0], _answers(section)
+        citation = first.citations[0]
+        is_short = len(first.text) <= _SUMMED_UP and "c" not in citation.kinds
+        if first.text.strip("… ") != citation.quote.strip("… ") or (is_short and answers):
+            yield first
+        elif answers and (offers := list(_sentences(first))):
+            yield max(offers, key=partial(_answers_best, section))
+        else:
+            openings = (each for claim in section.claims[:2] for each in islice(_sentences(claim), 1))
+            yield from islice(filter(_stands_alone, openings), 1)
 
 
-def _in_brief(claim: Claim, short_answer: str | None) -> Claim | None:
+def _answers(section: ReportSection) -> bool:
+    """Its quote was picked to answer it. One that has the heading in it is the source's own answer, as in an FAQ."""
+    return is_question(section.heading) and section.heading not in section.claims[0].text
+
+
+def _sentences(claim: Claim) -> Iterator[Claim]:
+    """Each whole sentence of its prose, as a claim of its own."""
     citation, quote = claim.citations[0], claim.citations[0].quote
-    if claim.text.strip("… ") != quote.strip("… "):
-        return claim
-    if claim.text != quote:  # cut out of a longer sentence
-        return None
-    if len(quote) <= _SUMMED_UP and not citation.kinds.strip("trdi"):
-        return claim
     kinds = citation.kinds.ljust(quote.count("\n") + 1, "t")
-    prose = [quote[start:end] for start, end in sentences(quote) if kinds[quote.count("\n", 0, start)] == "t"]
-    whole = [text for text in prose if len(text) > 30 and text.endswith((".", "。"))]
-    best = next((text for text in whole if short_answer and short_answer in text), whole[0] if whole else "")
-    if not best:
-        return None
-    return Claim(text=best, kind="stated", citations=[citation.model_copy(update={"quote": best, "kinds": ""})])
+    for start, end in sentences(quote)[claim.text.startswith("… ") :]:
+        text = quote[start:end]
+        if kinds[quote.count("\n", 0, start)] == "t" and len(text.encode()) > _TOO_SHORT and text.endswith((".", "。")):
+            yield Claim(text=text, kind="stated", citations=[citation.model_copy(update={"quote": text, "kinds": ""})])
+
+
+def _answers_best(section: ReportSection, sentence: Claim) -> tuple[bool, bool, float]:
+    gives_the_answer = bool(section.short_answer and section.short_answer in sentence.text)
+    asked = dict.fromkeys(terms(section.heading), 1.0)
+    return gives_the_answer, _stands_alone(sentence), coverage(asked, stems(sentence.text))
+
+
+def _stands_alone(sentence: Claim) -> bool:
+    return not _LEANS_BACK.match(sentence.text) and len(sentence.text) <= _SUMMED_UP
 
 
 def _failure(ended: ev.SectionEnded | ev.Failed) -> str:
@@ -232,6 +258,8 @@ def _gaps(state: State) -> Iterator[str]:
     if state.divided.by == "headings" and state.frozen.writer != "extractive" and state.outlined:
         why = state.outlined.message.rstrip(".") if isinstance(state.outlined, ev.Failed) else "it named no section"
         yield f"The writer gave no plan ({why}), so the sections follow the headings of what was found."
+    if state.frozen.writer == "extractive" and any(topic.spots for topic in state.divided.topics):
+        yield "The sections were chosen by their headings, and each is an excerpt. A procedure may go on in its source."
     yield from (own := list(report.troubles(state)))
     told: dict[str, list[str]] = {}
     for topic, ended in zip(state.divided.topics, state.ended_sections(), strict=True):

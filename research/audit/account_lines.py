@@ -24,6 +24,9 @@ def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:
         "Spent": f"{duration(state.seconds)}, {phrases.cost(state.usage) or 'no paid tokens'}",
         "Sent": ", ".join(f"{count(n, 'request')} to {host}" for host, n in account.hosts) or "nothing",
     }
+    if state.divided:
+        facts["Spent"] += f"; with its sections, {phrases.cost(phrases.whole_cost(state)) or 'none either'}"
+        facts["Sent"] += ", besides what its sections sent: --requests lists all"
     if lineage := state.frozen.lineage:
         facts["Follows" if lineage.relation == "follow_up" else "Part of"] = f"{lineage.parent}, “{lineage.question}”"
         facts |= {"Read as": lineage.read_as} if lineage.read_as else {}

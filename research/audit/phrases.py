@@ -8,6 +8,7 @@ from orchestrator.model.settings import Settings
 from orchestrator.model.state import State
 from orchestrator.model.values import Query, Usage
 from orchestrator.policy.rules import RULES
+from orchestrator.quoting.sections import usage_of
 from orchestrator.text.urls import host_of
 from orchestrator.text.wording import count
 from research.audit.account import Flagged, Step
@@ -44,6 +45,11 @@ PLANNERS = {"outline": "the user's outline", "headings": "the sources' headings"
 
 def planner(divided: ev.Divided) -> str:
     return PLANNERS.get(divided.by) or who(divided.by, "writer")
+
+
+def whole_cost(state: State) -> Usage:
+    """With that of the sections that have ended."""
+    return Usage(**usage_of(state).model_dump(include={"tokens", "usd"}))
 
 
 def proposer(query: Query) -> str:

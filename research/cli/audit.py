@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +14,7 @@ from orchestrator.text.wording import count
 from research.cli.common import DbOption, JsonOption, print_json, tell
 
 if TYPE_CHECKING:
-    from stores.journal.records import Records
+    from stores.journal.records import Records, Request
 
 app = typer.Typer()
 
@@ -126,12 +127,12 @@ def _requests(
     from research.audit import requests
     from research.audit.files import replacing
     from research.audit.times import moment
+    from stores.journal.family import with_sections
 
-    found = records.requests(
-        run_id="" if run is None else records.find_any(run),
-        since="" if since is None else moment(since, "--since", m_is_minutes=True),
-        host="" if host is None else requests.host_named(host),
-    )
+    names = [""] if run is None else with_sections(records, [records.find_any(run)])
+    after = "" if since is None else moment(since, "--since", m_is_minutes=True)
+    to = "" if host is None else requests.host_named(host)
+    found: Iterator[Request] = (sent for name in names for sent in records.requests(run_id=name, since=after, host=to))
     found = found if flagged else requests.without_flagged(found, records)
     if not records.path.exists():
         tell(f"There is no database at {records.path}.")

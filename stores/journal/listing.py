@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from stores.journal import Journal
-from stores.journal.family import IS_SECTION
+from stores.journal.family import IS_SECTION, sections_of
 from stores.journal.ownership import is_owned
 
 STATUSES = ("answered", "thin", "no_evidence", "paused", "running", "interrupted")
@@ -81,6 +81,9 @@ def _summary(journal: Journal, row: dict[str, Any]) -> RunSummary:
     if row["status"] == "running":
         steps = _steps(journal, row["run_id"])
         row["status"] = "running" if is_owned(journal.path, row["run_id"]) else "interrupted"
+    for section in sections_of(journal, row["run_id"]):
+        for spent in journal.rows("select tokens, usd from runs where run_id = ?", (section,)):
+            row |= {name: row[name] + amount for name, amount in spent.items()}
     return RunSummary(**{name: row[name] for name in RunSummary.__slots__ if name != "steps"}, steps=steps)
 
 

@@ -48,8 +48,10 @@ def divided(state: State) -> ev.Divided:
         topics = [Topic(heading=entry, question=_in_context(entry, state)) for entry in dict.fromkeys(settings.outline)]
     elif isinstance(state.outlined, ev.Outlined) and state.outlined.topics:
         topics, by = list(state.outlined.topics), state.outlined.by
+    elif 0 < len(topics := parts.parts_of(state.question)) <= settings.max_sections:
+        by = "parts"
     else:
-        topics, by = themes.drawn_from(state), "headings"
+        topics, by = _by_headings(state), "headings"
     names = (f"{state.frozen.run_id}/{number}".encode() for number in range(len(topics)))
     return ev.Divided(
         by=by,
@@ -57,6 +59,14 @@ def divided(state: State) -> ev.Divided:
         run_ids=tuple(hashlib.sha256(name).hexdigest()[:12] for name in names),
         share=_share(state, len(topics) or 1),
     )
+
+
+def _by_headings(state: State) -> list[Topic]:
+    """Headings answer nothing, so a topic that is a question is put as one first."""
+    itself = [Topic(heading=state.settings.question, question=state.question)] if state.evidence else []
+    first = itself if is_question(state.question) else []
+    room = state.settings.max_sections - len(first)
+    return first + (themes.drawn_from(state, room) if room else []) or itself
 
 
 def first_event(state: State, position: int) -> ev.RunStarted:

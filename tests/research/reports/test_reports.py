@@ -1,5 +1,6 @@
 """A report: its plan, its sections, its one budget, and what a failure or a kill leaves of it."""
 
+import json
 import sqlite3
 from collections import Counter
 from contextlib import closing, suppress
@@ -7,7 +8,7 @@ from contextlib import closing, suppress
 import pytest
 
 import research
-from tests.support import kiln
+from tests.support import command, kiln
 from tests.support.kiln import OUTLINE, Engine, problems, said
 from tests.support.model import StandInModel, honest
 
@@ -102,6 +103,9 @@ def test_sections_share_pages_and_one_budget(serve):
     spent = [research.resume(section.run_id).usage.tokens for section in result.sections]
     assert all(spent) and sum(spent) < result.usage.tokens <= 3000
     assert (len(engine.server.seen("/backups")), len(engine.server.seen("/logs"))) == (1, 1)
+    assert [run["tokens"] for run in json.loads(command.research("runs", "--json").stdout)] == [result.usage.tokens]
+    sent = json.loads(command.research("audit", result.run_id, "--requests", "--json").stdout)
+    assert sum(request["service"] == "model" for request in sent) == len(model.requests)
 
 
 def test_a_kill_after_each_finished_step_repeats_no_request(serve, db):
