@@ -1,46 +1,33 @@
 """Fit the local judge's five logistic models, and write adapters/judges/local/weights.json.
 
-    python -m benchmarks.fit_judge SHARED_DIR benchmarks/questions/git_manual.jsonl=GIT_HTML \\
-        benchmarks/questions/python_manual.jsonl=PYTHON_HTML \\
-        benchmarks/questions/postgresql_manual.jsonl=POSTGRESQL_HTML
+    python -m benchmarks.fit_judge SHARED_DIR WORK_DIR [--ask SET ...]
 
-Each pass asks the training questions through the real loop with the weights of the pass before, so that every model is
-fitted on the cases that it will meet. Of the sets that benchmarks/quality.py reports it sees a third of `squad2`,
-which has no training set, and no other question.
+It asks the training questions through the real loop with the weights as they are, so that every model is fitted on the
+cases that it will meet. Run it twice after changing a feature. Each set's cases stay in WORK_DIR, where `--ask` renews
+only some, and so do the weights fitted without each set, which benchmarks/quality.py reports on that set.
 """
 
 import argparse
 import asyncio
 import json
-import tempfile
 from collections import Counter
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 from types import ModuleType
 from urllib.parse import unquote
 
 import numpy as np
 
-from adapters.judges.local import LocalJudge
 from adapters.judges.local.calibration import WEIGHTS, Calibration, Logistic
-from adapters.models import store
-from benchmarks.question_sets import QuestionSet, ask, own_set, public_set, rows, scorer
-from research.wiring import Toolbox
+from benchmarks.question_sets import MANUALS, QuestionSet, ask, named_set, scorer
+from benchmarks.trial_judge import Trial, remember
 
+SETS = (*MANUALS, "aws_docs", "qasper", "clapnq:0:200", "hotpotqa_train", "musique_train:0:60", "squad2:0:600:4")
+IN_ROUNDS = ("hotpotqa_train", "musique_train", "sqlite_manual")
+"""The others are asked for one round, since more seldom change their answers."""
 MODELS = [field.name for field in fields(Calibration)]
-RANKING = ("passage_score", "quote")
-"""These choose among one question's texts, so they must not learn which questions are easy."""
-MANUAL_LENIENCY = 0.3
-"""Log-odds added to "enough" in a manual, whose labels name only some of the pages and words that answer."""
-
-
-@dataclass(frozen=True)
-class Case:
-    model: str
-    set: str
-    question: str
-    features: dict
-    truth: float
+RANKING = ("passage_score", "offer")
+RIDGE = {"passage_score": 0.5, "page_order": 0.005, "offer": 2.0, "confidence": 1.5, "short_answer": 1.5}
 
 
 @dataclass(frozen=True)
@@ -50,113 +37,124 @@ class Noting(Logistic):
     name: str
     notes: list
 
-    def __call__(self, features, *, keys=(), text=""):
-        self.notes.append((self.name, dict(features), keys, text))
+    def __call__(self, features, *, keys=(), text="", where=""):
+        self.notes.append((self.name, {name: float(value) for name, value in features.items()}, keys, text, where))
         return Logistic.__call__(self, features)
 
 
-class Tools(Toolbox):
-    fitting: LocalJudge
-
-    async def open(self, role, name, settings):
-        return self.fitting if name == "local" else await super().open(role, name, settings)
-
-
-def training_sets(shared: Path, manuals: list[str], work: Path) -> list[QuestionSet]:
-    sets = [own_set(spec) for spec in manuals]
-    for name in ("hotpotqa", "musique"):
-        # The training corpora are small. The paragraphs of the larger ones make finding as hard as it will be.
-        pooled = {row["id"]: row for part in (f"{name}_train", name) for row in rows(public_set(shared, part).docs)}
-        if not (corpus := work / f"{name}.jsonl").exists():
-            corpus.write_text("\n".join(map(json.dumps, pooled.values())), encoding="utf-8")
-        sets.append(public_set(shared, f"{name}_train", corpus))
-    squad = public_set(shared, "squad2")
-    return [*sets, replace(squad, questions=squad.questions[::3])]
-
-
-def truth(
-    model: str, keys: list[str], text: str, question: dict, asked: QuestionSet, score: ModuleType
-) -> float | None:
+def truth(model: str, ids: list[str], text: str, where: str, question: dict, score: ModuleType) -> float | None:
     """None where the labels cannot tell."""
     answers, gold = question["answers"], set(question["gold_ids"])
-    manual = asked.docs.is_dir()
-    root = asked.docs.as_uri() + ("/" if manual else "#")
-    ids = {unquote(key.removeprefix(root)) for key in keys}
-    said = f" {' '.join(score.words(text))} "
-    holds = any(f" {' '.join(score.words(answer))} " in said for answer in answers)
-    if model == "answer" and not answers and not manual:
-        return None  # Questions written to trap a reader are for `enough` to catch.
-    if model == "answer":
-        overlap = max((score.f1(text, answer) for answer in answers), default=0.0)
-        return max(overlap, holds) if manual else overlap
-    if model == "quote":
-        return float(holds) if answers and manual else None
-    if model == "enough":
-        return float(bool(answers) and (holds and bool(gold & ids) if manual else gold <= ids))
     if not answers:
-        return 0.0 if manual else None
-    if model == "passage_score" and manual and holds != (ids <= gold):
-        return None if holds else 0.25
-    return float(ids <= gold)
+        return 0.0 if model in ("confidence", "short_answer") else None
+    if model == "short_answer":
+        return short_truth(text, answers, score)
+    claims = [{"citations": [{"quote": "" if n else text, "source": n, "where": where}]} for n in range(len(ids))]
+    shown = score.shows(question, claims, [{"n": n, "id": name} for n, name in enumerate(ids)], 2000)
+    if model in ("offer", "confidence"):
+        return float(shown)
+    on_page = set(ids) <= gold
+    if model == "passage_score" and shown != on_page:
+        whole_pages = len(gold) > 1 and not question.get("any_gold")  # each page of a chain is needed
+        return float(on_page) if whole_pages else None if shown else 0.1
+    return float(on_page)
 
 
-async def gather(sets: list[QuestionSet], weights: dict, work: Path, score: ModuleType) -> list[Case]:
-    cases, notes = [], []
-    async with Tools(work / "runs.db") as tools:
-        calibration = Calibration(**{name: Noting(weights[name], name, notes) for name in MODELS})
-        tools.fitting = LocalJudge(store.load(download=True), calibration)
-        for asked in sets:
-            answers = []
-            async for question, answer in ask(tools, asked, judge="local"):
-                answers.append(answer)
-                for model, features, keys, text in notes:
-                    if (right := truth(model, keys, text, question, asked, score)) is not None:
-                        cases.append(Case(model, asked.name, question["id"], features, right))
-                notes.clear()
-            print(asked.name, score.score(asked.questions, answers), flush=True)
-    return cases
+def short_truth(text: str, answers: list[str], score: ModuleType) -> float | None:
+    """Where the labels are sentences or words that mark a passage, a span outside them may still be right."""
+    if any(score.holds(text, a) or (score.holds(a, text) and len(a.split()) <= 40) for a in answers):
+        return 1.0
+    return float(max(score.f1(text, answer) for answer in answers) >= 0.5)
 
 
-def fit(cases: list[Case], *, ranking: bool) -> dict[str, float]:
-    """Ridge logistic regression by Newton's method. Every set weighs the same, and so does every question in it."""
-    names = ["bias", *sorted({name for case in cases for name in case.features})]
-    x = np.array([[float((case.features | {"bias": 1}).get(name, 0)) for name in names] for case in cases])
-    y = np.array([case.truth for case in cases])
-    of_question = Counter((case.set, case.question) for case in cases)
-    of_set = Counter(name for name, _ in of_question)
-    share = np.array([1 / of_question[case.set, case.question] / of_set[case.set] ** 0.5 for case in cases])
-    share *= len(cases) / share.sum()
-    levels = np.zeros((len(cases), len(of_question) * ranking))
-    if ranking:
-        column = {question: at for at, question in enumerate(of_question)}
-        levels[range(len(cases)), [column[case.set, case.question] for case in cases]] = 1
-    x = np.hstack([x, levels])
-    ridge = np.diag([1e-3] + [1.0] * (len(names) - 1) + [0.2] * levels.shape[1])
-    w = np.zeros(x.shape[1])
-    for _ in range(12):
+async def gather(asked: QuestionSet, work: Path, score: ModuleType) -> None:
+    cases, notes, answers, weights = [], [], [], json.loads(WEIGHTS.read_bytes())
+    calibration = Calibration(**{name: Noting(weights[name], name, notes) for name in MODELS})
+    root = asked.docs.as_uri() + ("/" if asked.docs.is_dir() else "#")
+    async with Trial(work / asked.name / "runs.db", calibration) as tools:
+        async for question, answer in ask(tools, asked, judge="local", max_rounds=3 if asked.name in IN_ROUNDS else 1):
+            answers.append(answer)
+            for model, features, keys, text, where in notes:
+                ids = [unquote(key.removeprefix(root)) for key in keys]
+                if (right := truth(model, ids, text, where, question, score)) is not None:
+                    said = {"text": text} if model == "short_answer" else {}
+                    cases.append({"model": model, "question": question["id"], "x": features, "y": right, **said})
+            notes.clear()
+    (work / asked.name / "cases.json").write_text(json.dumps(cases))
+    (work / asked.name / "answers.jsonl").write_text("".join(f"{json.dumps(answer)}\n" for answer in answers))
+    print(asked.name, score.score(asked.questions, answers), flush=True)
+
+
+def _table(cases: list[dict]) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Feature names, features, truths, each case's question, and each question's weight: a large set's weigh less."""
+    names = ["bias", *sorted({name for case in cases for name in case["x"]})]
+    x = np.array([[1.0, *(case["x"].get(name, 0.0) for name in names[1:])] for case in cases])
+    asked = [(case["set"], case["question"]) for case in cases]
+    number = {each: n for n, each in enumerate(dict.fromkeys(asked))}
+    of_set = Counter(name for name, _ in number)
+    weight = np.array([of_set[name] ** -0.5 for name, _ in number])
+    return (
+        names,
+        x,
+        np.array([case["y"] for case in cases]),
+        np.array([number[a] for a in asked]),
+        weight / weight.mean(),
+    )
+
+
+def fit(cases: list[dict], ridge: float) -> dict[str, float]:
+    """Ridge logistic regression by Newton's method."""
+    names, x, y, group, weight = _table(cases)
+    share = (weight / np.bincount(group))[group]
+    penalty, w = np.diag([1e-3] + [ridge] * (len(names) - 1)), np.zeros(len(names))
+    for _ in range(9):
         p = 1 / (1 + np.exp(-x @ w))
-        w -= np.linalg.solve((x.T * share * p * (1 - p)) @ x + ridge, x.T @ (share * (p - y)) + ridge @ w)
-    return {name: round(float(value), 3) for name, value in zip(names, w[: len(names)], strict=True)}
+        w -= np.linalg.solve((x.T * share * p * (1 - p)) @ x + penalty, x.T @ (share * (p - y)) + penalty @ w)
+    return {name: round(float(value), 3) for name, value in zip(names, w, strict=True)}
 
 
-def refit(cases: list[Case]) -> dict[str, dict[str, float]]:
-    weights = {name: fit([case for case in cases if case.model == name], ranking=name in RANKING) for name in MODELS}
-    weights["enough"]["section"] = round(weights["enough"]["section"] + MANUAL_LENIENCY, 3)
-    return weights
+def fit_order(cases: list[dict], ridge: float) -> dict[str, float]:
+    """Among one question's cases, so that it cannot learn which questions are easy. The bias only sets the scale."""
+    solvable = {(case["set"], case["question"]) for case in cases if case["y"] == 1}
+    names, x, y, group, weight = _table([case for case in cases if (case["set"], case["question"]) in solvable])
+    w = np.zeros(len(names))
+    for _ in range(15):
+        p = np.exp(x @ w)
+        p /= np.bincount(group, p)[group]
+        wanted = p * y / np.bincount(group, p * y)[group]
+        centred = x - np.stack([np.bincount(group, p * column) for column in x.T], axis=1)[group]
+        curve = (centred.T * weight[group] * p) @ centred + ridge * np.eye(len(w))
+        w -= np.linalg.solve(curve, x.T @ (weight[group] * (p - wanted)) + ridge * w)
+    w[0] = -np.mean((x @ w)[y == 1])
+    return {name: round(float(value), 3) for name, value in zip(names, w, strict=True)}
+
+
+def refit(cases: list[dict], target: Path) -> None:
+    of = {name: [case for case in cases if case["model"] == name] for name in MODELS}
+    weights = {name: (fit_order if name in RANKING else fit)(of[name], RIDGE[name]) for name in MODELS}
+    # Only its order is fitted, and the later models are fitted to its scale. Halved, fewer scores round to 0 or 1.
+    weights["passage_score"] = {name: round(value / 2, 3) for name, value in weights["passage_score"].items()}
+    target.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("manuals", nargs="+", metavar="QUESTIONS.jsonl=DOCS")
-    parser.add_argument("--passes", type=int, default=2)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--ask", nargs="*", default=SETS, metavar="SET")
+    parser.add_argument("--no-fit", action="store_true", help="only ask")
+    parser.add_argument("--quick", action="store_true", help="fit no weights with a set left out")
     options = parser.parse_args()
-    weights = json.loads(WEIGHTS.read_bytes())
-    with tempfile.TemporaryDirectory() as work:
-        sets = training_sets(options.shared, options.manuals, Path(work))
-        for _ in range(options.passes):
-            weights = refit(asyncio.run(gather(sets, weights, Path(work), scorer(options.shared))))
-    WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+    options.work.mkdir(parents=True, exist_ok=True)
+    remember(options.work / "models.db")
+    for spec in options.ask:
+        asyncio.run(gather(named_set(options.shared, options.work, spec), options.work, scorer(options.shared)))
+    if not options.no_fit:
+        files = sorted(options.work.glob("*/cases.json"))
+        cases = [case | {"set": file.parent.name} for file in files for case in json.loads(file.read_bytes())]
+        refit(cases, WEIGHTS)
+        for file in files if not options.quick else ():
+            refit([case for case in cases if case["set"] != file.parent.name], file.with_name("left-out.json"))
 
 
 if __name__ == "__main__":

@@ -1,96 +1,72 @@
-"""Print the tables of docs/quality.md: the keyless path beside the lexical judge and one search, then the screen.
+"""Print the tables of docs/quality.md: the answers that default settings give with no key.
 
-    python -m benchmarks.quality SHARED_DIR SQLITE_HTML [QUESTIONS.jsonl=DOCS ...] [--only SET ...]
+    python -m benchmarks.quality SHARED_DIR WORK_DIR [--only SET ...] [--judge lexical] [--timed]
 
-Further manuals are named as questions and folder, as in benchmarks/questions/postgresql_manual.jsonl=POSTGRESQL_HTML.
+Where benchmarks/fit_judge.py has used the same WORK_DIR, each set is asked with the weights fitted without it.
+The answers stay in WORK_DIR/SET/reported.jsonl. The manuals are Debian 12's: see `question_sets.MANUALS`.
 """
 
 import argparse
 import asyncio
-import sqlite3
-import tempfile
+import json
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 from types import ModuleType
 
-from adapters.formats.parse import parse
-from benchmarks import screen
-from benchmarks.question_sets import QuestionSet, ask, own_set, public_set, rows, scorer
-from orchestrator.errors import Unreadable
-from orchestrator.model.settings import Settings
-from orchestrator.text.passages import cut_text
-from orchestrator.text.terms import keywords, words
-from research.wiring import Toolbox
+from adapters.judges.local.calibration import WEIGHTS, Calibration
+from benchmarks.question_sets import MANUALS, QuestionSet, ask, named_set, scorer
+from benchmarks.trial_judge import Trial, remember
 
-SETS = ("hotpotqa", "2wiki", "musique", "squad2", "xquad_de", "xquad_es", "xquad_zh")
-FIGURES = ("recall5", "quoted", "f1", "answered", "precision", "bluffed", "rounds", "CPU s")
+REAL = (*MANUALS, "aws_docs", "qasper", "contractnli_train", "clapnq:200:600", "financebench")
+SETS = (*REAL, "hotpotqa", "2wiki", "musique", "squad2:1:600:4", "xquad_de", "xquad_es", "xquad_zh")
+FIGURES = ("recall5", "right", "first", "trust", "answered", "bluffed", "verdict", "verdict no", "CPU s")
+BANDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 1.01)
 
 
-def passages(docs: Path) -> Iterator[tuple[str, str, str]]:
-    """Each with its document's id and title."""
-    if docs.is_file():
-        yield from ((row["id"], row["title"], passage.text) for row in rows(docs) for passage in cut_text(row["text"]))
-    for file in sorted(docs.rglob("*.html")):
-        with suppress(Unreadable):
-            document = parse(file.read_bytes(), name=file.name)
-            yield from ((file.relative_to(docs).as_posix(), document.title, p.text) for p in document.passages)
-
-
-def one_search(asked: QuestionSet, score: ModuleType) -> dict[str, float]:
-    """The baseline: BM25 for any of the question's words. It quotes its three best passages."""
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("create virtual table passages using fts5(id unindexed, text unindexed, words, tokenize=porter)")
-        found = ((name, text, " ".join(words(f"{title} {text}"))) for name, title, text in passages(asked.docs))
-        db.executemany("insert into passages values (?, ?, ?)", found)
-        answers = []
-        for question in asked.questions:
-            query = " OR ".join(f'"{word}"' for word in keywords(question["question"]) or words(question["question"]))
-            best = db.execute("select id, text from passages(?) order by rank limit 100", (query,)).fetchall()
-            sources = [{"id": name} for name in dict.fromkeys(name for name, _ in best)]
-            claims = [{"citations": [{"quote": text}]} for _, text in best]
-            answers.append({"id": question["id"], "sources": sources, "claims": claims})
-    return {name: value for name, value in score.score(asked.questions, answers).items() if name in FIGURES[:2]}
-
-
-async def loop(tools: Toolbox, asked: QuestionSet, judge: str, score: ModuleType) -> dict[str, float]:
-    await tools.ports(Settings(question="any", sources=[{"docs": str(asked.docs)}], judge=judge))
-    began = time.process_time()
-    pairs = [pair async for pair in ask(tools, asked, judge=judge)]
-    return score.score(asked.questions, [answer for _, answer in pairs]) | {
-        "rounds": round(mean(answer["rounds"] for question, answer in pairs if question["answers"]), 2),
-        "CPU s": round((time.process_time() - began) / len(pairs), 2),
-    }
-
-
-async def table(sets: list[QuestionSet], score: ModuleType) -> None:
-    def show(name: str, method: str, figures: dict[str, float]) -> None:
-        print("|", " | ".join([name, method, *(str(figures.get(figure, "")) for figure in FIGURES)]), "|", flush=True)
-
-    print(f"| Set | Method | {' | '.join(FIGURES)} |\n{'|---' * (len(FIGURES) + 2)}|")
-    with tempfile.TemporaryDirectory() as work:
-        async with Toolbox(Path(work, "runs.db")) as tools:
-            for asked in sets:
-                show(f"`{asked.name}`", "local", await loop(tools, asked, "local", score))
-                show("", "lexical", await loop(tools, asked, "lexical", score))
-                show("", "one search", one_search(asked, score))
+async def row(asked: QuestionSet, options: argparse.Namespace, score: ModuleType) -> list[tuple[float, bool]]:
+    """Prints it, and gives each confidence with whether that answer was right."""
+    left_out = (folder := options.work / asked.name) / "left-out.json"
+    calibration = Calibration.fitted(left_out if left_out.exists() else WEIGHTS)
+    pairs, seconds = [], []
+    async with Trial(folder / "runs.db", calibration) as tools:
+        async for pair in ask(tools, asked, judge=options.judge):
+            pairs.append(pair)
+            seconds.append(time.process_time())
+    answers = [answer for _, answer in pairs]
+    (folder / "reported.jsonl").write_text("".join(f"{json.dumps(answer)}\n" for answer in answers))
+    figures = score.score(asked.questions, answers)
+    if noes := [question for question in asked.questions if question.get("verdict") == "no"]:
+        figures["verdict no"] = score.score(noes, answers)["verdict"]
+    if options.timed:  # the first question pays for the index
+        figures["CPU s"] = round((seconds[-1] - seconds[0]) / (len(seconds) - 1), 2)
+    cells = [f"`{asked.name}`", len(pairs), *(figures.get(name, "") for name in FIGURES)]
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    judged = [(question, answer) for question, answer in pairs if answer["confidence"] is not None]
+    return [(a["confidence"], score.score([q], [a | {"status": "answered"}])["trust"] > 0) for q, a in judged]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("sqlite_html", type=Path)
-    parser.add_argument("manuals", nargs="*", metavar="QUESTIONS.jsonl=DOCS")
-    parser.add_argument("--only", nargs="+", metavar="SET", help="names from the first column, or `screen`")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--only", nargs="+", default=SETS, metavar="SET", help="a name, or NAME:FROM:TO")
+    parser.add_argument("--judge", default="local")
+    parser.add_argument("--timed", action="store_true", help="run the models afresh, and give the CPU time")
     options = parser.parse_args()
-    manuals = [own_set(spec) for spec in options.manuals]
-    sets = [public_set(options.shared, "sqlite_manual", options.sqlite_html), *manuals]
-    sets += [public_set(options.shared, name) for name in SETS]
-    asyncio.run(table([s for s in sets if not options.only or s.name in options.only], scorer(options.shared)))
-    if not options.only or "screen" in options.only:
-        print(f"\n{screen.table(options.shared, [manual.docs for manual in manuals])}")
+    options.work.mkdir(parents=True, exist_ok=True)
+    if not options.timed:
+        remember(options.work / "models.db")
+    print(f"| Set | Questions | {' | '.join(FIGURES)} |\n{'|---' * (len(FIGURES) + 2)}|")
+    outcomes = []
+    for spec in options.only:
+        found = asyncio.run(row(named_set(options.shared, options.work, spec), options, scorer(options.shared)))
+        outcomes += found if spec.partition(":")[0] in {name.partition(":")[0] for name in REAL} else []
+    print("\n| Confidence | Answers | Right |\n|---|---|---|")
+    for low, high in pairwise(BANDS):
+        if band := [right for confidence, right in outcomes if low <= confidence < high]:
+            print(f"| {low} to {min(high, 1)} | {len(band)} | {100 * mean(band):.0f} |")
 
 
 if __name__ == "__main__":

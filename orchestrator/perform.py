@@ -27,6 +27,7 @@ from orchestrator.policy.conflicts import age, reconcile
 from orchestrator.policy.reports import themes
 from orchestrator.policy.screening import screen_page, screen_results
 from orchestrator.policy.second_opinion import beside
+from orchestrator.policy.subjects import unmentioned
 from orchestrator.ports.judge import JudgePlugin
 from orchestrator.ports.plugin import returned
 from orchestrator.ports.source import Found, Page, Reading, SourcePlugin
@@ -125,6 +126,7 @@ class Ports:
             if fresh.passages and not taken:
                 taken = await self.judges[work.judge].take(work.brief, work.listed, fresh)
             taken = tuple(returned(passage, Scored) for passage in taken)
+        lacks = unmentioned(work.brief.question, result.url, result.title, document) if taken else ()
         return ev.PageRead(
             action=work.id,
             key=result.key,
@@ -132,7 +134,7 @@ class Ports:
             address=canonical(page.url),
             title=document.title,
             digest=page.digest,
-            passages=taken,
+            passages=tuple(passage.model_copy(update={"lacks": lacks}) for passage in taken),
             flagged=flags,
             date=document.date,
             abstract_only=page.abstract_only[:MAX_MESSAGE],

@@ -58,6 +58,8 @@ class Toolbox(Resources):
         except ServiceError:
             stand_in = "lexical"
         writers = {name: await self.open("writer", name, settings) for name in (writer, "extractive")}
+        with explained(f"The judge '{judge}' failed"):
+            notes += await judges[judge].load(settings)
         entailer = None if judge == "lexical" else partial(self._entailer, download=not settings.private)
         return Ports(sources, judges, writers, judge, writer, notes, stand_in, entailer)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from orchestrator.errors import ServiceError
+from orchestrator.text.terms import is_stop_word
 
 if TYPE_CHECKING:
     import numpy as np
@@ -32,6 +33,17 @@ class Extract:
     """How much likelier they are than "no answer", as a log-odds."""
     share: float
     """Their probability among all spans of the text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    """How near a text is to a question in meaning, as cosines."""
+
+    whole: float
+    mean: float
+    """Of each of the question's words to the text's nearest word."""
+    worst: float
+    """Of the word that the text has least for."""
 
 
 class Encoder:
@@ -131,11 +143,37 @@ class SentenceEncoder(Encoder):
     TEXT_TOKENS = 126
     """Twice as many cost half as much again, and found no more."""
 
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.compare = lru_cache(_MEMO // 8)(self._compare)
+        self._asked = lru_cache(16)(self._directions)
+
     def embed(self, text: str) -> "NDArray[np.float32]":
         """Its direction counts, not its length."""
         ids = [self._START, *self._tokens(text)[: self.TEXT_TOKENS], self._SEPARATOR]
         vector: NDArray[np.float32] = self._run(ids, [0] * len(ids), 0).mean(axis=0)
         return vector
+
+    def _compare(self, question: str, text: str) -> Likeness:
+        """Word by word, since a text on the question's topic is near it as a whole without answering it."""
+        tokenizer, _ = self.open()
+        ids, asked, whole = self._asked(question)
+        _, held, direction = self._directions(text)
+        tokens = [tokenizer.id_to_token(each) or "" for each in ids]
+        meant = [at for at, token in enumerate(tokens) if token.lstrip("#").isalnum() and not is_stop_word(token)]
+        if not ids or not len(held):
+            return Likeness(0.0, 0.0, 0.0)
+        met = (asked[meant or slice(None)] @ held.T).max(axis=1)
+        return Likeness(float(whole @ direction), float(met.mean()), float(met.min()))
+
+    def _directions(self, text: str) -> "tuple[list[int], NDArray[np.float32], NDArray[np.float32]]":
+        """Its tokens, the direction of each, and that of the whole."""
+        import numpy as np
+
+        ids = self._tokens(text)[: 2 * self.TEXT_TOKENS + 2]
+        states = self._run([self._START, *ids, self._SEPARATOR], [0] * (len(ids) + 2), 0)
+        whole = states.mean(axis=0)
+        return ids, states[1:-1] / np.linalg.norm(states[1:-1], axis=1, keepdims=True), whole / np.linalg.norm(whole)
 
 
 class MultilingualSentenceEncoder(SentenceEncoder):

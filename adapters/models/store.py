@@ -104,6 +104,7 @@ MULTILINGUAL_EMBEDDER = Checkpoint(
 class Models:
     ranker: Ranker
     reader: Reader
+    embedder: SentenceEncoder
 
 
 def models_home() -> Path:
@@ -114,5 +115,9 @@ def models_home() -> Path:
 
 
 def load(progress: Progress = silent, *, download: bool) -> Models:
-    """The local judge's two."""
-    return Models(RANKER.get(progress, download=download), READER.get(progress, download=download))
+    """The three that the local judge needs for every question."""
+    return Models(
+        RANKER.get(progress, download=download),
+        READER.get(progress, download=download),
+        EMBEDDER.get(progress, download=download),
+    )

@@ -1,31 +1,34 @@
-"""The writer that needs no model: it quotes the sentences that answer."""
+"""The writer that needs no model: it quotes the sentences, list or table that answer."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote, Span
-from orchestrator.policy.excerpts import MAX_QUOTE, SURE, widen
+from orchestrator.policy.excerpts import MAX_QUOTES, adds_to
+from orchestrator.policy.extent import best_parts, widen
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment, WriterPlugin
 from orchestrator.text.names import exact_words, phrase, stems_at
 from orchestrator.text.terms import coverage, joined, rarity, sentences, stems, terms
 
-MAX_CLAIMS = 3
+_SURE = 0.9
+"""The confidence from which the words that a judge marked are given as the short answer."""
 _RELEVANT = 0.3
 """The share of the question that a passage must cover to be quoted, when no judge vouches for it."""
 _PASSAGES = 12
+_ROOM = 600
 
 
 @dataclass(frozen=True, slots=True)
-class _Place:
+class _Excerpt:
     evidence: Evidence
     start: int
     end: int
 
     @property
     def text(self) -> str:
-        return self.evidence.text[self.start : self.end]
+        return self.evidence.text[self.start : self.end].strip()
 
 
 class ExtractiveWriter(WriterPlugin):
@@ -35,65 +38,76 @@ class ExtractiveWriter(WriterPlugin):
         """Quotes what the judge marked; where it marked nothing, what shares most words with the question."""
         evidence = {piece.id: piece for piece in brief.evidence}
         spans = [span for span in assignment.spans if span.evidence in evidence]
-        marked = [_Place(evidence[s.evidence], *widen(evidence[s.evidence].text, s.start, s.end)) for s in spans]
-        places: list[_Place] = []
-        most = len(spans) if spans and spans[0].says else MAX_CLAIMS  # a conclusion needs all that it rests on
-        for place in marked or _matching(brief, vouched=assignment.enough):
-            if len(places) < most and place.text:
-                _add(places, place)
+        marked = [_whole(brief.question, evidence[span.evidence], span) for span in spans]
+        quoted: list[_Excerpt] = []
+        for excerpt in marked or _matching(brief, vouched=assignment.enough):
+            if len(quoted) < MAX_QUOTES and excerpt.text:
+                _add(quoted, excerpt)
         return Draft(
-            short_answer=_short_answer(brief.question, spans[0], marked[0]) if spans else None,
-            claims=tuple(map(_claim, places)),
-            gaps=() if assignment.enough or not places else _never_mentioned(brief),
+            short_answer=_short_answer(spans[0], marked[0]) if spans else None,
+            claims=tuple(map(_claim, quoted)),
+            gaps=() if assignment.enough or not quoted else _never_mentioned(brief, quoted[0].evidence),
         )
 
 
-def _short_answer(question: str, span: Span, place: _Place) -> str | None:
-    quoted = place.start <= span.start < span.end <= place.end
-    said = span.says or place.evidence.text[span.start : span.end]
-    is_heading = not span.says and said in place.evidence.text.splitlines()
-    if is_heading and " or " not in question and stems(question).issuperset(terms(said)):
-        return None  # it says the question again
-    return " ".join(said.split()) if quoted and span.confidence >= SURE else None
+def _whole(question: str, piece: Evidence, span: Span) -> _Excerpt:
+    """A judge that marks whole sentences has chosen the quote. One that marks a few words leaves that to us."""
+    parts, (start, end) = sentences(piece.text), (span.start, span.end)
+    start += len(piece.text[start:end]) - len(piece.text[start:end].lstrip())
+    end = start + len(piece.text[start:end].rstrip())
+    if not span.confidence and any(start == at for at, _ in parts) and any(end == at for _, at in parts):
+        return _Excerpt(piece, start, end)
+    return _Excerpt(piece, *widen(piece.text, piece.kinds, (start, end), question))
 
 
-def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Place]:
-    """The best sentence of each passage that bears on the question, with its neighbours."""
+def _short_answer(span: Span, excerpt: _Excerpt) -> str | None:
+    marked = span.confidence >= _SURE and excerpt.start <= span.start < span.end <= excerpt.end
+    return " ".join((span.says or (excerpt.evidence.text[span.start : span.end] if marked else "")).split()) or None
+
+
+def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Excerpt]:
+    """The best sentence of each passage that bears on the question, with what a reader needs around it."""
     pieces = brief.evidence[:_PASSAGES]
     held = [stems_at(piece.url, piece.title, piece.where, piece.text) for piece in pieces]
     weights = rarity(terms(brief.question), held)
     offers = []
     for position, (piece, whole) in enumerate(zip(pieces, held, strict=True)):
-        parts = sentences(piece.text)
-        fits = [coverage(weights, stems(piece.text[start:end])) for start, end in parts]
-        covers = coverage(weights, whole)
-        if parts and (min(covers, 3 * piece.score) >= _RELEVANT or (vouched and position == 0)):
-            place = _Place(piece, *widen(piece.text, *parts[fits.index(max(fits))], MAX_QUOTE))
-            offers.append(((max(fits) + covers) / 2 - position / 50, place))
+        covers, part = coverage(weights, whole), best_parts(piece.text, brief.question)[0]
+        if min(covers, 3 * piece.score) >= _RELEVANT or (vouched and position == 0):
+            worth = (coverage(weights, stems(piece.text[slice(*part)])) + covers) / 2 - position / 50
+            offers.append((worth, _Excerpt(piece, *widen(piece.text, piece.kinds, part, brief.question, _ROOM))))
     offers.sort(key=lambda offer: -offer[0])
-    return (place for worth, place in offers if worth >= min(offers[0][0], offers[0][0] * 0.6))
+    quoted: list[Evidence] = []
+    for worth, excerpt in offers:
+        piece = excerpt.evidence
+        follows_up = bool(piece.query and piece.query.name)
+        if not quoted or (worth >= offers[0][0] * 0.6 and (follows_up or adds_to(brief.question, piece, quoted))):
+            quoted.append(piece)
+            yield excerpt
 
 
-def _add(places: list[_Place], place: _Place) -> None:
-    """Manuals say the same thing on several pages. With any word of its own it is not the same: it may disagree."""
-    for at, other in enumerate(places):
-        if phrase(place.text) in phrase(other.text):
+def _add(quoted: list[_Excerpt], excerpt: _Excerpt) -> None:
+    """Manuals say the same thing on several pages."""
+    for at, other in enumerate(quoted):
+        if phrase(excerpt.text) in phrase(other.text):
             return
-        if phrase(other.text) in phrase(place.text):
-            places[at] = place
+        if phrase(other.text) in phrase(excerpt.text):
+            quoted[at] = excerpt
             return
-    places.append(place)
+    quoted.append(excerpt)
 
 
-def _claim(place: _Place) -> DraftClaim:
+def _claim(excerpt: _Excerpt) -> DraftClaim:
     """A quote that had to be cut out of a longer sentence says so."""
-    parts = sentences(place.evidence.text)
-    before = "" if any(start == place.start for start, _ in parts) else "… "
-    after = "" if any(end == place.end for _, end in parts) else " …"
-    return DraftClaim(text=f"{before}{place.text}{after}", quotes=(Quote(evidence=place.evidence.id, text=place.text),))
+    text, parts = excerpt.evidence.text, sentences(excerpt.evidence.text)
+    before = "… " if any(start < excerpt.start < end for start, end in parts) else ""
+    after = " …" if any(start < excerpt.end < end for start, end in parts) else ""
+    quote = Quote(evidence=excerpt.evidence.id, text=text[excerpt.start : excerpt.end].strip())
+    return DraftClaim(text=f"{before}{quote.text}{after}", quotes=(quote,))
 
 
-def _never_mentioned(brief: Brief) -> tuple[str, ...]:
+def _never_mentioned(brief: Brief, first: Evidence) -> tuple[str, ...]:
     held = joined(stems_at(piece.url, piece.title, piece.where, piece.text) for piece in brief.evidence)
-    missing = [word for word in exact_words(brief.question) if not held.issuperset(terms(word))]
-    return (f"Nothing that was read mentions {', '.join(missing[:5])}.",) if missing else ()
+    if missing := [word for word in exact_words(brief.question) if not held.issuperset(terms(word))]:
+        return (f"Nothing that was read mentions {', '.join(missing[:5])}.",)
+    return (f"The nearest passage's document never mentions {', '.join(first.lacks[:5])}.",) if first.lacks else ()

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -256,9 +256,3 @@ class Settings(Section):
         if isinstance(choices, str) and "," in choices:
             raise ValueError(SEVERAL)
         return choices
-
-    @model_validator(mode="after")
-    def _choices_need_a_model(self) -> Self:
-        if self.choices and not self.model and self.writer == "auto":
-            raise ValueError("'choices' needs a 'model' to give the verdict")
-        return self

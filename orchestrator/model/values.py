@@ -151,6 +151,8 @@ class Scored(Value):
     """A letter for each line: t text, i item, r row, c code, d term, l label. Empty when all are text."""
     score: float
     """From 0 to 1, comparable between the pages of one run."""
+    lacks: tuple[str, ...] = ()
+    """The question's names that its whole document never mentions. The loop fills it."""
 
     @classmethod
     def of(cls, passage: Passage, score: float) -> "Scored":
@@ -195,6 +197,8 @@ class Evidence(Value):
     date: str | None = None
     """The ISO date of its document."""
     edition: Edition = Field(default_factory=Edition)
+    lacks: tuple[str, ...] = ()
+    """The question's names that its whole document never mentions."""
 
 
 class Span(Value):

@@ -1,53 +1,55 @@
-"""Picks the passages of a page that share most with the question, and the sentences to quote, with no model."""
+"""Picks the passages of a page that share most with the question, with no model."""
 
 from collections.abc import Sequence
 
 from orchestrator.model.document import Document, Passage
-from orchestrator.model.values import Listed, Scored
+from orchestrator.model.values import Evidence, Listed, Scored
+from orchestrator.policy.subjects import proper_names
 from orchestrator.ports.judge import Brief
 from orchestrator.text.names import stems_at
-from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
+from orchestrator.text.terms import coverage, rarity, stems, terms
 
 PER_PAGE = 3
-MAX_QUOTE = 490
-_RUN_IN = 30
-"""A paragraph's first sentence that is shorter than this is a heading of sorts, and no quote ends on it."""
-SURE = 0.5
-"""The confidence from which a span is given as the short answer."""
-_POINTS_BACK = (
-    "It ",
-    "Its ",
-    "This ",
-    "That ",
-    "These ",
-    "They ",
-    "He ",
-    "She ",
-    "His ",
-    "Her ",
-    "However",
-    "But ",
-    "Hence",
-    "Otherwise",
-)
+MAX_QUOTES = 3
+_STEMMED = 40
+_FOUND_BEST = 5
+"""So many of a search's best passages are taken even if they share no word: the source found them by meaning."""
+_SAME = 0.8
 
 
 def best_passages(brief: Brief, listed: Listed, document: Document, *, count: int = PER_PAGE) -> tuple[Scored, ...]:
     """The best few, best first. A page that shares no word with the question gives its opening, if it is new."""
     asked = _asked(brief, listed)
     passages = [passage for passage in document.passages if not passage.hidden]
+    passages = _sifted(passages, listed, [term for wanted in asked for term in wanted])
     held = [stems(f"{passage.where} {passage.text}") for passage in passages]
     weights = [rarity(wanted, held) for wanted in asked]
     bonus = _matched(listed, passages)
     fits = {i: max(coverage(weight, text) for weight in weights) for i, text in enumerate(held)}
     order = sorted(fits, key=lambda i: -fits[i] - bonus[i])
     best = [i for i in order[:count] if fits[i] + bonus[i] > 0 and fits[i] + bonus[i] >= fits[order[0]] / 2]
+    ranks = {each.text: each.rank for each in listed.result.matches if each.rank is not None and brief.round == 1}
+    found = {i: 0.8 - 0.1 * rank for i in order if (rank := ranks.get(passages[i].text, _FOUND_BEST)) < _FOUND_BEST}
+    best += [i for i in found if i not in best]
     title = stems_at(listed.result.url, document.title)
     # Rarity within a page says nothing between pages, so the score that is handed on weighs all terms alike.
     plain = dict.fromkeys(asked[0], 1.0)
     return tuple(
-        Scored.of(passages[i], coverage(plain, held[i] | title)) for i in best or ([] if listed.opened else order[:1])
+        Scored.of(passages[i], max(coverage(plain, held[i] | title), found.get(i, 0.0)))
+        for i in best or ([] if listed.opened else order[:1])
     )
+
+
+def _sifted(passages: list[Passage], listed: Listed, wanted: Sequence[str]) -> list[Passage]:
+    """Of a long page, those that the source matched and those with most of the terms' beginnings. Stemming is slow."""
+    if len(passages) <= _STEMMED or not all(term.isascii() for term in wanted):
+        return passages
+    starts = list(dict.fromkeys(term.lower()[: max(4, len(term) - 1)] for term in wanted))
+    texts = (f"{passage.where} {passage.text}".lower() for passage in passages)
+    held = [frozenset(filter(text.__contains__, starts)) for text in texts]
+    weights, bonus = rarity(starts, held), _matched(listed, passages)
+    best = sorted(range(len(passages)), key=lambda i: -coverage(weights, held[i]) - bool(bonus[i]))[:_STEMMED]
+    return [passages[i] for i in sorted(best)]
 
 
 def _asked(brief: Brief, listed: Listed) -> list[tuple[str, ...]]:
@@ -62,39 +64,20 @@ def _matched(listed: Listed, passages: Sequence[Passage]) -> list[float]:
     return [bonus.get(passage.text, 0.0) for passage in passages]
 
 
-def widen(text: str, start: int, end: int, room: int = 0) -> tuple[int, int]:
-    """The whole sentences that hold a span, and their neighbours while all fit in `room`. Never past `MAX_QUOTE`."""
-    parts = sentences(text)
-    touched = [i for i, (begin, stop) in enumerate(parts) if begin < max(end, start + 1) and stop > start]
-    if not touched:
-        return start, start
-    first, last = touched[0], touched[-1]
+def adds_to(question: str, piece: Evidence, quoted: Sequence[Evidence]) -> bool:
+    """It is about what the first quote is about, and does not say again what is quoted.
 
-    def fits(first: int, last: int, room: int) -> bool:
-        return first >= 0 and last < len(parts) and parts[last][1] - parts[first][0] <= room
-
-    if not fits(first, last, MAX_QUOTE):
-        return _clip(text, parts[first][0], parts[last][1], (start + end) // 2)
-    # A sentence that points back makes no sense alone, nor does one that only introduces the next.
-    if text.startswith(_POINTS_BACK, parts[first][0]) and fits(first - 1, last, MAX_QUOTE):
-        first -= 1
-    while text[parts[last][1] - 1] in ":,(" and fits(first, last + 1, MAX_QUOTE):
-        last += 1
-    while fits(first, last + 1, room) or fits(first - 1, last, room):
-        last += fits(first, last + 1, room)
-        first -= fits(first - 1, last, room)
-    begin, stop = parts[last]
-    if last > touched[-1] and text[begin - 1] == "\n" and text[stop : stop + 1] == " " and stop - begin < _RUN_IN:
-        last -= 1
-    return parts[first][0], parts[last][1]
+    Where a near copy gives another value, that is for `conflicts` to find.
+    """
+    first, held = (stems_at(each.url, each.title, each.where, each.text) for each in (quoted[0], piece))
+    named = [terms(name) for name in proper_names(question)]
+    another = _twins(piece, quoted[0]) and any(first.issuperset(n) and not held.issuperset(n) for n in named)
+    if another or set(piece.lacks) - set(quoted[0].lacks):
+        return False
+    own = dict.fromkeys(terms(piece.text), 1.0)
+    return all(coverage(own, stems(other.text)) < _SAME for other in quoted)
 
 
-def _clip(text: str, low: int, high: int, middle: int) -> tuple[int, int]:
-    """The part of too long a sentence around its middle, cut between words where it has any."""
-    start = max(low, min(middle - MAX_QUOTE // 2, high - MAX_QUOTE))
-    end = start + MAX_QUOTE
-    if start > low and (space := text.find(" ", start, start + 40)) >= 0:
-        start = space + 1
-    if end < high and (space := text.rfind(" ", end - 40, end)) >= 0:
-        end = space
-    return start, end
+def _twins(one: Evidence, other: Evidence) -> bool:
+    """The same kind of statement, as two rows of a table or two entries of a price list are."""
+    return coverage(dict.fromkeys(terms(one.text), 1.0), stems(other.text)) >= _SAME / 2

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from orchestrator.model.document import Document
+from orchestrator.model.settings import Settings
 from orchestrator.model.values import Evidence, Listed, Query, Ranking, Scored, Value, Verdict
 from orchestrator.ports.call import Call
 from orchestrator.ports.plugin import Plugin
@@ -25,6 +26,10 @@ class JudgePlugin(Plugin, ABC):
 
     stand_in: ClassVar[str] = "lexical"
     """Or "local", where that can be had."""
+
+    async def load(self, settings: Settings) -> tuple[str, ...]:
+        """Get what this question needs, outside its run's working time. Returns notes for the answer's `gaps`."""
+        return ()
 
     @abstractmethod
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:

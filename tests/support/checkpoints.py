@@ -24,7 +24,7 @@ def real(checkpoint):
 
 
 def real_models():
-    return store.Models(real(store.RANKER), real(store.READER))
+    return store.Models(real(store.RANKER), real(store.READER), real(store.EMBEDDER))
 
 
 def weights(kind):
@@ -67,7 +67,7 @@ class Hub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files = {
             f"/{checkpoint.repository}/resolve/{checkpoint.revision}/{name}": content
-            for checkpoint, kind in ((store.RANKER, "bert"), (store.READER, "roberta"))
+            for checkpoint, kind in ((store.RANKER, "bert"), (store.READER, "roberta"), (store.EMBEDDER, "bert"))
             for name, content in files(kind).items()
         }
         self.fetched = []

@@ -1,4 +1,4 @@
-"""The judge that runs two small models on this machine."""
+"""The judge that runs small models on this machine."""
 
 from adapters.judges.local.judge import LocalJudge
 

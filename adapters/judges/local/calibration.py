@@ -16,8 +16,8 @@ Features = Mapping[str, float]
 class Logistic:
     weights: Features
 
-    def __call__(self, features: Features, *, keys: Sequence[str] = (), text: str = "") -> float:
-        """`keys` and `text` say what the features describe. Only fitting looks at them, to tell what was right."""
+    def __call__(self, features: Features, *, keys: Sequence[str] = (), text: str = "", where: str = "") -> float:
+        """The keywords say what the features describe. Only fitting looks at them, to tell what was right."""
         odds = self.weights["bias"] + sum(self.weights.get(name, 0.0) * value for name, value in features.items())
         return 1 / (1 + exp(-max(-30.0, min(30.0, odds))))
 
@@ -28,16 +28,16 @@ class Calibration:
     """That a passage's page is needed, going by the passage alone."""
     page_order: Logistic
     """That a page is needed, given those already chosen."""
-    answer: Logistic
-    """That a span is the answer."""
-    quote: Logistic
-    """That a few sentences hold the answer."""
-    enough: Logistic
-    """That the evidence holds all that the question needs."""
+    offer: Logistic
+    """That one of the best few passages holds the answer."""
+    confidence: Logistic
+    """That what is quoted answers the question."""
+    short_answer: Logistic
+    """That the reader's words are the answer."""
 
     @classmethod
-    def fitted(cls) -> "Calibration":
-        return cls(**{name: Logistic(weights) for name, weights in json.loads(WEIGHTS.read_bytes()).items()})
+    def fitted(cls, file: Path = WEIGHTS) -> "Calibration":
+        return cls(**{name: Logistic(weights) for name, weights in json.loads(file.read_bytes()).items()})
 
 
 def log_odds(probability: float) -> float:

@@ -1,4 +1,4 @@
-"""The three questions of a round, put to the ranker and the reader. docs/judges.md tells the method."""
+"""The three questions of a round, put to small models on this machine. docs/judges.md tells the method."""
 
 import asyncio
 import os
@@ -6,132 +6,164 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
+from adapters.http.threads import detached
 from adapters.judges.lexical import LexicalJudge
-from adapters.judges.local.answers import AnswerSpan, ReaderInput, readings, weigh
-from adapters.judges.local.calibration import Calibration
-from adapters.judges.local.enough import features_of_enough
-from adapters.judges.local.loading import shared_models
-from adapters.judges.local.page_order import Candidate, Link, arrange
-from adapters.judges.local.passage_score import as_shown, is_sectioned, passage_score, promise
+from adapters.judges.local import verdicts
+from adapters.judges.local.answers import short_answer
+from adapters.judges.local.calibration import Calibration, log_odds
+from adapters.judges.local.confidence import ENOUGH, confidence, sufficiency
+from adapters.judges.local.multilingual import MultilingualJudge
+from adapters.judges.local.offers import examine, weigh
+from adapters.judges.local.page_order import Link, arrange, as_pages, by_page
+from adapters.judges.local.passage_score import is_sectioned, most_promising, passage_score
 from adapters.judges.local.questions import gist
-from adapters.judges.local.quoting import Stretch, stretches, support, to_quote
-from adapters.models.encoders import Extract
-from adapters.models.store import Models
+from adapters.judges.local.quoting import excerpt, likely, support
+from adapters.judges.local.yes_or_no import settle
+from adapters.models import store
+from adapters.models.entailer import Entailer
 from adapters.services import Services
+from orchestrator.errors import ServiceError
 from orchestrator.model.document import Document, Passage
 from orchestrator.model.settings import Settings
-from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Span, Verdict
-from orchestrator.policy.excerpts import SURE, best_passages
+from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
+from orchestrator.policy.excerpts import MAX_QUOTES, best_passages
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief, JudgePlugin
+from orchestrator.ports.progress import Progress, silent
+from orchestrator.text.languages import language_of
 from orchestrator.text.terms import is_english
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_RESULTS_SCORED = 20
+_SCORED = 30
 _FOLLOW_UPS_SCORED = 16
-_RESULTS_DEEPENED = 6
-_PASSAGES_SCORED = 5
-_PASSAGES_TAKEN = 4
+_FOLLOW_UPS_IN_A_MANUAL = 6
+"""There, following up a name seldom finds what the question did not."""
+_SCORED_IN_A_PAGE = 6
+_TAKEN = 8
+_EXAMINED = 7
+_BEHIND = 4.5
+"""A passage counts if its score is within this many log-odds of the best."""
 _MAX_THREADS = 4
-_CERTAIN = 0.8
-_ANSWERABLE = 0.35
 
 
 class LocalJudge(JudgePlugin):
-    """Both models know English only, and harm other languages: there the lexical judge does the work."""
+    """Its models know English only, and harm other languages: there `foreign` does the work."""
 
     remote = False
 
-    def __init__(self, models: Models, calibration: Calibration | None = None) -> None:
-        self._models = models
+    def __init__(
+        self,
+        models: store.Models,
+        calibration: Calibration | None = None,
+        foreign: JudgePlugin | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self._models, self._progress = models, progress
         self._calibration = calibration or Calibration.fitted()
-        self._lexical = LexicalJudge()
+        self._foreign = foreign or LexicalJudge()
+        self._entailer: Entailer | None = None
+        self._no_entailer = ""
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "judge")
 
     @classmethod
     async def open(cls, settings: Settings, services: Services) -> Self:
-        models = await shared_models(services.progress, download=not settings.private)
-        services.on_close((judge := cls(models))._threads.shutdown)
+        progress, download = services.progress, not settings.private
+        models, foreign = await detached(lambda: store.load(progress, download=download)), None
+        if settings.embedder == "multilingual":
+            foreign = MultilingualJudge(await store.MULTILINGUAL_RANKER.aget(progress, download=download))
+        services.on_close((judge := cls(models, None, foreign, progress))._threads.shutdown)
         return judge
+
+    async def load(self, settings: Settings) -> tuple[str, ...]:
+        """The entailment model is fetched for the first question that needs it, and a failure is not tried again."""
+        if not _wants_a_verdict(settings):
+            return ()
+        if not self._entailer and not self._no_entailer:
+            try:
+                self._entailer = await store.ENTAILER.aget(self._progress, download=not settings.private)
+            except ServiceError as error:
+                self._no_entailer = f"No verdict could be given: {str(error).rstrip('.')}."
+        return (self._no_entailer,) if self._no_entailer else ()
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         if not _in_english(brief.question, (item.result.snippet for item in listed)):
-            return await self._lexical.rank(brief, listed, call)
-        count = max(call.settings.top_k, _how_many(brief))
-        promising = sorted(listed, key=promise)
-        items = {item.result.key: item for item in promising[:count]}
-        scored = await self._passage_scores(brief, [(item, _snippet(item)) for item in items.values()])
-        deepened = sorted(scored, key=lambda key: -scored[key][0].score)[: _RESULTS_DEEPENED * (brief.round == 1)]
-        more = [(items[key], passage) for key in deepened for passage in items[key].result.passages[:2]]
-        for key, passages in (await self._passage_scores(brief, more)).items():
-            scored[key] += passages
-        read = _by_page(brief.evidence)
-        pages = [_page(key, pieces[0].title, pieces) for key, pieces in read.items()]
-        pages += [_page(key, items[key].result.title, found) for key, found in scored.items() if key not in read]
+            return await self._foreign.rank(brief, listed, call)
+        promising = most_promising(listed)[: max(call.settings.top_k, _how_many(brief))]
+        scored, read = await self._passage_scores(brief, promising), by_page(brief.evidence)
+        titles = {item.result.key: item.result.title for item in listed}
+        pages = as_pages(scored | read, titles | {key: pieces[0].title for key, pieces in read.items()})
         page_order = arrange(gist(brief.question), pages, self._calibration.page_order)
-        chances = {link.page.key: link.probability for link in page_order if link.page.key in items}
-        unjudged = tuple(item.result.key for item in promising[count:])
+        chances = {link.page.key: link.probability for link in page_order if link.page.key in scored}
         return Ranking(
             order=tuple(chances),
             scores={key: Score(relevance=chance) for key, chance in chances.items()},
-            unjudged=unjudged,
+            unjudged=tuple(key for key in titles if key not in scored),
         )
 
     async def take(self, brief: Brief, listed: Listed, document: Document) -> tuple[Scored, ...]:
         if not _in_english(brief.question, (passage.text for passage in document.passages)):
-            return await self._lexical.take(brief, listed, document)
-        likely = best_passages(brief, listed, document, count=_PASSAGES_SCORED if brief.round == 1 else 2)
-        scored = await self._passage_scores(
-            brief, [(listed, Passage(found.text, found.where, False, found.anchor, found.kinds)) for found in likely]
-        )
-        return tuple(sorted(scored.get(listed.result.key, ()), key=lambda found: -found.score)[:_PASSAGES_TAKEN])
+            return await self._foreign.take(brief, listed, document)
+        # A source that ranks passages has looked through the whole page already.
+        ranked = [each.text for each in listed.result.matches if each.rank is not None and each.rank < _SCORED]
+        fresh = {each.text for each in document.passages}
+        texts = set([text for text in ranked if text in fresh][: _SCORED if brief.round == 1 else 2])
+        if not texts and not ranked:
+            count = _SCORED_IN_A_PAGE if brief.round == 1 else 2
+            texts = {each.text for each in best_passages(brief, listed, document, count=count)}
+        passages = {each.text: each for each in reversed(document.passages) if each.text in texts}
+        scored = await self._passage_scores(brief, [(listed, each) for each in passages.values()])
+        return tuple(_near_the_best(scored.get(listed.result.key, []))[:_TAKEN])
 
     async def assess(self, brief: Brief, candidates: tuple[Query, ...], call: Call) -> Verdict:
-        question = gist(brief.question)
-        if not brief.evidence or not _in_english(question, (piece.text for piece in brief.evidence)):
-            return await self._lexical.assess(brief, candidates, call)
-        pieces = _by_page(brief.evidence)
-        page_order = arrange(
-            question, [_page(key, of[0].title, of) for key, of in pieces.items()], self._calibration.page_order
-        )
-        asked = readings(question, page_order, pieces)
-        extracts = await self._read(asked)
-        answers = weigh(question, list(zip(asked, extracts, strict=True)), page_order, self._calibration.answer)
-        best = [pieces[link.page.key][0] for link in page_order[:3]]
-        fits = await self._each(lambda p: self._models.ranker.score(question, as_shown(p.title, p.where, p.text)), best)
-        features = features_of_enough(brief, page_order, answers, max(fits))
-        top = [link.page for link in page_order[:5]]
-        text = " ".join(page.text for page in top[:3])
-        sufficiency = self._calibration.enough(features, keys=[page.key for page in top], text=text)
-        return Verdict(
-            sufficiency=sufficiency,
-            next_query=0 if candidates else None,
-            order=tuple(piece.id for link in page_order for piece in pieces[link.page.key]),
-            spans=await self._spans(question, page_order, pieces, answers, sufficiency),
-        )
+        next_query = 0 if candidates else None
+        if not brief.evidence:
+            return Verdict(sufficiency=0.0, next_query=next_query)
+        if not _in_english(brief.question, (piece.text for piece in brief.evidence)):
+            verdict = await self._foreign.assess(brief, candidates, call)
+            return verdict.model_copy(update={"stood_in": "lexical"} if isinstance(self._foreign, LexicalJudge) else {})
+        pieces = by_page(brief.evidence)
+        pages = as_pages(pieces, {key: of[0].title for key, of in pieces.items()})
+        page_order = arrange(gist(brief.question), pages, self._calibration.page_order)
+        verdict = await self._verdict(brief, call.settings) or await self._answer(brief, page_order, call.settings)
+        cited = [piece.key for span in verdict.spans[:1] for piece in brief.evidence if piece.id == span.evidence]
+        keys = dict.fromkeys([*cited, *(link.page.key for link in page_order)])
+        order = tuple(piece.id for key in keys for piece in pieces[key])
+        return verdict.model_copy(update={"next_query": next_query, "order": order})
 
-    async def _spans(
-        self,
-        question: str,
-        page_order: Sequence[Link],
-        pieces: dict[str, list[Evidence]],
-        answers: Sequence[AnswerSpan],
-        sufficiency: float,
-    ) -> tuple[Span, ...]:
-        """The short answer, if both the reader and the evidence bear it out, then what else is worth quoting."""
-        confidence = answers[0].span.confidence if answers and sufficiency >= _ANSWERABLE else 0.0
-        if confidence >= _CERTAIN:
-            return tuple(support(question, answers[0], page_order, pieces))
+    async def _verdict(self, brief: Brief, settings: Settings) -> Verdict | None:
+        if not (entailer := self._entailer) or not _wants_a_verdict(settings):
+            return None
+        best = _distinct(sorted(brief.evidence, key=lambda piece: -piece.score))[:_TAKEN]
+        ranker, choices = self._models.ranker, settings.choices
+        (verdict,) = await self._each(lambda of: settle(entailer, ranker, brief.question, choices, of), [best])
+        # Where this found none, a language model still may, if the evidence is on the point.
+        return None if settings.model and verdict and not verdict.spans[0].says else verdict
 
-        def fit(stretch: Stretch) -> float:
-            shown = as_shown(stretch.evidence.title, stretch.evidence.where, stretch.text)
-            return self._models.ranker.score(question, shown)
-
-        found = stretches(question, page_order, pieces, answers)
-        quoted = to_quote(question, found, await self._each(fit, found), answers, self._calibration.quote)
-        return (answers[0].span, *quoted) if confidence >= SURE else tuple(quoted)
+    async def _answer(self, brief: Brief, page_order: Sequence[Link], settings: Settings) -> Verdict:
+        question, models, fitted = gist(brief.question), self._models, self._calibration
+        links, pieces = {link.page.key: link for link in page_order}, by_page(brief.evidence)
+        led_to = [pieces[link.page.key][0] for link in page_order[:3] if link.parent]
+        best = _distinct([*led_to, *_near_the_best(brief.evidence)])[:_EXAMINED]
+        offers = await self._each(lambda piece: examine(models, question, piece, links[piece.key]), best)
+        weighed = weigh(question, offers, brief.evidence, fitted.offer)
+        first, *others = await self._each(lambda o: excerpt(models.ranker, question, o), likely(question, weighed))
+        quoted = [first, *support(question, weighed[0][1], page_order, pieces), *others][:MAX_QUOTES]
+        chance = confidence(question, brief, page_order, weighed, quoted, fitted.confidence)
+        said = short_answer(question, weighed, first, fitted.short_answer)
+        if settings.choices and not settings.model:  # the answer must be one of them, and none was found
+            return Verdict(sufficiency=0.0, spans=tuple(each.span() for each in quoted))
+        if chance < ENOUGH:  # with no answer, more of the nearest passages are worth a look
+            nearest = [o for o in likely(question, weighed, 0) if all(o.piece is not each.piece for each in quoted)]
+            quoted += await self._each(
+                lambda o: excerpt(models.ranker, question, o), nearest[: MAX_QUOTES - len(quoted)]
+            )
+            said = ""
+        elif said:  # further passages could only add doubt where there is none
+            quoted = [each for each in quoted if each not in others]
+        spans = (first.span(said), *(each.span() for each in quoted[1:]))
+        return Verdict(sufficiency=sufficiency(chance), confidence=round(chance, 2), spans=spans)
 
     async def _passage_scores(
         self, brief: Brief, passages: Sequence[tuple[Listed, Passage]]
@@ -144,44 +176,40 @@ class LocalJudge(JudgePlugin):
             found.setdefault(item.result.key, []).append(Scored.of(passage, score))
         return found
 
-    async def _read(self, asked: Iterable[ReaderInput]) -> list[Extract]:
-        return await self._each(lambda reading: self._models.reader.read(reading.question, reading.text), asked)
-
     async def _each(self, work: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
         loop = asyncio.get_running_loop()
         return await asyncio.gather(*(loop.run_in_executor(self._threads, work, each) for each in inputs))
 
 
+S = TypeVar("S", Scored, Evidence)
+
+
+def _near_the_best(passages: Iterable[S]) -> list[S]:
+    ranked = sorted(passages, key=lambda each: -each.score)
+    return [each for each in ranked if log_odds(each.score) >= log_odds(ranked[0].score) - _BEHIND]
+
+
+def _distinct(pieces: Iterable[Evidence]) -> list[Evidence]:
+    """A manual has the same words on several pages. Under other names in the question they are not the same."""
+    kept: dict[tuple[str, tuple[str, ...]], Evidence] = {}
+    for piece in pieces:
+        kept.setdefault((piece.text, piece.lacks), piece)
+    return list(kept.values())
+
+
+def _wants_a_verdict(settings: Settings) -> bool:
+    return bool(settings.choices) or verdicts.is_polar(settings.question)
+
+
 def _how_many(brief: Brief) -> int:
-    """Results that the ranker sees. In a manual, following up a name seldom finds what the question did not."""
-    if brief.round == 1:
-        return _RESULTS_SCORED
-    best = brief.evidence[:1]
-    return _FOLLOW_UPS_SCORED // (2 if best and is_sectioned(best[0].title, best[0].where) else 1)
+    """Passages that the ranker sees."""
+    if not brief.evidence:
+        return _SCORED
+    best = brief.evidence[0]
+    return _FOLLOW_UPS_IN_A_MANUAL if is_sectioned(best.title, best.where) else _FOLLOW_UPS_SCORED
 
 
 def _in_english(question: str, texts: Iterable[str]) -> bool:
-    """A question is too short to tell by itself."""
-    return is_english(" ".join([question, *(text[:300] for _, text in zip(range(8), texts, strict=False))]))
-
-
-def _snippet(item: Listed) -> Passage:
-    return item.result.matches[0]
-
-
-def _by_page(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
-    pages: dict[str, list[Evidence]] = {}
-    for piece in sorted(evidence, key=lambda piece: -piece.score):
-        pages.setdefault(piece.key, []).append(piece)
-    return pages
-
-
-def _page(key: str, title: str, passages: Sequence[Scored | Evidence]) -> Candidate:
-    best = sorted(passages, key=lambda passage: -passage.score)[:2]
-    return Candidate(
-        key,
-        title,
-        "\n".join(passage.text for passage in best),
-        best[0].score,
-        sectioned=is_sectioned(title, best[0].where),
-    )
+    """A question is often too short to tell by itself."""
+    sample = " ".join([question, *(text[:300] for _, text in zip(range(8), texts, strict=False))])
+    return language_of(question) in (None, "en") and is_english(sample)

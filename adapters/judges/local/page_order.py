@@ -1,14 +1,16 @@
-"""Puts pages in order, one at a time: each for its own passage_score, and for what it adds to those before it.
+"""Puts pages in order, one at a time: each for its own score, and for what it adds to those before it.
 
 The page that a question needs second often shares no word with it. It shows by being named in the first.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from adapters.judges.local.calibration import Logistic, log_odds
+from adapters.judges.local.passage_score import is_sectioned
+from orchestrator.model.values import Evidence, Scored
 from orchestrator.text.names import exact_words, names, phrase, subject
 from orchestrator.text.terms import coverage, rarity, stems, terms, words
 
@@ -18,7 +20,7 @@ _NEAR = 50
 
 
 @dataclass(frozen=True)
-class Candidate:
+class PageView:
     """What is known of one result: its title and its best passages."""
 
     key: str
@@ -52,18 +54,35 @@ class Candidate:
 class Link:
     """A page in its place."""
 
-    page: Candidate
+    page: PageView
     probability: float
-    parent: Candidate | None
+    parent: PageView | None
     """The earlier page that leads to it, if one does."""
 
 
-def is_manual(pages: Sequence[Candidate]) -> bool:
+def by_page(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
+    """Best first."""
+    pages: dict[str, list[Evidence]] = {}
+    for piece in sorted(evidence, key=lambda piece: -piece.score):
+        pages.setdefault(piece.key, []).append(piece)
+    return pages
+
+
+def as_pages(passages: Mapping[str, Sequence[Scored | Evidence]], titles: Mapping[str, str]) -> list[PageView]:
+    pages = []
+    for key, found in passages.items():
+        best = sorted(found, key=lambda passage: -passage.score)[:2]
+        text = "\n".join(passage.text for passage in best)
+        pages.append(PageView(key, titles[key], text, best[0].score, is_sectioned(titles[key], best[0].where)))
+    return pages
+
+
+def is_manual(pages: Sequence[PageView]) -> bool:
     """Told of all together, so that the short pages of a manual are weighed on the same scale as its long ones."""
     return 3 * sum(page.sectioned for page in pages) >= len(pages)
 
 
-def arrange(question: str, pages: Sequence[Candidate], model: Logistic) -> list[Link]:
+def arrange(question: str, pages: Sequence[PageView], model: Logistic) -> list[Link]:
     """Every page, best first."""
     pool = _Pool(question, pages)
     left = {page.key: page for page in pages}
@@ -78,8 +97,8 @@ def arrange(question: str, pages: Sequence[Candidate], model: Logistic) -> list[
 
 
 class _Pool:
-    def __init__(self, question: str, pages: Sequence[Candidate]) -> None:
-        self.parents: dict[str, Candidate] = {}
+    def __init__(self, question: str, pages: Sequence[PageView]) -> None:
+        self.parents: dict[str, PageView] = {}
         self._question = phrase(question)
         self._asked = stems(question)
         self._manual = is_manual(pages)
@@ -97,7 +116,7 @@ class _Pool:
         }
         self._ties: dict[str, dict[str, float]] = {page.key: {} for page in pages}
 
-    def features(self, page: Candidate, page_order: Sequence[Link]) -> dict[str, float]:
+    def features(self, page: PageView, page_order: Sequence[Link]) -> dict[str, float]:
         passage_score = log_odds(page.passage_score)
         repeats = any(link.page.subject == page.subject for link in page_order)
         named = 0.0 if repeats else self._named[page.key]
@@ -119,16 +138,16 @@ class _Pool:
             "covered": coverage(self._weights, self._covered),
         }
 
-    def choose(self, link: Link, others: Sequence[Candidate]) -> None:
+    def choose(self, link: Link, others: Sequence[PageView]) -> None:
         self._covered |= link.page.stems
-        for page in others:
+        for page in () if self._manual else others:
             ties = self._ties[page.key]
             now = {name: link.probability * value for name, value in self._tie(link.page, page).items()}
             if _lead(now) > max(_lead(ties), 0.1) and self._named[page.key] < 0.5:
                 self.parents[page.key] = link.page
             ties.update({name: max(value, ties.get(name, 0.0)) for name, value in now.items()})
 
-    def _tie(self, earlier: Candidate, page: Candidate) -> dict[str, float]:
+    def _tie(self, earlier: PageView, page: PageView) -> dict[str, float]:
         """How an earlier page leads to this one, by other names than those that the question gives."""
         own = [term for term in page.subject_terms if term not in self._asked and term not in earlier.subject_terms]
         at = earlier.phrase.find(page.subject) if own else -1

@@ -1,118 +1,95 @@
-"""Which stretches of the evidence are worth quoting. The extractive writer takes them in this order."""
+"""What to quote of the likeliest passages. One good quote beats three, so another must add something."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from math import log
+from dataclasses import dataclass
 
-from adapters.judges.local.answers import AnswerSpan
-from adapters.judges.local.calibration import Logistic, log_odds
-from adapters.judges.local.page_order import Link
-from adapters.judges.local.questions import asking_part
+from adapters.judges.local.offers import Offer
+from adapters.judges.local.page_order import Link, is_manual
+from adapters.models.encoders import Ranker
 from orchestrator.model.values import Evidence, Span
-from orchestrator.policy.excerpts import MAX_QUOTE, widen
-from orchestrator.text.names import phrase
-from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
+from orchestrator.policy.excerpts import MAX_QUOTES, adds_to
+from orchestrator.policy.extent import PARAGRAPH, Extent, best_parts, units, widen
 
-_PASSAGES = 9
-_NEEDED = 0.7
-_CLOSE = 0.15
-_UNRELATED = -8.0
+_LIKELY = 0.15
+"""A further passage is quoted if its odds are at least this share of the best one's."""
+_NEEDED, _TIED = 0.7, 0.25
+"""How likely another page must be to be quoted too, and one that is tied to the best by a name."""
+_CLOSE = 5.0
+"""A neighbouring paragraph is quoted too if the ranker puts it within this many log-odds."""
+_UNITS = 8
+_ROWS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
-    """A few sentences of a passage."""
-
-    evidence: Evidence
-    place: int
-    """Of its page in the page_order."""
+class Excerpt:
+    piece: Evidence
     start: int
     end: int
+    fit: float = 0.0
+    """The ranker's log-odds for its best paragraph alone, with no title to lean on."""
 
     @property
     def text(self) -> str:
-        return self.evidence.text[self.start : self.end]
+        return self.piece.text[self.start : self.end]
 
-    def holds(self, span: Span) -> bool:
-        return span.evidence == self.evidence.id and self.start <= span.start and span.end <= self.end
-
-
-def stretches(
-    question: str, page_order: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]], answers: Sequence[AnswerSpan]
-) -> list[Stretch]:
-    """Of each good passage: around the reader's span, around its best sentence, and whatever those leave out."""
-    offered = [(piece, place) for place, link in enumerate(page_order[:5]) for piece in pieces[link.page.key]]
-    offered.sort(key=lambda offer: -offer[0].score)
-    weights = rarity(terms(question), [link.page.stems for link in page_order])
-    found: list[Stretch] = []
-    for piece, place in offered[:_PASSAGES]:
-        parts = sorted(sentences(piece.text), key=lambda part: -coverage(weights, stems(piece.text[slice(*part)])))
-        read = [(a.span.start, a.span.end) for a in answers if a.span.evidence == piece.id]
-        own: list[Stretch] = []
-        for start, end in [*read[:1], *parts]:
-            if len(own) < 2 and not any(other.start <= start and end <= other.end for other in own):
-                own.append(Stretch(piece, place, *widen(piece.text, start, end, MAX_QUOTE)))
-        found += own
-    return found
+    def span(self, says: str = "") -> Span:
+        return Span(evidence=self.piece.id, start=self.start, end=self.end, confidence=0.0, says=says)
 
 
-def to_quote(
-    question: str, found: Sequence[Stretch], fits: Sequence[float], answers: Sequence[AnswerSpan], model: Logistic
-) -> list[Span]:
-    """The stretches that may hold the answer, likeliest first. None, if neither model sees a bearing in any."""
-    if all(fit < _UNRELATED for fit in fits) and all(answer.margin < 0 for answer in answers):
-        return []
-    weights = rarity(terms(asking_part(question)), held := [stems(stretch.text) for stretch in found])
-    chances = []
-    for stretch, fit, own in zip(found, fits, held, strict=True):
-        inside = [answer.span.confidence for answer in answers if stretch.holds(answer.span)]
-        features = {
-            "fit": fit / 5,
-            "length": log(20 + len(stretch.text)) - 6,
-            "passage_score": log_odds(stretch.evidence.score) / 2,
-            "place": log(1 + stretch.place),
-            "covers": coverage(weights, own),
-            "read": bool(inside),
-            "answer": max(inside, default=0.0),
-        }
-        chances.append((model(features, text=stretch.text), stretch))
-    # No claim is made that these very words are the answer.
-    return [Span(evidence=s.evidence.id, start=s.start, end=s.end, confidence=0.0) for s in _without_repeats(chances)]
+def likely(question: str, weighed: Sequence[tuple[float, Offer]], least: float = _LIKELY) -> list[Offer]:
+    chosen = [weighed[0][1]]
+    for share, offer in weighed[1:]:
+        if share >= least * weighed[0][0] and adds_to(question, offer.piece, [each.piece for each in chosen]):
+            chosen.append(offer)
+    return chosen[:MAX_QUOTES]
 
 
-def _without_repeats(chances: Sequence[tuple[float, Stretch]]) -> list[Stretch]:
-    """Best first. A stretch is worth only the part of it that is not quoted yet, from its own page or another."""
-    kept: list[Stretch] = []
-    floor = _CLOSE * max((chance for chance, _ in chances), default=0.0)
-    while True:
-        quoted = phrase(" ".join(stretch.text for stretch in kept))
-        left = [(chance * len(rest.text) / len(s.text), rest) for chance, s in chances if (rest := _less(s, quoted))]
-        chance, best = max(left, key=lambda pair: pair[0], default=(0.0, None))
-        if not best or chance < floor:
-            return kept
-        kept.append(best)
+def excerpt(ranker: Ranker, question: str, offer: Offer) -> Excerpt:
+    """The best paragraph, list or table of a passage, with those beside it that bear on the question too."""
+    piece, marked = offer.piece, offer.extract
+    parts = units(piece.text, piece.kinds) or [(0, len(piece.text))]
+    if len(parts) > _UNITS:  # many short lines, as in a form or a log
+        return Excerpt(piece, *_around(ranker, question, piece, 0, len(piece.text)), offer.fit)
+    fits = [ranker.score(question, piece.text[start:end]) for start, end in parts]
+    read = [start <= marked.start + 1 < end for start, end in parts]
+    worth = [each + (4 if marked.margin > 0 else 1) * holds for each, holds in zip(fits, read, strict=True)]
+    best = worth.index(max(worth))
+    start, end = parts[best]
+    if "r" in piece.kinds or end - start > PARAGRAPH:
+        low, high = _around(ranker, question, piece, start, end)
+        if start <= low and high <= end and high - low < end - start:
+            return Excerpt(piece, low, high, max(*fits, ranker.score(question, piece.text[low:high])))
+    for at in sorted(range(len(parts)), key=lambda at: -worth[at]):
+        wider = min(start, parts[at][0]), max(end, parts[at][1])
+        if (worth[at] >= worth[best] - _CLOSE or read[at]) and wider[1] - wider[0] <= PARAGRAPH:
+            start, end = wider
+    if piece.kinds.startswith("d"):
+        start = min(start, widen(piece.text, piece.kinds, (start, end), question)[0])
+    return Excerpt(piece, start, end, max(fits))
 
 
-def _less(stretch: Stretch, quoted: str) -> Stretch | None:
-    """From its first sentence that is new to its last."""
-    text = stretch.text
-    left = [(start, end) for start, end in sentences(text) if phrase(text[start:end]).strip() not in quoted]
-    return replace(stretch, start=stretch.start + left[0][0], end=stretch.start + left[-1][1]) if left else None
+def _around(ranker: Ranker, question: str, piece: Evidence, start: int, end: int) -> Extent:
+    """The best row or item of a stretch, if the question singles one out; else all that belongs with it."""
+    near = [(start + low, start + high) for low, high in best_parts(piece.text[start:end], question)[:_ROWS]]
+    best = max(near, key=lambda part: ranker.score(question, piece.text[slice(*part)]))
+    return widen(piece.text, piece.kinds, best, question, PARAGRAPH)
 
 
 def support(
-    question: str, answer: AnswerSpan, page_order: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]
-) -> list[Span]:
-    """A sure answer, then the sentence of each other page that it rests on."""
-    spans = [answer.span]
-    own = answer.link
-    for link in page_order[:4]:
-        if link is not own and (link.page is own.parent or link.probability >= _NEEDED):
-            wanted = dict.fromkeys(terms(question), 1.0)
-            wanted |= dict.fromkeys(own.page.subject_terms, 3.0) if link.page is own.parent else {}
-            parts = [(piece, part) for piece in pieces[link.page.key] for part in sentences(piece.text)]
-            fits = [coverage(wanted, stems(piece.text[slice(*part)])) for piece, part in parts]
-            if max(fits, default=0) > 0:
-                piece, (start, end) = parts[fits.index(max(fits))]
-                spans.append(Span(evidence=piece.id, start=start, end=end, confidence=0.0))
-    return spans
+    question: str, best: Offer, page_order: Sequence[Link], pieces: Mapping[str, Sequence[Evidence]]
+) -> list[Excerpt]:
+    """The words of each other page that the answer rests on, such as the one that led to its page."""
+    own, found = best.link, []
+    for link in () if is_manual([link.page for link in page_order]) else page_order[:4]:
+        piece = pieces[link.page.key][0]
+        completes = set(best.piece.lacks) - set(piece.lacks) or adds_to(question, piece, [best.piece])
+        needed = link.probability >= _TIED if are_tied(own, link) else link.probability >= _NEEDED and completes
+        if link is not own and (needed or link.page is own.parent):
+            named = f"{question} {own.page.subject}" if link.page is own.parent else question
+            part = best_parts(piece.text, named)[0]
+            found.append(Excerpt(piece, *widen(piece.text, piece.kinds, part, question, PARAGRAPH * 5 // 8)))
+    return found
+
+
+def are_tied(one: Link, other: Link) -> bool:
+    return one.page is other.parent or other.page is one.parent

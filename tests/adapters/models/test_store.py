@@ -55,7 +55,9 @@ def test_two_processes_download_once_and_later_ones_need_no_network(hub, start, 
     assert first["score"] == second["score"] == later["score"]
     assert sorted(path for path in hub.fetched if "/resolve/" in path) == sorted(hub.files)
     ended = [task for task, done, total, unit in first["steps"] + second["steps"] if done == total and unit == "bytes"]
-    assert sorted(ended) == [f"Downloading {model.repository}" for model in (store.RANKER, store.READER)]
+    assert sorted(ended) == [
+        f"Downloading {model.repository}" for model in (store.RANKER, store.READER, store.EMBEDDER)
+    ]
     assert (later["steps"], later["heavy"]) == ([], [])
     assert not list((tmp_path / "models").glob("*.partial"))
 
@@ -85,7 +87,7 @@ def test_where_no_download_is_allowed_the_error_names_the_folder(tmp_path, monke
 
 def test_a_model_damaged_on_disk_says_which_folder_to_delete(tmp_path, monkeypatch):
     monkeypatch.setenv("RESEARCH_MODELS", str(tmp_path))
-    for checkpoint in (store.RANKER, store.READER):
+    for checkpoint in (store.RANKER, store.READER, store.EMBEDDER):
         checkpoint.folder(tmp_path).mkdir()
         (checkpoint.folder(tmp_path) / "model.onnx").write_bytes(b"cut off")
     with pytest.raises(ServiceError, match="delete that folder"):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from adapters.writers.extractive import ExtractiveWriter
 from orchestrator.model.values import Evidence, Span
-from orchestrator.policy.excerpts import MAX_QUOTE
+from orchestrator.policy.extent import PARAGRAPH
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment
 from tests.support.calls import LoneCall
@@ -31,12 +31,6 @@ def test_an_unsure_span_is_no_short_answer():
     assert write(["The tower was built in 1874."], ["1874"], 0.3).short_answer is None
 
 
-def test_a_heading_that_repeats_the_question_is_no_short_answer():
-    text, question = "Maximum Number Of Columns\n2000", "What is the maximum number of columns in a table?"
-    assert write([text], ["Maximum Number Of Columns"], 0.9, question).short_answer is None
-    assert write([text], ["2000"], 0.9, question).short_answer == "2000"
-
-
 def test_a_sentence_that_points_back_brings_the_one_before():
     text = "The tower stands on Gull Rock. It was built in 1874."
     assert write([text], ["1874"]).claims[0].text == text
@@ -48,8 +42,10 @@ def test_the_same_words_are_quoted_once_whichever_comes_first():
         assert [claim.text for claim in write(texts, ["1874", "1874"]).claims] == [long]
 
 
-def test_passages_that_disagree_are_both_quoted():
-    assert len(write(["The tower was built in 1874.", "The tower was built in 1875."]).claims) == 2
+def test_a_second_quote_must_say_something_new():
+    first = "The tower was built in 1874."
+    assert len(write([first, "In 1874 the tower was built."]).claims) == 1
+    assert len(write([first, "The tower was built again, of granite, after the great fire."]).claims) == 2
 
 
 def test_what_has_no_bearing_is_not_quoted():
@@ -73,4 +69,5 @@ def test_a_cut_sentence_says_so():
 def test_every_quote_stands_in_its_passage_and_is_short(text):
     for claim in (*write([text]).claims, *write([text], [text[len(text) // 2 :]]).claims):
         assert claim.quotes[0].text in text
-        assert len(claim.quotes[0].text) <= MAX_QUOTE
+    for claim in write([text]).claims:
+        assert len(claim.quotes[0].text) <= 3 * PARAGRAPH

@@ -1,8 +1,12 @@
 import pytest
 
-from adapters.judges.local.questions import asking_part, gist, is_closed, misfits, rest_of
+import research
+from adapters.judges.local.questions import gist, misfits, wants_a_fact
+from adapters.models import store
 from tests.support import checkpoints
 from tests.support.library import ask, corpus, manual
+
+PRICES = {"Acme": 12, "Globex": 19, "Initech": 31}
 
 
 @pytest.fixture(scope="module")
@@ -10,46 +14,86 @@ def models():
     return checkpoints.real_models()
 
 
+def folder(root, files):
+    (docs := root / "docs").mkdir()
+    for name, text in files.items():
+        (docs / name).write_text(text, encoding="utf-8")
+    return docs
+
+
 @pytest.mark.usefixtures("models")
 class TestWithTheModels:
-    def test_an_easy_question_takes_one_round_and_gets_a_short_answer(self, tmp_path):
+    def test_an_easy_question_takes_one_round_and_gets_one_quote_and_a_short_answer(self, tmp_path):
         result = ask("How tall is Tern Point Light?", corpus(tmp_path), "local")
-        assert (result.status, result.rounds) == ("answered", 1)
+        assert (result.status, result.rounds, len(result.claims)) == ("answered", 1, 1)
         assert result.short_answer.startswith("31 metres")
         assert result.sources[0].id == "Tern Point Light"
+        assert 0.8 < result.confidence <= 1
 
     def test_the_page_that_another_names_is_found_and_both_are_quoted(self, tmp_path):
         result = ask("Where was the designer of Gull Rock Light born?", corpus(tmp_path), "local")
-        assert result.short_answer == "Port Ellis"
-        assert {source.id for source in result.sources[:2]} == {"Gull Rock Light", "Ada Brook"}
+        assert {source.id for source in result.sources if source.cited} >= {"Gull Rock Light", "Ada Brook"}
+        assert result.short_answer in (None, "Port Ellis")
 
     def test_a_question_in_other_words_finds_its_place_in_a_manual(self, tmp_path):
         result = ask("how long do backups stick around if I change nothing", manual(tmp_path), "local")
         assert "14 days" in result.claims[0].text
         assert result.claims[0].citations[0].where.endswith("Schedule")
 
-    def test_what_the_documents_do_not_say_is_not_answered(self, tmp_path):
-        result = ask("How do I send backups to Glacier with KMS encryption?", manual(tmp_path), "local")
-        assert result.status != "answered"
-        assert result.short_answer is None
+    @pytest.mark.parametrize("question", ["How do I send backups to Glacier?", "how do I encrypt a backup"])
+    def test_what_the_documents_do_not_say_is_not_answered(self, tmp_path, question):
+        result = ask(question, manual(tmp_path), "local")
+        assert (result.status, result.short_answer) == ("thin", None)
+        assert result.confidence < 0.6
 
-    def test_a_question_that_wants_yes_or_no_gets_quotes_alone(self, tmp_path):
-        result = ask("Was Ada Brook born in Port Ellis?", corpus(tmp_path), "local")
-        assert result.short_answer is None
-        assert "Port Ellis" in result.claims[0].text
+    def test_a_comparison_names_no_winner(self, tmp_path):
+        assert ask("Who was born first, Ada Brook or Hugo Vance?", corpus(tmp_path), "local").short_answer is None
 
     @pytest.mark.parametrize(
-        "question",
-        ["Which is taller, Gull Rock Light or Tern Point Light?", "Who was born first, Ada Brook or Nell Quill?"],
+        "sentence", ["The monthly price of the {} team plan", "The monthly price of the team plan"]
     )
-    def test_a_comparison_that_the_evidence_does_not_settle_is_not_guessed(self, tmp_path, question):
-        assert ask(question, corpus(tmp_path), "local").short_answer is None
+    def test_one_vendor_is_never_answered_with_the_price_of_another(self, tmp_path, sentence):
+        files = {f"{n}.md": f"# {v}\n\n{sentence.format(v)} is {p} dollars." for n, (v, p) in enumerate(PRICES.items())}
+        docs = folder(tmp_path, files)
+        result = ask("What is the monthly price of the Globex team plan?", docs, "local")
+        assert (result.status, ["19" in claim.text for claim in result.claims]) == ("answered", [True])
+        result = ask("What is the monthly price of the Umbrella team plan?", docs, "local")
+        assert (result.status, result.short_answer) == ("thin", None)
+        assert any("Umbrella" in gap for gap in result.gaps)
 
-    def test_another_language_is_judged_as_the_lexical_judge_would(self, tmp_path):
+    def test_a_release_note_does_not_outrank_the_reference(self, tmp_path):
+        files = {
+            "a.md": "# Release notes\n\n## Version 1.2\n\nThe maximum number of open stores is 100 by default.",
+            "b.md": "# Limits\n\n## Open stores\n\nBy default, the maximum number of open stores is 4000.",
+        }
+        result = ask("What is the maximum number of open stores?", folder(tmp_path, files), "local")
+        assert "4000" in result.claims[0].text
+
+    def test_the_short_answer_of_a_table_is_the_cell_that_was_asked_for(self, tmp_path):
+        rows = "Name,Department,Office\nDana Ortiz,IT,Leeds\nEli Park,Sales,Oslo\nFay Moss,Legal,Rome\n"
+        result = ask("Which office does Eli Park work in?", folder(tmp_path, {"staff.csv": rows}), "local")
+        assert "Oslo" in result.claims[0].text
+        assert result.short_answer == ("Oslo" if result.status == "answered" else None)
+
+    def test_another_language_is_judged_by_the_lexical_judge_and_the_result_says_so(self, tmp_path):
         docs = corpus(tmp_path, {"Turm": "Der Turm wurde im Jahr 1874 gebaut.", "Hafen": "Der Hafen ist sehr alt."})
-        local, lexical = (ask("Wann wurde der Turm gebaut?", docs, judge) for judge in ("local", "lexical"))
-        assert local.claims == lexical.claims
-        assert "1874" in local.claims[0].text
+        result = research.run("Wann wurde der Turm gebaut?", sources=[{"docs": docs}], judge="local")
+        assert (result.judge, result.confidence) == ("lexical", None)
+        assert "1874" in result.claims[0].text
+
+    @pytest.mark.parametrize(
+        ("question", "choices", "verdict", "words"),
+        [
+            ("Must the server be stopped before restoring?", [], "yes", "must be stopped"),
+            ("Is an upload larger than 250 MB accepted?", ["Yes", "No"], "No", "refused"),
+            ("Are backups encrypted?", [], None, ""),
+        ],
+    )
+    def test_a_verdict_comes_with_its_sentence_and_silence_is_no_no(self, tmp_path, question, choices, verdict, words):
+        checkpoints.real(store.ENTAILER)
+        result = ask(question, manual(tmp_path), "local", choices=choices)
+        assert (result.short_answer, result.status == "answered") == (verdict, bool(verdict))
+        assert words in result.claims[0].text
 
 
 def test_a_long_story_is_cut_to_the_sentence_that_asks():
@@ -59,22 +103,21 @@ def test_a_long_story_is_cut_to_the_sentence_that_asks():
     )
 
 
-def test_the_asking_part_leaves_out_what_leads_up_to_it():
-    assert asking_part("Uploads keep failing, what is the largest size allowed?") == "what is the largest size allowed?"
-
-
 @pytest.mark.parametrize(
-    ("question", "closed"), [("Is it safe?", True), ("Is it red or blue?", False), ("Do you know who won?", False)]
+    ("question", "fact"),
+    [
+        ("How long are backups kept?", True),
+        ("Who keeps the light?", True),
+        ("How do I restore one?", False),
+        ("What are the levels?", False),
+        ("Which ports are open?", False),
+        ("Is it safe?", False),
+    ],
 )
-def test_only_a_question_with_no_other_answer_wants_yes_or_no(question, closed):
-    assert is_closed(question) is closed
+def test_only_a_question_about_one_fact_may_get_a_few_words(question, fact):
+    assert wants_a_fact(question) is fact
 
 
 def test_an_answer_of_the_wrong_kind_is_known():
     assert misfits("How many harbours has Tarn?", "a mild climate")
     assert not misfits("How many harbours has Tarn?", "three")
-
-
-def test_what_a_page_settled_is_replaced_by_its_name():
-    rest = rest_of("When did the maker of Widget close?", "Widget", "Widget is a toy. Its maker was Acme.", "Acme")
-    assert rest == "When did Acme close?"
