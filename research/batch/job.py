@@ -1,15 +1,15 @@
 """One sitting at a batch: read the input, run what is left, and write the output however that ends."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator.errors import BadInput, RunBusy, ServiceError
 from research.batch.answers import ENDED
 from research.batch.loading import Tell, load
-from research.batch.output import Output, output_path
+from research.batch.output import FORMS, Output, output_path
 from research.batch.previous import Previous
 from research.batch.row_states import Roster, RowStates
 from research.batch.rows import Rows
@@ -32,9 +32,17 @@ class Job:
     retry: Sequence[str] = ()
     encoding: str | None = None
     sheet: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """From our name for a column, as a `name_key`, to the user's."""
+
+    def forms(self) -> tuple[str, ...]:
+        """The endings that the output may have."""
+        return FORMS
 
     async def rows(self, tools: Toolbox, tell: Tell) -> Rows:
-        return load(self.inputs, config_layers(self.config), tell, encoding=self.encoding, sheet=self.sheet)
+        return load(
+            self.inputs, config_layers(self.config), tell, encoding=self.encoding, sheet=self.sheet, names=self.columns
+        )
 
     def output(self, path: Path, store: BatchStore, rows: Rows, previous: Previous | None) -> Output:
         return Output(path, store, rows, previous)
@@ -47,7 +55,7 @@ async def run_batch(
     if unknown := [status for status in job.retry if status not in ENDED]:
         raise BadInput(f"--retry takes {', '.join(ENDED)}, not '{unknown[0]}'. Rows that have not ended always go on.")
     tools.patient = True
-    out = output_path(job.out, [*job.inputs, *filter(None, [job.previous])])
+    out = output_path(job.out, [*job.inputs, *filter(None, [job.previous])], job.forms())
     with ExitStack() as stack:
         with plain_errors(Path("the temporary folder")):
             rows = stack.enter_context(closing(await job.rows(tools, tell)))
@@ -79,7 +87,7 @@ async def run_batch(
             await store.end_retry()
         if previous:
             tell(previous.summary())
-        return roster.states
+        return output.as_written(roster.states)
 
 
 async def _finish(roster: Roster, output: Output) -> None:

@@ -1,7 +1,7 @@
 """Read a batch's input. What is wrong with the whole is refused here; what is wrong with one row stays with it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +21,22 @@ Tell = Callable[[str], None]
 
 
 def load(
-    inputs: Sequence[Path], config: Sequence[Layer], tell: Tell, *, encoding: str | None, sheet: str | None
+    inputs: Sequence[Path],
+    config: Sequence[Layer],
+    tell: Tell,
+    *,
+    encoding: str | None,
+    sheet: str | None,
+    names: Mapping[str, str] | None = None,
 ) -> Rows:
     if all(path.is_dir() or path.suffix.lower() in QUESTION_FILES for path in inputs):
+        if names:
+            raise BadInput("--column needs a table: question files have no columns.")
         rows = _from_question_files(inputs, config)
     elif len(inputs) > 1:
         raise BadInput("Give one table, or any number of question files.")
     else:
-        rows = _from_table(inputs[0], Template(config), tell, encoding, sheet)
+        rows = _from_table(inputs[0], Template(config), tell, encoding, sheet, names or {})
     if not rows.count:
         raise BadInput(f"{rows.name} holds no questions.")
     return rows
@@ -38,22 +46,38 @@ def id_of(cells: dict[str, object]) -> str:
     return next((text_of(cell).strip() for name, cell in cells.items() if name_key(name) == "id"), "")
 
 
-def _from_table(path: Path, template: Template, tell: Tell, encoding: str | None, sheet: str | None) -> Rows:
-    table = read_table(path, template.columns, encoding=encoding, sheet=sheet)
+def check_names(names: Mapping[str, str], known: Sequence[str]) -> None:
+    ours = dict.fromkeys(map(name_key, known))
+    if unknown := [name for name in names if name not in ours]:
+        raise BadInput(f"--column: '{unknown[0]}' is not one of this batch's columns: {', '.join(ours)}.")
+
+
+def _renamed(cells: Mapping[str, object], names: Mapping[str, str]) -> dict[str, object]:
+    keyed = {name_key(name): cell for name, cell in cells.items()}
+    return keyed | {ours: keyed.get(name_key(theirs)) for ours, theirs in names.items()}
+
+
+def _from_table(
+    path: Path, template: Template, tell: Tell, encoding: str | None, sheet: str | None, names: Mapping[str, str]
+) -> Rows:
+    check_names(names, ("id", *template.columns))
+    asking = tuple(names.get(name_key(name), name) for name in template.columns)
+    table = read_table(path, tuple(dict.fromkeys((*asking, *names.values()))), encoding=encoding, sheet=sheet)
     rows = Rows(str(path), template.base)
     for record in table.records:
-        row_id = id_of(record.cells)
+        cells = _renamed(record.cells, names) if names else record.cells
+        row_id = id_of(cells)
         try:
             if record.problem:
                 raise BadInput(f"{record.problem}.")
-            row = _askable(rows, record.place, row_id, record.cells, template.own(record.cells))
+            row = askable(rows, record.place, row_id, record.cells, template.own(cells))
         except BadInput as error:
             row = Row(record.place, row_id, record.cells, problem=f"{path.name}, {record.place}: {error}")
         rows.add(row)
         if rows.count % TELL_EVERY == 0:
             tell(f"Checked {rows.count:,} rows of {path.name}.")
     rows.columns, rows.delimiter = table.columns, table.delimiter
-    rows.asking, rows.makes_question = template.columns, template.makes_question
+    rows.asking, rows.makes_question = asking, template.makes_question or "question" in names
     for note in table.notes:
         tell(note)
     return rows
@@ -74,13 +98,13 @@ def _from_question_files(inputs: Sequence[Path], config: Sequence[Layer]) -> Row
                 continue
             name = (file.parent.resolve() / file.name).relative_to(top).as_posix()
             try:
-                row = _askable(rows, str(file), name, {"id": name}, dict(settle([*config, read_layer(file)])))
+                row = askable(rows, str(file), name, {"id": name}, dict(settle([*config, read_layer(file)])))
             except BadInput as error:
                 row = Row(str(file), name, {"id": name}, problem=str(error))
             rows.add(row)
     return rows
 
 
-def _askable(rows: Rows, place: str, row_id: str, cells: dict[str, object], own: dict[str, Any]) -> Row:
+def askable(rows: Rows, place: str, row_id: str, cells: dict[str, object], own: dict[str, Any]) -> Row:
     settings, _ = without_credentials(rows.base.model_copy(update=own))
     return Row(place, row_id, cells, own, key_of(row_id, settings))

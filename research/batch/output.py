@@ -9,21 +9,22 @@ from pathlib import Path
 
 from orchestrator.errors import BadInput, ResearchError
 from orchestrator.model.result import RunResult
-from research.batch.answers import SHEET_COLUMNS, answer_to
+from research.batch.answers import SHEET_COLUMNS, Answer, answer_to
 from research.batch.forms import JSONL, delimited, jsonl, workbook
 from research.batch.forms.cells import free_name, name_key, plain
 from research.batch.previous import PREVIOUS_COLUMNS, Previous
+from research.batch.row_states import RowStates
 from research.batch.rows import Rows
 from stores.journal.batches import BatchStore
 
-FORMS = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx")
+FORMS = (".xlsx", ".csv", ".tsv", ".jsonl", ".ndjson")
 
 
-def output_path(out: Path, inputs: Sequence[Path]) -> Path:
+def output_path(out: Path, inputs: Sequence[Path], forms: Sequence[str]) -> Path:
     """Refuse what can be refused before anything is read."""
     path = out.expanduser().resolve()
-    if path.suffix.lower() not in FORMS or path.is_dir():
-        raise BadInput(f"--out: {out} should be a file that ends in .xlsx, .csv, .tsv or .jsonl.")
+    if path.suffix.lower() not in forms or path.is_dir():
+        raise BadInput(f"--out: {out} should be a file that ends in {' or '.join(forms)}.")
     if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
         raise BadInput(f"--out: {out} is also an input of this batch. Name a new file.")
     return path
@@ -54,6 +55,10 @@ class Output:
         for name, written in self._names.items():
             if name != written:
                 yield f"The input has a column '{name}' too, so {whose} written as '{written}'."
+
+    def as_written(self, states: RowStates) -> RowStates:
+        """The counts that whoever opens the output finds."""
+        return states
 
     def check(self) -> None:
         """Before anything is spent."""
@@ -112,7 +117,7 @@ class Output:
         for number, row in enumerate(self._rows, 1):
             answer = answer_to(row, self._store)
             cells = {name_key(name): plain(cell) for name, cell in row.cells.items()}
-            row_id = cells["id"] if row.id else None if self._rows.has_ids else number
+            row_id = cells.get("id", row.id) if row.id else None if self._rows.has_ids else number
             made = {"id": row_id, **answer.as_object()}
             made["question"] = answer.question or cells.get("question")
             made |= {self._names[name]: plain(cell) for name, cell in row.cells.items() if name in self._names}
@@ -128,7 +133,11 @@ class Output:
             cells = [row.cells.get(name) for name in self._rows.columns]
             cells += [answer.question] if self._rows.makes_question else []
             cells += answer.as_cells(self._path.parent)
-            if self._previous:
-                old = self._previous.compare(answer)
-                cells += [old.short_answer, old.answer, {True: "yes", False: "no", None: ""}[old.changed]]
-            yield cells
+            yield [*cells, *self._compared(answer)]
+
+    def _compared(self, answer: Answer) -> list[str | None]:
+        """Under `PREVIOUS_COLUMNS`, if the sheet has them."""
+        if not self._previous:
+            return []
+        old = self._previous.compare(answer)
+        return [old.short_answer, old.answer, {True: "yes", False: "no", None: ""}[old.changed]]

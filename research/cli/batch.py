@@ -25,6 +25,10 @@ def batch(
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .xlsx, .csv or .jsonl to write. It names the batch.")],
     config: ConfigOption = None,
+    fill: Annotated[bool, typer.Option("--fill", help="Write the answers into a copy of the input workbook.")] = False,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="OURS=THEIRS", help="What the input calls a column: question=Frage.")
+    ] = None,
     concurrency: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="Rows under way at once.")] = 8,
     retry: Annotated[
         list[str] | None, typer.Option(metavar="STATUSES", help="Run rows again that ended so: thin,no_evidence.")
@@ -58,16 +62,47 @@ def batch(
     """
     from research.batch.job import Job
 
-    statuses = statuses_in(retry)
-    job = Job(inputs, out, config, previous, statuses, encoding, sheet)
+    kind = Job
+    if fill:
+        from research.batch.fill.job import FillJob
+
+        kind = FillJob
+    job = kind(inputs, out, config, previous, statuses_in(retry), encoding, sheet, _columns_in(column or []))
     engine = engine_of(concurrency, max_usd, temporal, task_queue, detach=detach, stop=stop)
     away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
     states = watched(job, engine, db, away if temporal else "The same command finishes what is left.")
     _report(states, out, as_json)
+    if states.ended and not as_json:
+        tell(_what_next(states, filled=fill))
     if states.unended:
         mended = "Nothing is lost. Once that is mended, the" if states.paused and not stop else "The"
         tell(away if detach else f"{mended} same command{' without --stop' * stop} finishes what is left.")
     raise typer.Exit(0 if states.ended == states.rows else 1)
+
+
+def _columns_in(pairs: list[str]) -> dict[str, str]:
+    from orchestrator.errors import BadInput
+    from research.batch.forms.cells import name_key
+
+    names: dict[str, str] = {}
+    for pair in pairs:
+        ours, _, theirs = map(str.strip, pair.partition("="))
+        if not (ours and theirs):
+            raise BadInput(f"--column takes OURS=THEIRS, such as question=Frage, not '{pair}'.")
+        if names.setdefault(name_key(ours), theirs) != theirs:
+            raise BadInput(f"--column names two columns for '{ours}'.")
+    return names
+
+
+def _what_next(states: "RowStates", *, filled: bool) -> str:
+    answered, thin, nothing = (states.statuses[status] for status in ("answered", "thin", "no_evidence"))
+    empty = "left empty; " * filled
+    lines = (
+        (answered, f"answered: check each against its quote{', on the added sheet' * filled}."),
+        (thin, f"to review (thin): {empty}the nearest quote and what is missing are under quote and gaps."),
+        (nothing, f"with nothing found: {empty}answer by hand, or add sources and use --retry thin,no_evidence."),
+    )
+    return "\n".join(f"{number:>6,} {advice}" for number, advice in lines if number)
 
 
 def statuses_in(retry: list[str] | None) -> list[str]:

@@ -72,9 +72,9 @@ class Desk:
         self.input = self.folder / name
         self.input.write_bytes(content.encode() if isinstance(content, str) else content)
 
-    async def arun(self, *, engine=None, concurrency=4, max_usd=None, inputs=None, **job):
+    async def arun(self, *, engine=None, concurrency=4, max_usd=None, inputs=None, kind=Job, **job):
         engine = engine or partial(run_here, concurrency=concurrency, max_usd=max_usd)
-        job = Job(inputs or [self.input], self.out, self.config, **job)
+        job = kind(inputs or [self.input], self.out, self.config, **job)
         async with Toolbox(self.db) as tools:
             return await run_batch(tools, job, engine, self.told.append, lambda states: None)
 

@@ -30,13 +30,15 @@ _THREAD = re.compile(r"\A\[Threaded comment\].*?\nComment:", re.DOTALL)
 
 def read_xlsx(package: Package, main: str) -> Parsed:
     reader = _XlsxReader(package, main)
-    for entry in reader.index.iterfind("sheets/sheet"):
-        sheet = reader.book.add(entry.get("name", ""), hidden=entry.get("state", "visible") != "visible")
-        if part := reader.links.target(entry):
-            reader.fill(sheet, part)
+    reader.read_sheets()
     blocks, notes = reader.book.read()
     title, date = package.properties()
     return Parsed(blocks, title, date=date, notes=notes)
+
+
+def sheets_in(package: Package, main: str) -> list[tuple[Sheet, str]]:
+    """Each sheet's cells as they are shown, with the name of its part."""
+    return _XlsxReader(package, main).read_sheets()
 
 
 class _XlsxReader:
@@ -57,6 +59,15 @@ class _XlsxReader:
         }
         self._zeros: list[tuple[int, int]] | None = None
         """The formulas of a sheet, for as long as each has the result 0, which libraries write in place of none."""
+
+    def read_sheets(self) -> list[tuple[Sheet, str]]:
+        sheets = []
+        for entry in self.index.iterfind("sheets/sheet"):
+            sheet = self.book.add(entry.get("name", ""), hidden=entry.get("state", "visible") != "visible")
+            if part := self.links.target(entry):
+                self.fill(sheet, part)
+            sheets.append((sheet, part))
+        return sheets
 
     def fill(self, sheet: Sheet, part: str) -> None:
         xml = self._package.read(part)

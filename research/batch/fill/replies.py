@@ -1,0 +1,65 @@
+"""What is written for one question, from the answers to its parts. What is not sure is not written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from adapters.judges.local.verdicts.choices import yes_and_no
+from research.batch.answers import ENDED, SHEET_COLUMNS, STATUSES, Answer
+from research.batch.fill.asking import Part
+from research.batch.fill.questions import ANSWERS, Question
+from research.batch.forms.cells import text_of
+
+_UNFIT = "The cell takes one of a few words, and none was settled. Choose it from the quote."
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: str
+    texts: dict[str, str]
+    """For the question's `targets`."""
+    gap: str = ""
+    """Why an answer that was found is not written."""
+
+
+def reply_to(question: Question, answers: Sequence[tuple[Part, Answer]], folder: Path) -> Reply:
+    denied = answers[0][1].status == "answered" and _verdict(answers[0][1]) == "no"
+    needed = [(part, answer) for part, answer in answers if not (part.if_yes and denied)]
+    statuses = {answer.status for _, answer in needed}
+    status = max(statuses, key=STATUSES.index)
+    if status in ENDED and len(statuses) > 1:
+        status = "thin"
+    texts = _texts(question, needed, folder) if status == "answered" else {}
+    written = [texts.get(role) for role in ANSWERS if role in question.targets]
+    if status == "answered" and not written[0 if any(part.polar for part, _ in needed) else -1]:
+        return Reply("thin", {"status": "thin"}, _UNFIT)
+    return Reply(status, texts | {"status": status})
+
+
+def _texts(question: Question, answers: Sequence[tuple[Part, Answer]], folder: Path) -> dict[str, str]:
+    rows = [map(text_of, answer.as_cells(folder)) for _, answer in answers]
+    columns = zip(SHEET_COLUMNS, zip(*rows, strict=True), strict=True)
+    texts = {name: "\n".join(dict.fromkeys(filter(None, cells))) for name, cells in columns}
+    texts["evidence"] = "\n".join(dict.fromkeys(str(each) for _, answer in answers for each in answer.cited(folder)))
+    shorts = {_verdict(answer).capitalize() or answer.short_answer for _, answer in answers}
+    verdicts = {_verdict(answer).capitalize() for part, answer in answers if part.polar}
+    short = shorts if question.choices or not verdicts else verdicts
+    texts["short_answer"] = short.pop() if len(short) == 1 else ""
+    if "short_answer" in question.targets:
+        if question.yes_or_no and not question.choices and texts["short_answer"] not in ("Yes", "No"):
+            texts["short_answer"] = ""
+    elif question.yes_or_no:
+        texts["answer"] = texts["short_answer"] if all(_verdict(answer) for _, answer in answers) else ""
+    else:
+        said = (f"{verdict.capitalize()}. {a.text}" if (verdict := _verdict(a)) else a.text for _, a in answers)
+        texts["answer"] = "\n".join(dict.fromkeys(said))
+    for role, column in question.targets.items():
+        if role in ANSWERS and (listed := question.cells.choices(question.row, column)) != ():
+            chosen = {answer.short_answer for _, answer in answers}
+            texts[role] = chosen.pop() if len(chosen) == 1 and chosen <= set(listed or ()) else ""
+    return texts
+
+
+def _verdict(answer: Answer) -> str:
+    """`yes`, `no`, or empty."""
+    return next(iter(yes_and_no([answer.short_answer])), "")
