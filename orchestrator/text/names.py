@@ -83,6 +83,7 @@ def phrase(text: str) -> str:
 
 def exact_words(question: str) -> list[str]:
     """Those that no other word can stand for: names, identifiers and numbers, as they were typed."""
+    question = re.sub(r"(?i)\b(?:y(?:es)?(?: ?/ ?| or )no?|true ?/ ?false)\b(?: ?/ ?n/?a\b)?", "", question)  # no names
     found = (
         token[0]
         for token in re.finditer(r"\w+", question)

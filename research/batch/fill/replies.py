@@ -1,15 +1,18 @@
 """What is written for one question, from the answers to its parts. What is not sure is not written."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from adapters.formats.office.sheets.questionnaires import answer_in
 from adapters.judges.local.verdicts.choices import yes_and_no
 from research.batch.answers import ENDED, SHEET_COLUMNS, STATUSES, Answer
 from research.batch.fill.asking import Part
 from research.batch.fill.questions import ANSWERS, Question
 from research.batch.forms.cells import text_of
 
+_OPENING = re.compile(r"(?i)(?:yes|no|y|n)(?=$|[.,;!]| [-–])")
 _UNFIT = "The cell takes one of a few words, and none was settled. Choose it from the quote."
 
 
@@ -46,18 +49,35 @@ def _texts(question: Question, answers: Sequence[tuple[Part, Answer]], folder: P
     short = shorts if question.choices or not verdicts else verdicts
     texts["short_answer"] = short.pop() if len(short) == 1 else ""
     if "short_answer" in question.targets:
+        texts["answer"] = _in_words(answers, with_verdicts=False)
         if question.yes_or_no and not question.choices and texts["short_answer"] not in ("Yes", "No"):
             texts["short_answer"] = ""
     elif question.yes_or_no:
         texts["answer"] = texts["short_answer"] if all(_verdict(answer) for _, answer in answers) else ""
     else:
-        said = (f"{verdict.capitalize()}. {a.text}" if (verdict := _verdict(a)) else a.text for _, a in answers)
-        texts["answer"] = "\n".join(dict.fromkeys(said))
+        texts["answer"] = _in_words(answers, with_verdicts=True)
     for role, column in question.targets.items():
         if role in ANSWERS and (listed := question.cells.choices(question.row, column)) != ():
             chosen = {answer.short_answer for _, answer in answers}
             texts[role] = chosen.pop() if len(chosen) == 1 and chosen <= set(listed or ()) else ""
     return texts
+
+
+def _in_words(answers: Sequence[tuple[Part, Answer]], *, with_verdicts: bool) -> str:
+    """From an earlier questionnaire, that is the approved answer without its question."""
+    lines: dict[str, str] = {}
+    for _, answer in answers:
+        first, *others = answer.text.split("\n")
+        verdict, approved = _verdict(answer), answer_in(first)
+        if opening := _OPENING.match(approved):
+            # The old question may have been put the other way round. Then its yes or no is wrong without it.
+            if verdict in yes_and_no([opening[0]]):
+                lines[first] = approved
+                continue
+            approved = first
+        text = approved or "\n".join([first, *(line for line in others if not answer_in(line))])
+        lines.setdefault(text, f"{verdict.capitalize()}. {text}" if verdict and with_verdicts else text)
+    return "\n".join(lines.values())
 
 
 def _verdict(answer: Answer) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from adapters.formats.limits import MAX_CELLS, MAX_CHARACTERS, TOO_MANY_CELLS, TOO_MUCH_TEXT
 from adapters.formats.office.headers import SAMPLE, find_header, is_labels, is_marked, table_lines, with_groups
+from adapters.formats.office.sheets.questionnaires import answered_only
 from adapters.formats.tables import Cell, Row, is_figure
 from orchestrator.errors import Unreadable
 from orchestrator.text.passages import Block, shorten
@@ -111,7 +112,7 @@ def _blocks(sheet: Sheet, lines: list[Line]) -> Iterator[Block]:
 
     comments = {row: texts for row, texts in sheet.comments.items() if not (sheet.hidden or row in sheet.hidden_rows)}
     for stack in _stacked(lines, sorted(sheet.hidden_rows)):
-        for table in filter(None, _side_by_side(stack)):
+        for table in map(answered_only, filter(None, _side_by_side(stack))):
             rows = _with_spans_in_rows(table)
             header = find_header(rows, expected=True)
             first, *others = rows[0].values()

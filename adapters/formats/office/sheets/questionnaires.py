@@ -1,7 +1,10 @@
-"""What the columns of a questionnaire are usually called."""
+"""A questionnaire's columns, by what they are usually called, and its rows as pairs of question and answer."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from adapters.formats.tables import Row
 
 _QUESTION = r"questions?|fragen?|fragestellung|preguntas?|perguntas?|domand[ae]|vra(?:ag|gen)|pytanie|質問|问题"
 _ANSWER = r"answers?|responses?|reply|antwort(?:en)?|réponses?|respuestas?|respostas?|rispost[ae]|antwoord|回答"
@@ -21,7 +24,11 @@ _NAMES = {
     "short_answer": (rf"short answer|{_YES_OR_NO}", rf"\w+ {_YES_OR_NO}|compliant|complies"),
 }
 _PATTERNS = {role: [re.compile(name) for name in names] for role, names in _NAMES.items()}
+_REMARK = re.compile(r"(?i)comment|kommentar|remark|bemerkung|explan|erläuterung|detail|justif|additional|notes?\b")
+_UNSURE = ("thin", "no_evidence", "paused", "pending", "invalid")
+"""Of a row in a batch's own output, whose answer is only the nearest passage."""
 _LONGEST = 80
+_HEADER_WITHIN = 10
 
 
 def usual_columns(headings: Mapping[int, str]) -> dict[str, list[int]]:
@@ -34,6 +41,38 @@ def usual_columns(headings: Mapping[int, str]) -> dict[str, list[int]]:
         if columns := next(filter(None, matches), None):
             found[role] = columns
     return found
+
+
+def answered_only(table: Sequence[tuple[int, Row]]) -> list[tuple[int, Row]]:
+    """A questionnaire's numbered rows, less its open questions: each would match its like, and answer nothing."""
+    for index, (number, row) in enumerate(table[:_HEADER_WITHIN]):
+        if answers := _answer_columns({column: cell.text for column, cell in row.items()}):
+            status = [column for column, cell in row.items() if cell.text in ("status", "research_status")]
+            marked = {column: replace(cell, header=True) for column, cell in row.items()}
+            pairs = [
+                (at, cells)
+                for at, cells in table[index + 1 :]
+                if not cells.keys().isdisjoint(answers)
+                and not any(cells[column].text in _UNSURE for column in status if column in cells)
+            ]
+            return [*table[:index], (number, marked), *pairs]
+    return list(table)
+
+
+def answer_in(line: str) -> str:
+    """What a quoted row of a questionnaire gives as its answer. Empty for any other text."""
+    cells = dict(enumerate(cell.partition(": ") for cell in line.split(" | ")))
+    said = [cells[column][2] for column in _answer_columns({column: cell[0] for column, cell in cells.items()})]
+    return ". ".join([*(text.rstrip(".") for text in said[:-1]), *said[-1:]])
+
+
+def _answer_columns(headings: Mapping[int, str]) -> list[int]:
+    """With those for remarks. None unless this is a questionnaire's header."""
+    found = usual_columns(headings)
+    answers = [*found.get("short_answer", ()), *found.get("answer", ())]
+    remarks = [column for column, text in headings.items() if len(text) <= _LONGEST and _REMARK.search(text)]
+    asked = found.get("question")
+    return [column for column in dict.fromkeys(answers + remarks) if column not in asked] if asked and answers else []
 
 
 def says_yes_or_no(heading: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from adapters.judges.local.verdicts.statements import statement
 from orchestrator.text.terms import sentences
 
 _MARKER = r"(?:[-*+•·▪]|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})\)|(?:[a-z]|[ivx]{1,4}|\d{1,2})\.|\d{1,2}(?:\.\d{1,2})+\.?)\s+"
@@ -11,6 +12,7 @@ _ITEM = re.compile(_MARKER, re.IGNORECASE)
 _INLINE_ITEM = re.compile(r"(?<=\s)\((?:[a-hA-H]|[ivx]{1,4}|\d)\)\s|(?<=[;:] )(?:or |and )?(?:[a-h]|[ivx]{1,4})[.)]\s")
 _GOES_ON = re.compile(rf"\n{_MARKER}[a-z]")
 _LEANS_BACK = re.compile(r"(?:It|They|This|These|Those|That|Such|However|Otherwise|Instead|But|Yes|No[.,])\b")
+_REPLY = re.compile(r"(?i)[^:]*: (?:(yes|y)|no|n)(?:$|[.,;!]| [-–])")
 _LONG = 350
 _SHORT_ITEM = 40
 
@@ -67,6 +69,13 @@ def _divided(text: str, before: tuple[int, int] | None, start: int, end: int) ->
 def _cells(text: str, start: int, end: int) -> Iterator[Clause]:
     """Each cell carries its column's name. It is read with the row's first, since a "Yes" beside it would mislead."""
     first, *others = (cell.strip() for cell in text[start:end].split(" | "))
+    reply = next(filter(None, map(_REPLY.match, others)), None)
+    for cell in (first, *others) if reply else ():
+        name, _, asked = cell.partition(": ")
+        if claim := statement(asked, declared=name.lower() in ("question", "requirement", "statement")):
+            # A questionnaire's row says what it asks, or the opposite. Its question alone says nothing.
+            yield Clause(start, end, claim.affirmed if reply and reply[1] else claim.denied)
+            return
     for cell in others:
         name, _, value = cell.rpartition(": ")
         # The entailment model takes "Supports tags: No" for a yes.

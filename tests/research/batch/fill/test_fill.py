@@ -1,5 +1,7 @@
 import json
+import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from openpyxl import Workbook, load_workbook
@@ -150,3 +152,13 @@ def test_any_batch_takes_the_users_names_for_its_columns(desk):
     desk.run(columns={"question": "frage", "id": "Nr"})
     row = json.loads(desk.out.read_text(encoding="utf-8"))
     assert (row["id"], row["Frage"], row["status"]) == ("7", question(1), "answered")
+
+
+def test_the_example_is_filled_from_its_policies_and_last_years_answers(fill, desk):
+    example = Path(__file__).parents[4] / "examples/questionnaire"
+    desk.configure(sources=[{"docs": shutil.copytree(example / "policies", desk.folder / "policies")}], embedder="none")
+    book = load_workbook(example / "security.xlsx")
+    book.active["B14"] = "How frequently is a penetration test performed?"  # the lexical judge needs the same words
+    sheet = fill(book)[0].active
+    assert "35 days" in sheet["C11"].value
+    assert (sheet["C14"].value, sheet["C16"].value) == ("Once a year, by an accredited firm.", None)
