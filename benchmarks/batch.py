@@ -60,7 +60,7 @@ class Batch:
             "sources": [{"searxng": world}],
             "judge": "jev",
             "model": {"name": "stand-in", "base_url": f"{world}/v1", "context_tokens": 16384},
-            "limits": {"per_host": 400, "per_minute": {"jev": 1e6}},
+            "limits": {"per_host": 400, "per_minute": {"jev": 1e6, "jev_tokens": 1e10}},
         }
         (folder / "base.yaml").write_text(json.dumps(config))
         httpx.get(f"{world}/reset")
