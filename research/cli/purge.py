@@ -15,6 +15,7 @@ from research.render.text import one_line
 if TYPE_CHECKING:
     from research.audit.purge import Plan
     from stores.journal import Journal
+    from stores.journal.records import Records
 
 app = typer.Typer()
 ASKED_ABOUT = 10
@@ -47,9 +48,10 @@ def purge(
     if not (path := database_path(db)).exists():
         raise BadInput(f"There is no database at {path}.")
     with closing(Records(path)) as records:
-        if run is not None and (whole := whole_of(records, records.find_any(run))):
+        named = begun_before(records, cutoff) if run is None else [_found(records, run)]
+        if run is not None and (whole := whole_of(records, named[0])):
             raise BadInput(f"That is a section of run {whole}, which holds its quotes too. Use: research purge {whole}")
-        plan = purging.plan(records, begun_before(records, cutoff) if run is None else [records.find_any(run)])
+        plan = purging.plan(records, named)
         if run is not None and plan.in_use:
             raise RunBusy(f"Run {plan.in_use[0]} is in the hands of another process, so it was not deleted.")
         if dry_run and not as_json:
@@ -63,6 +65,19 @@ def purge(
             purging.carry_out(journal, plan)
     _report(plan, dry_run, as_json)
     raise typer.Exit(1 if plan.in_use and not dry_run else 0)
+
+
+def _found(records: "Records", run: str) -> str:
+    """Also a run whose purge was cut short."""
+    from stores.journal.purge import unfinished
+
+    try:
+        return records.find_any(run)
+    except BadInput:
+        half_gone = {name for name in unfinished(records.path) if name.startswith(run.strip().lower())}
+        if not run.strip() or len(half_gone) != 1:
+            raise
+        return half_gone.pop()
 
 
 def _ask(journal: "Journal", plan: "Plan") -> None:

@@ -59,6 +59,9 @@ def delete_runs(journal: Journal, run_ids: Sequence[str]) -> None:
     sql = """select t.name from sqlite_master as t, pragma_table_info(t.name) as c
              where t.type = 'table' and c.name = 'run_id' order by t.name != 'runs'"""
     tables = [row["name"] for row in journal.rows(sql)]  # `runs` first: a trigger guards the events of a listed run
+    if run_ids:
+        with plain_errors(journal.path), _note(journal.path).open("a") as note:
+            note.writelines(f"{run_id}\n" for run_id in run_ids)
     for start in range(0, len(run_ids), CHUNK):
         chunk = run_ids[start : start + CHUNK]
         with plain_errors(journal.path), transaction(journal.db):
@@ -72,10 +75,21 @@ def scrub(journal: Journal, *, deleted: bool) -> None:
     `secure_delete` zeroes what is deleted, but not the copies that were left behind when rows moved between pages.
     """
     with plain_errors(journal.path):
-        if deleted or journal.db.execute("pragma freelist_count").fetchone()[0]:
+        if deleted or unfinished(journal.path) or journal.db.execute("pragma freelist_count").fetchone()[0]:
             journal.db.execute("vacuum")
         if journal.db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]:
             raise StorageError(f"Another program is reading {journal.path}.")
+        _note(journal.path).unlink(missing_ok=True)
+
+
+def unfinished(journal: Path) -> list[str]:
+    """The runs of a purge that was cut short. They may be off the list, and still in the file."""
+    with plain_errors(journal):
+        return _note(journal).read_text().split() if _note(journal).exists() else []
+
+
+def _note(journal: Path) -> Path:
+    return journal.with_name(f"{journal.name}.purging")
 
 
 @contextmanager

@@ -90,7 +90,10 @@ def test_an_unclear_order_deletes_nothing(recorded, cli, args):
     assert len(cli("runs", "--json").json) == 1
 
 
-def test_a_reader_that_holds_the_log_is_told_of_and_the_job_can_be_finished(recorded, cli, db, monkeypatch):
+@pytest.mark.parametrize("same_command", [False, True])
+def test_a_reader_that_holds_the_log_is_told_of_and_the_job_can_be_finished(
+    recorded, cli, db, monkeypatch, same_command
+):
     monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.05)
     with closing(sqlite3.connect(db, isolation_level=None)) as reader:
         reader.execute("begin")
@@ -98,5 +101,7 @@ def test_a_reader_that_holds_the_log_is_told_of_and_the_job_can_be_finished(reco
         ran = cli("purge", recorded.id, "--yes")
         assert ran.code == 1 and "may linger" in ran.err
         reader.execute("rollback")
-        assert cli(*ran.err.split("research ")[-1].split()).code == 0
-        assert holding(db, "Gull Rock") == []
+        assert cli("purge", "zzz", "--yes").code == 2
+        again = ("purge", recorded.id, "--yes") if same_command else ran.err.split("research ")[-1].split()
+        assert cli(*again).code == 0
+        assert holding(db, "Gull Rock") == holding(db, recorded.id) == []
