@@ -7,6 +7,7 @@ from research.render.text import one_line
 
 UNREADABLE = "Could not be read"
 ABSENT = "Not in this document"
+UNCLEAR = "No clear answer in this document"
 UNSEEN = "Not found, but not all was read"
 UNSURE = "To review"
 NOT_YET = "Not ended yet"
@@ -16,12 +17,14 @@ _LEFT_UNREAD = ("Not searched", "Searched in part", "Withheld", "Could not", "Th
 
 
 def glance(answer: Answer, link: str = "") -> Shown:
-    """Only an answer that can be acted on stands bare."""
-    if answer.result and answer.result.claims:
+    """Only an answer that can be acted on stands bare. One that is probably wrong stays in the evidence."""
+    confidence = answer.result.confidence if answer.result else None
+    unlikely = answer.status == "thin" and confidence is not None and confidence < 0.5
+    if answer.result and answer.result.claims and not unlikely:
         text = shorten(one_line(answer.short_answer or answer.result.claims[0].text), _GLANCE)
         return Shown(text if answer.status == "answered" else f"{UNSURE}: {text}", link, answer.status)
-    if answer.status != "no_evidence":
+    if answer.status not in ("thin", "no_evidence"):
         return Shown(UNREADABLE if answer.row.problem else NOT_YET, link, answer.status)
     if any(gap.startswith(_LEFT_UNREAD) for gap in answer.gaps):
         return Shown(UNSEEN, link, "thin")
-    return Shown(ABSENT, link, answer.status)
+    return Shown(UNCLEAR if unlikely else ABSENT, link, answer.status)

@@ -9,8 +9,12 @@ import pytest
 
 import research
 from orchestrator.errors import BadInput
+from orchestrator.model.result import Claim, RunResult
+from research.batch.answers import Answer
 from research.batch.job import run_batch
 from research.batch.local import run_here
+from research.batch.rows import Row
+from research.grid.cells import glance
 from research.grid.job import GridJob
 from research.wiring import Toolbox
 from tests.support import command
@@ -91,6 +95,22 @@ def test_what_a_document_does_not_say_differs_from_a_document_that_was_not_read(
     assert unread == [[name, *["Could not be read"] * 2] for name in ("c.pdf", "d.pages")]
     assert "Passed over in leases: .exe (1)." in grid.told
     assert "save it as PDF" in grid.run()["d.pages", "law"]["gaps"][0]
+
+
+@pytest.mark.parametrize(
+    ("confidence", "gaps", "said"),
+    [
+        (0.6, [], f"To review: {IRISH}"),
+        (0.3, [], "No clear answer in this document"),
+        (0.3, ["Searched in part: a.pdf (page 2 is scanned)."], "Not found, but not all was read"),
+    ],
+)
+def test_a_doubtful_answer_never_stands_bare(confidence, gaps, said):
+    claims = [Claim(text=IRISH, kind="stated", citations=[])]
+    result = RunResult.model_construct(
+        status="thin", short_answer=None, claims=claims, confidence=confidence, gaps=gaps
+    )
+    assert glance(Answer(Row("line 2", "", {}), result, "run")).text == said
 
 
 def test_each_answer_of_a_workbook_links_to_its_evidence_and_that_to_its_file(grid):
