@@ -1,7 +1,7 @@
 """A questionnaire's row as the questions that it means. The forms are English; other text is asked as it stands."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from adapters.judges.local.verdicts.statements import is_polar
 from orchestrator.text.phrases import noun_phrases, points_back, subject_of, with_subject
@@ -14,7 +14,9 @@ _WH = r"(?:how(?: (?:often|long|many \w+|much|soon|quickly|frequently))?|what|wh
 _NUMBER = re.compile(r"^(?:[A-Z]{0,5}[-.]?\d+(?:\.\d+)*[a-z]?[.):]|[A-Z]{0,5}-?\d+(?:\.\d+)+|\(?[a-z]\)) +(?=[A-Z])")
 _MARK = re.compile(r"(?i) ?[(\[]?\b(?:y ?/ ?n|yes ?(?:/|or) ?no|true ?(?:/|or) ?false)\b(?: ?/ ?n/?a)?[)\]]?")
 _AND = re.compile(rf"(?i)[,;]? and,? (?=if (?:so|yes)\b|{_WH} (?:do|does|{_AUXILIARY})\b|(?:do|are|have) you\b)")
-_CONDITION = re.compile(r"(?i)if (?:(yes|so|applicable)|no|not)\b['\"”]?[,:]? *")
+_CONDITION = re.compile(
+    r"(?i)if ['\"“]?(?:(yes|so|applicable)\b['\"”]?[,:]?|(?:no|not)['\"”]?(?:[,:]|(?= please| explain| why))) *"
+)
 _ORDER = re.compile(
     r"(?i)(?:(?:please|briefly),? )*(describe|explain|outline|detail|summari[sz]e|specify|state|list|name|identify|"
     r"indicate|provide|give|confirm|elaborate|attach|upload)\b(?: briefly| in detail)?:? ?"
@@ -37,6 +39,8 @@ class Part:
 def reads_as_question(text: str) -> bool:
     """Rather than as a heading or a label."""
     order = _ORDER.fullmatch(text := _NUMBER.sub("", text))
+    if text[-1:].isalnum() and not _MARK.search(text) and not re.search(r"[?？]|\b[a-z]{5}|\b(?:is|are|you)\b", text):
+        return False  # A Title, or CAPITALS
     sentence = len(text.split()) > 6 or (len(text.split()) > 2 and (text.endswith(".") or _has_verb(text)))
     return bool(re.search("[?？]", text) or _MARK.search(text) or (order and len(order[2].split()) > 1) or sentence)
 
@@ -62,8 +66,22 @@ def parts_in(text: str, *, yes_or_no: bool) -> list[Part]:
             whole = _standing_alone(question, parts[0].question, bool(condition)) if parts else context + question
             parts.append(Part(whole, is_polar(question), bool(condition and parts)))
     if yes_or_no:
-        parts = [part for part in parts if part.polar and not part.if_yes]
+        parts = [part for part in parts if part.polar and not part.if_yes] or parts
     return parts if 0 < len(parts) <= MAX_PARTS else [Part(text, yes_or_no)]
+
+
+def follows_on(text: str) -> bool:
+    """The row opens with "If yes", and means nothing without the one above."""
+    return bool(_CONDITION.match(_NUMBER.sub("", text)))
+
+
+def parts_after(above: str, text: str) -> list[Part]:
+    """For a row that follows on. Where it only asks for more words, they are the quote for the row above."""
+    lead, text = parts_in(above, yes_or_no=False), _NUMBER.sub("", text)
+    if not ((condition := _CONDITION.match(text)) and condition[1]):
+        return [Part(f"{above} {text}")]
+    own = parts_in(f"{lead[0].question} {text}", yes_or_no=False)[1:]
+    return [replace(part, if_yes=False) for part in own] or lead
 
 
 def _has_verb(text: str) -> bool:

@@ -9,7 +9,7 @@ from adapters.judges.local.verdicts.choices import yes_and_no
 from orchestrator.errors import BadInput
 from orchestrator.text.wording import count
 from research.batch.answers import SHEET_COLUMNS, answer_to
-from research.batch.fill.asking import Part, parts_in
+from research.batch.fill.asking import Part, parts_after, parts_in
 from research.batch.fill.book import Book, refusing_damage
 from research.batch.fill.evidence import add_evidence
 from research.batch.fill.questions import WRITTEN, Question, Questionnaire
@@ -118,6 +118,8 @@ class FilledCopy(Output):
 
 
 def _parts(question: Question) -> list[Part]:
+    if question.above:
+        return parts_after(question.above, question.text)
     if question.choices and len(yes_and_no(question.choices)) < 2:
         return [Part(question.text)]
     alone = len(question.targets.keys() & {"answer", "short_answer"}) == 1

@@ -12,7 +12,7 @@ from adapters.formats.office.sheets.questionnaires import says_yes_or_no, usual_
 from orchestrator.errors import BadInput
 from orchestrator.text.wording import count
 from research.batch.answers import SHEET_COLUMNS
-from research.batch.fill.asking import reads_as_question
+from research.batch.fill.asking import follows_on, reads_as_question
 from research.batch.fill.book import Book
 from research.batch.fill.styles import Styles
 from research.batch.fill.worksheet import Worksheet, reference
@@ -32,6 +32,8 @@ class Question:
     cells: Worksheet
     row: int
     text: str
+    above: str
+    """The question that it follows on from, if it does."""
     values: dict[str, object]
     """The row, by its headings."""
     targets: dict[str, int]
@@ -112,7 +114,9 @@ class Questionnaire:
             header -= 1
         texts = {number: text for number, text in texts.items() if number > header and text != texts.get(header)}
         sections = _section_headings(texts, asked, sheet, cells)
+        lead = ""
         for number, text in texts.items():
+            above, lead = (lead, lead) if follows_on(text) else ("", text)
             own = {role: at for role, at in columns.items() if role in WRITTEN and not cells.is_covered(number, at)}
             answers = [own[role] for role in ANSWERS if role in own]
             if number in sections or number in sheet.hidden_rows or not answers:
@@ -130,7 +134,7 @@ class Questionnaire:
             values: dict[str, object] = {headings.get(at, ""): cell.text for at, cell in sheet.rows[number].items()}
             values |= {role: sheet.rows[number][at].text for role, at in columns.items() if at in sheet.rows[number]}
             yes_or_no = says_yes_or_no(headings.get(answers[0], ""))
-            yield Question(sheet.name, cells, number, text, values, targets, choices, yes_or_no)
+            yield Question(sheet.name, cells, number, text, above, values, targets, choices, yes_or_no)
 
 
 def _called(name: str, headings: Mapping[int, str]) -> list[int]:
@@ -155,4 +159,6 @@ def _section_headings(texts: Mapping[int, str], column: int, sheet: Sheet, cells
         and ("?" in text or looks[number] in commonest or not sheet.rows[number][column].bold)
     }
     numbered = {looks[number] for number in evident if "9" in looks[number][1]} if evident else set(commonest)
+    if 2 * sum("9" in looks[number][1] for number in evident) > len(evident):
+        evident = {number for number in evident if looks[number][1] or re.search(r"[?？]|[.):]$", texts[number])}
     return {number for number in texts if number not in evident and looks[number] not in numbered}

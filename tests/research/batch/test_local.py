@@ -129,7 +129,8 @@ def test_the_command_exits_0_once_every_row_has_ended_else_1(desk):
     assert "line 2: 'question' is empty" in done.stderr
     desk.rows({"question": "Who knows?"})
     done = research(*desk.arguments())
-    assert (done.returncode, done.stdout, done.stderr) == (0, f"{desk.out}: 1 row: 1 no evidence\n", "")
+    assert (done.returncode, done.stdout) == (0, f"{desk.out}: 1 row: 1 no evidence\n")
+    assert done.stderr.strip().startswith("1 with nothing found: answer by hand")
 
 
 def test_an_outage_of_the_pages_does_not_pass_for_answers_from_snippets(desk, vendors, server):

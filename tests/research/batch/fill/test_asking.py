@@ -1,6 +1,6 @@
 import pytest
 
-from research.batch.fill.asking import parts_in
+from research.batch.fill.asking import parts_after, parts_in
 
 
 @pytest.mark.parametrize(
@@ -27,3 +27,13 @@ def test_a_row_is_asked_as_what_it_means(row, questions):
 def test_a_cell_for_yes_or_no_is_asked_only_that():
     (part,) = parts_in("Do you have a recovery plan, and how often is it tested?", yes_or_no=True)
     assert part.question == "Do you have a recovery plan?"
+
+
+def test_a_row_that_follows_on_is_asked_about_the_row_above():
+    above = "Do you have a security policy?"
+    (part,) = parts_after(above, "If yes, is it reviewed every year?")
+    assert part.polar
+    assert "security policy reviewed" in part.question
+    assert [part.question for part in parts_after(above, "If no, is one planned?")] == [
+        f"{above} If no, is one planned?"
+    ]

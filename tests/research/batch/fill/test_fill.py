@@ -162,3 +162,16 @@ def test_the_example_is_filled_from_its_policies_and_last_years_answers(fill, de
     sheet = fill(book)[0].active
     assert "35 days" in sheet["C11"].value
     assert (sheet["C14"].value, sheet["C16"].value) == ("Once a year, by an accredited firm.", None)
+
+
+def test_section_headings_are_told_from_requirements_with_no_formatting(tmp_path):
+    book = book_of(
+        ["ID", "Requirement", "Yes/No"],
+        ["2", "Business Continuity and Disaster Recovery Planning for Suppliers"],
+        ["2.1", "Backups are kept for 90 days"],
+        [None, "Identify and protect"],
+        ["2.2", "Supports single sign-on"],
+        ["2.3", "Do you test restores?"],
+    )
+    book.save(tmp_path / "in.xlsx")
+    assert [each.cell for each in Questionnaire(Book(tmp_path / "in.xlsx"), {}, None).questions] == ["C3", "C5", "C6"]
