@@ -13,6 +13,7 @@ from orchestrator.model.values import Status, StopReason
 from orchestrator.quoting import report
 from orchestrator.text.phrases import is_question
 from orchestrator.text.terms import coverage, sentences, stems, terms
+from orchestrator.text.wording import under_heading
 
 _SUMMED_UP = 320
 _TOO_SHORT = 30
@@ -100,7 +101,7 @@ def finished(state: State) -> RunResult:
             for found in each.result.conflicts:
                 numbers = [references.number(each.result, n) for n in found.sources]
                 conflicts.append(Conflict(text=found.text, sources=numbers))
-    unanswered = [f"{section.heading}: {section.note}" for section in sections if section.status != "answered"]
+    unanswered = [under_heading(section.heading, section.note) for section in sections if section.status != "answered"]
     screenings = [past.decided.screening for past in state.rounds if past.decided] + [r.screening for r in results]
     return RunResult(
         run_id=state.frozen.run_id,
@@ -157,7 +158,7 @@ def _section(
         return ReportSection(**named, status="paused", claims=[], note=f"It failed: {_failure(ended)}.")
     result = ended.result
     own = [claim for position, claim in enumerate(result.claims) if position not in repeats]
-    if result.status == "thin" and is_question(topic.heading) and not result.conflicts and not result.usage.tokens:
+    if result.status == "thin" and is_question(topic.question) and not result.conflicts and all(map(_is_quote, own)):
         own = own[:1]  # of passages that may not answer, the nearest will do
     claims = [references.renumbered(result, claim) for claim in own]
     see = f"See “{repeats[0]}”." if 0 in repeats else ""
@@ -203,13 +204,17 @@ def _summary(sections: Sequence[ReportSection]) -> Iterator[Claim]:
         first, answers = section.claims[0], _answers(section)
         citation = first.citations[0]
         is_short = len(first.text) <= _SUMMED_UP and "c" not in citation.kinds
-        if first.text.strip("… ") != citation.quote.strip("… ") or (is_short and answers):
+        if not _is_quote(first) or (is_short and answers):
             yield first
         elif answers and (offers := list(_sentences(first))):
             yield max(offers, key=partial(_answers_best, section))
         else:
             openings = (each for claim in section.claims[:2] for each in islice(_sentences(claim), 1))
             yield from islice(filter(_stands_alone, openings), 1)
+
+
+def _is_quote(claim: Claim) -> bool:
+    return claim.text.strip("… ") == claim.citations[0].quote.strip("… ")
 
 
 def _answers(section: ReportSection) -> bool:
@@ -268,4 +273,4 @@ def _gaps(state: State) -> Iterator[str]:
                 told.setdefault(gap, []).append(topic.heading)
     for gap, headings in told.items():
         if gap not in _SAID_BY_THE_NOTE and gap not in own:
-            yield gap if len(headings) > 1 else f"{headings[0]}: {gap}"
+            yield gap if len(headings) > 1 else under_heading(headings[0], gap)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from orchestrator.model.result import Claim, ReportSection, RunResult
-from research.render.text import one_line
+from orchestrator.text.wording import under_heading
+from research.render.text import is_bare_quote, one_line
 
 _LONGEST_CELL = 240
 
@@ -48,14 +49,23 @@ def comparison(result: RunResult) -> Comparison | None:
 
 
 def _cell(section: ReportSection | None) -> CitedText:
-    if not section or section.status != "answered" or not section.claims:
+    if not section or not section.claims:
         return CitedText("not found", [])
-    if not (short := section.short_answer):
-        return CitedText.of(section.claims[0], one_line(CitedText.of(section.claims[0]).text, _LONGEST_CELL))
-    return CitedText.of(next((claim for claim in section.claims if short in claim.text), section.claims[0]), short)
+    claims, short = section.claims, section.short_answer
+    claim = next((claim for claim in claims if short and short in claim.text), claims[0])
+    said = short or one_line(_body(claim) if is_bare_quote(claim) else CitedText.of(claim).text, _LONGEST_CELL)
+    return CitedText.of(claim, said if section.status == "answered" else f"Not sure: {said}")
+
+
+def _body(claim: Claim) -> str:
+    """Less the terms that a definition opens with."""
+    lines, kinds = claim.text.split("\n"), claim.citations[0].kinds
+    return " ".join(lines[len(kinds) - len(kinds.lstrip("d")) :]) or claim.text
 
 
 def gaps(result: RunResult) -> tuple[list[str], list[str]]:
     """The sections that fell short, and all other gaps."""
-    short = [f"{section.heading}: {section.note}" for section in result.sections if section.status != "answered"]
+    short = [
+        under_heading(section.heading, section.note) for section in result.sections if section.status != "answered"
+    ]
     return [gap for gap in result.gaps if gap in short], [gap for gap in result.gaps if gap not in short]

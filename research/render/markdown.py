@@ -44,8 +44,8 @@ def _blocks(result: RunResult) -> Iterator[str]:
         yield from _claims(result, [] if result.sections else result.claims)
     if confidence := say.confidence(result):
         yield confidence
-    not_found, cautions = contents.gaps(result) if result.is_report else ([], result.gaps)
-    yield from _listed(say.NOT_FOUND, [f"- {escape(gap)}" for gap in not_found])
+    not_found, cautions = contents.gaps(result)
+    yield from _listed(say.NOT_FOUND, [f"- {escape(gap)}" for gap in not_found if result.is_report])
     cited = [_source(source) for source in result.sources if source.cited]
     yield from _listed("References" if result.is_report else "Sources", cited)
     yield from _listed(say.GAPS, [f"- {escape(gap)}" for gap in cautions])

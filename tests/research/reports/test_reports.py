@@ -25,7 +25,7 @@ def test_an_outline_gives_a_run_for_each_section_and_one_list_of_references(tmp_
     assert [section.heading for section in result.sections] == outline
     assert ("40 euros" in cost.claims[0].text, "25 seats" in said(seats)) == (True, True)
     assert (result.status, chess.status, chess.claims) == ("thin", "no_evidence", [])
-    assert "Who won the chess final?: Nothing was found." in result.gaps
+    assert "Who won the chess final? Nothing was found." in result.gaps
     assert "40 euros" not in said(again) and "See “What does it cost?”" in again.note
     assert [source.n for source in result.sources] == list(range(1, len({s.url for s in result.sources}) + 1))
     assert result.sources[seats.claims[0].citations[0].source - 1].id == "team.md"
