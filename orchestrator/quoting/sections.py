@@ -19,7 +19,8 @@ _SUMMED_UP = 320
 _TOO_SHORT = 30
 _LEANS_BACK = re.compile(
     r"\(|[a-z]+ |(?:Th(?:is|at|ese|ose|ey|us|en|erefore)|Its?|Such|But|However|Also|Otherwise|Instead|Yes|No|Okay|Now"
-    r"|Here|See|Note|\w+ of these|For (?:more|example)|In (?:th(?:is|at)|the (?:first|last)|here|other|addition))\b"
+    r"|Here|See|Note|Alternatively|Either way|\w+ of these|For (?:more|example)"
+    r"|In (?:th(?:is|at)|the (?:first|last)|here|other|addition))\b"
 )
 _NOTHING = "Nothing was found."
 _SAID_BY_THE_NOTE = (

@@ -12,6 +12,11 @@ _PRONOUN = re.compile(
 )
 # Here "it" stands for nothing.
 _EMPTY_IT = re.compile(r"(?i)\b(?:is it \w+ (?:to|that)|it is \w+ (?:to|that)|it takes? to|it mean (?:to|when|if))\b")
+# As in "Can I dump a database while it is in use?".
+_A_CLAUSE_AGO = re.compile(
+    r"(?i)\b(?:an?|the|my|our|your) \w[^?]{0,200} "
+    r"(?:while|when|if|after|before|once|until|unless|and|so|without|because) "
+)
 _OWNS = ("its", "their", "his")
 _TOKEN = re.compile(r"-{0,2}\w+(?:[-./’']\w+)*[+#]*|[^\w\s]")
 _DOES = frozenset("do does did can could should will would may must".split())
@@ -63,7 +68,11 @@ def subject_of(text: str) -> str:
 
 
 def points_back(question: str) -> bool:
-    return bool(_PRONOUN.search(_EMPTY_IT.sub("", question)))
+    """It has a pronoun that nothing before it in the question itself can explain."""
+    if not (found := _PRONOUN.search(text := _EMPTY_IT.sub("", question))):
+        return False
+    before = text[: found.start()]
+    return not _A_CLAUSE_AGO.search(before) and not (found[0].lower() in _OWNS and exact_words(before))
 
 
 def with_subject(question: str, subject: str, otherwise: str = "") -> str:

@@ -109,15 +109,19 @@ def _proofs(result: RunResult) -> Iterator[str]:
 
 
 def _claims(result: RunResult, claims: list[Claim]) -> Iterator[str]:
-    return (block for claim in claims for block in _claim(result, claim))
+    """In a report, quotes that follow each other under one heading name it once."""
+    places = [[(each.source, each.where) for each in claim.citations] for claim in claims]
+    for number, claim in enumerate(claims):
+        named_above = result.is_report and say.is_bare_quote(claim) and places[number] in places[:number][-1:]
+        yield from _claim(result, claim, placed=not named_above)
 
 
-def _claim(result: RunResult, claim: Claim) -> Iterator[str]:
+def _claim(result: RunResult, claim: Claim, *, placed: bool) -> Iterator[str]:
     if not say.is_bare_quote(claim):
         yield f"{escape(claim.text)}{' *(inferred)*' if claim.kind == 'inferred' else ''}"
     for citation in claim.citations:
         blocks = [(isinstance(piece, Code), _drawn(piece)) for piece in pieces(claim, citation)]
-        blocks.append((False, f"— [{citation.source}] {_place(result, citation)}".rstrip()))
+        blocks.append((False, f"— [{citation.source}] {_place(result, citation) if placed else ''}".rstrip()))
         # Code stands outside the quotation, so that it can be copied as it is.
         for is_code, run in groupby(blocks, key=lambda block: block[0]):
             text = "\n\n".join(drawn for _, drawn in run)

@@ -113,7 +113,7 @@ def _share(state: State, sections: int) -> Budget:
 def _in_context(entry: str, state: State) -> str:
     """A line of an outline as a question by itself. A folder is about its topic already; the web is not."""
     subject, topic = subject_of(state.question), bare_topic(state.question)
-    if points_back(entry) and not _has_own_subject(entry):
+    if points_back(entry):
         return with_subject(entry, subject, topic)
     if not stems(entry).isdisjoint(terms(subject or topic)):
         return entry
@@ -121,9 +121,3 @@ def _in_context(entry: str, state: State) -> str:
     if is_question(entry) and (not lacks_the_name or all(source.free for source in state.traits)):
         return entry
     return f"{entry} ({subject or topic})"
-
-
-def _has_own_subject(entry: str) -> bool:
-    """As in "What is a tag, and how is it signed?"."""
-    first, joined, _ = entry.partition(" and ")
-    return bool(joined) and not points_back(first)

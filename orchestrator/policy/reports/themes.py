@@ -177,7 +177,8 @@ def _topic(state: State, group: Sequence[_Theme], asked: tuple[str, ...]) -> Top
     first, by_words = group[0], not {state.frozen.judge, state.frozen.writer} & {*state.frozen.remote}
     heading = first.name.capitalize() if first.name.isupper() and " " in first.name else first.name
     document = _plain(first.finds[0].title)
-    if first.path and not first.names(asked) and len(document) + len(heading) <= _LONGEST_HEADING:
+    is_plain = first.names(asked) or _Theme(first.finds).names(asked)
+    if first.path and not is_plain and len(document) + len(heading) <= _LONGEST_HEADING:
         heading = f"{document}: {heading}"
     return Topic(
         heading=heading,

@@ -24,6 +24,7 @@ def content(result: RunResult) -> bytes:
     document, out = docx.Document(), io.BytesIO()
     about = document.core_properties
     about.title, about.author, about.comments = _NOT_IN_XML.sub("", one_line(result.question, 200)), "", ""
+    document.styles["Quote"].font.italic = False  # most of a report with no model is quotes
     for node in SyntaxTreeNode(WebLinksOnly().parse(_NOT_IN_XML.sub("", to_hand_on(result)))).children:
         _block(document, node)
     document.save(out)
@@ -45,7 +46,8 @@ def _block(document: Document, node: SyntaxTreeNode, style: str | None = None, d
             font.name, font.size = "Courier New", Pt(9)
         case "blockquote":
             for child in node.children:
-                _block(document, child, "Quote", depth + 1)
+                tells_where = child is node.children[-1] and child.children[0].content.startswith("— [")
+                _block(document, child, "Caption" if tells_where else "Quote", depth + 1)
         case "bullet_list" | "ordered_list":
             for item in node.children:
                 # A quoted list keeps its source's numbers, which Word would count anew.

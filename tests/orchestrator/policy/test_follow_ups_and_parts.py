@@ -20,6 +20,13 @@ from orchestrator.policy.reports.parts import parts_of
         ("When was Ada Brook born?", "Where did she study?", "Where did Ada Brook study?"),
         ("What does git stash do?", "What are the options?", "What are the options? (git stash)"),
         ("What does git stash do?", "Is it possible to sign a Git tag?", "Is it possible to sign a Git tag?"),
+        (
+            "What is WAL?",
+            "Can I dump a large database while it is busy?",
+            "Can I dump a large database while it is busy?",
+        ),
+        ("What is WAL?", "Does Acme encrypt its data?", "Does Acme encrypt its data?"),
+        ("What is WAL?", "What happens when it is full?", "What happens when WAL is full?"),
         ("What does git stash do?", "Why?", "Why? (What does git stash do?)"),
     ],
 )
