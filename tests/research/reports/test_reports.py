@@ -159,3 +159,13 @@ def test_a_question_with_parts_is_answered_part_by_part(tmp_path, db):
     assert "14 days" in (text := said(research.run(both, **settings))) and "250 MB" in text
     assert research.run(both, max_rounds=1, **settings).sections == []
     assert research.run("When does a backup run? How long are old backups kept?", **settings).sections == []
+
+
+def test_sources_that_disagree_are_named_by_the_reports_own_numbers(tmp_path, db):
+    policy = "# Travel policy\n\nValid from 1 March {}.\n\n## Meals\n\nThe daily meal allowance is {} euros.\n"
+    files = kiln.MANUAL | {"travel-2021.md": policy.format(2021, 30), "travel-2024.md": policy.format(2024, 45)}
+    outline = [OUTLINE[1], "What is the daily meal allowance?"]
+    result = research.report("Kiln", outline=outline, **kiln.folder(tmp_path, files))
+    (conflict,) = result.conflicts
+    assert [result.sources[n - 1].id for n in conflict.sources] == ["travel-2024.md", "travel-2021.md"]
+    assert "## Where the sources disagree" in research.to_markdown(result) and problems(db, result.run_id) == []
