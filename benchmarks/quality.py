@@ -19,7 +19,7 @@ from adapters.judges.local.calibration import WEIGHTS, Calibration
 from benchmarks.question_sets import MANUALS, QuestionSet, ask, named_set, scorer
 from benchmarks.trial_judge import Trial, remember
 
-REAL = (*MANUALS, "aws_docs", "qasper", "contractnli_train", "clapnq:200:600", "financebench")
+REAL = (*MANUALS, "aws_docs", "qasper", "contractnli_train:340:510", "clapnq:200:400", "financebench")
 SETS = (*REAL, "hotpotqa", "2wiki", "musique", "squad2:1:600:4", "xquad_de", "xquad_es", "xquad_zh")
 FIGURES = ("recall5", "right", "first", "trust", "answered", "bluffed", "verdict", "verdict no", "CPU s")
 BANDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 1.01)

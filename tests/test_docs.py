@@ -68,3 +68,4 @@ def test_the_first_example_is_answered_from_the_manual():
     result = research.run(ROOT / "examples" / "question.yaml", judge="lexical")
     assert result.status == "answered"
     assert any("retried once" in claim.text for claim in result.claims)
+    assert not [gap for gap in result.gaps if "architecture" in gap]
