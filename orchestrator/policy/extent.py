@@ -73,6 +73,8 @@ def _member(text: str, lines: Sequence[Line], start: int, end: int, question: st
     others = [stems(text[m[0].start : m[-1].end]) for m in members if m is not own[0]]
     asked = [term for term in terms(question) if term in stems(text[first.start : own[0][-1].end])]
     singled_out = any(term not in around and 4 * sum(term in o for o in others) <= len(others) for term in asked)
+    if first.letter == "i" and 2 * len(asked) < sum(term not in around for term in terms(question)):
+        return None  # one word in common is chance
     return (min(first.start, start), own[0][-1].end) if singled_out else None
 
 

@@ -199,8 +199,9 @@ def _other_gaps(state: State) -> Iterator[str]:
     for flag in state.banned.values():
         # The address of a flagged result may itself be the attack, so only its host is shown.
         yield f"Withheld a result from {host_of(flag.url) or flag.url.rpartition('/')[2]}: {flag.reason}."
-    for flag in state.dropped:
-        yield f"Withheld a passage of {_name(state.results[flag.key])}: {flag.reason}."
+    for reason in dict.fromkeys(flag.reason for flag in state.dropped):
+        names = dict.fromkeys(_name(state.results[flag.key]) for flag in state.dropped if flag.reason == reason)
+        yield f"Withheld a passage of {', of '.join(names)}: {reason}."
 
 
 def _read_in_part(state: State, draft: Draft, said: list[str]) -> Iterator[str]:

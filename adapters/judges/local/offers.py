@@ -14,6 +14,8 @@ from orchestrator.model.values import Evidence
 from orchestrator.text.names import stems_at
 from orchestrator.text.terms import Stems, coverage, rarity, stems, terms
 
+_STRANGER = 0.1
+"""What is left of the odds where the document lacks a name of the question that another has."""
 _ABOUT_THE_PAST = re.compile(
     r"release (?:notes?|history|log)|change ?log|what.s new|\b(?:news|releases)\b|(?:revision|document|version) history"
     r"|\b(?:version|release) \d+\.\d|\b(?:deprecated|obsolete|legacy|superseded|archived?)\b",
@@ -88,7 +90,8 @@ def weigh(
             features |= {f"chained_{name}": features[name] for name in ("meaning", "words_met", "heading", "fit")}
             features["led_to"] = offer.link.probability * bool(offer.link.parent)
         chance = model(features, keys=[piece.key], text=piece.text, where=piece.where)
-        odds.append(chance / (1 - chance + 1e-9) * for_its_age(question, piece))
+        stranger = not chained and len(piece.lacks) > min(len(other.piece.lacks) for other in offers)
+        odds.append(chance / (1 - chance + 1e-9) * for_its_age(question, piece) * (_STRANGER if stranger else 1))
     total = sum(odds) or 1.0
     return sorted(((each / total, offer) for each, offer in zip(odds, offers, strict=True)), key=lambda pair: -pair[0])
 

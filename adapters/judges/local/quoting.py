@@ -11,7 +11,7 @@ from orchestrator.policy.excerpts import MAX_QUOTES, adds_to
 from orchestrator.policy.extent import PARAGRAPH, Extent, best_parts, units, widen
 
 _LIKELY = 0.15
-"""A further passage is quoted if its odds are at least this share of the best one's."""
+"""A second passage is quoted if its odds are at least this share of the best one's, and a third at twice that."""
 _NEEDED, _TIED = 0.7, 0.25
 """How likely another page must be to be quoted too, and one that is tied to the best by a name."""
 _CLOSE = 5.0
@@ -39,7 +39,9 @@ class Excerpt:
 def likely(question: str, weighed: Sequence[tuple[float, Offer]], least: float = _LIKELY) -> list[Offer]:
     chosen = [weighed[0][1]]
     for share, offer in weighed[1:]:
-        if share >= least * weighed[0][0] and adds_to(question, offer.piece, [each.piece for each in chosen]):
+        if share >= least * len(chosen) * weighed[0][0] and adds_to(
+            question, offer.piece, [each.piece for each in chosen]
+        ):
             chosen.append(offer)
     return chosen[:MAX_QUOTES]
 

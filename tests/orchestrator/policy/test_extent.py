@@ -38,6 +38,7 @@ def test_one_item_of_a_long_list_is_quoted_when_the_question_is_about_it():
     items = [f"• Fault {n} was mended, after it was reported by a good many people." for n in range(20)]
     text = "\n".join(["Changes:", *items, "• Uploads may now be 250 MB."])
     assert quoted(text, "t" + "i" * 21, "250", "How large may uploads be?") == "• Uploads may now be 250 MB."
+    assert quoted(text, "t" + "i" * 21, "250", "Which settings limit the speed of uploads?") == text
 
 
 def test_room_is_filled_from_the_same_paragraph_only():
