@@ -108,7 +108,7 @@ def finished(state: State) -> RunResult:
         run_id=state.frozen.run_id,
         question=state.settings.question,
         status=status_of(sections),
-        stop_reason=_stop_reason(ended),
+        stop_reason="budget" if state.spent and not ended else _stop_reason(ended),
         rounds=state.rounds_used + max((result.rounds for result in results), default=0),
         judge=state.frozen.judge,
         screening=report.weakest(screenings),
@@ -259,7 +259,9 @@ def _stop_reason(ended: Sequence[ev.SectionEnded | ev.Failed]) -> StopReason:
 def _gaps(state: State) -> Iterator[str]:
     """What several sections have to say alike is said once, and the rest under its section's name."""
     assert state.divided
-    if not state.divided.topics:
+    if state.spent:
+        yield f"The run stopped early: {state.spent}."
+    elif not state.divided.topics:
         yield "Nothing that was found is about this topic."
     if state.divided.by == "headings" and state.frozen.writer != "extractive" and state.outlined:
         why = state.outlined.message.rstrip(".") if isinstance(state.outlined, ev.Failed) else "it named no section"

@@ -7,10 +7,13 @@ import typer
 from research.cli.common import (
     ConfigOption,
     DbOption,
+    DocsOption,
     EmbedderOption,
     FollowOption,
     JsonOption,
+    JudgeOption,
     SinceOption,
+    SiteOption,
     UntilOption,
 )
 
@@ -20,16 +23,12 @@ app = typer.Typer()
 @app.command()
 def ask(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="What to find out.")],
-    docs: Annotated[
-        list[str] | None, typer.Option(metavar="DIR|URL", help="A folder, file or site to search. Repeatable.")
-    ] = None,
-    site: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")] = None,
+    docs: DocsOption = None,
+    site: SiteOption = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="A language model to write, as ollama/NAME.")
     ] = None,
-    judge: Annotated[
-        str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, model, or a plug-in.")
-    ] = None,
+    judge: JudgeOption = None,
     embedder: EmbedderOption = None,
     since: SinceOption = None,
     until: UntilOption = None,

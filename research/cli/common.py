@@ -13,6 +13,13 @@ DbOption = Annotated[
     Path | None,
     typer.Option("--db", metavar="FILE", help="The database. Default: RESEARCH_DB, else one in your data folder."),
 ]
+DocsOption = Annotated[
+    list[str] | None, typer.Option(metavar="DIR|URL", help="A folder, file or site to search. Repeatable.")
+]
+SiteOption = Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")]
+JudgeOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, model, or a plug-in.")
+]
 EmbedderOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="What finds documents by meaning: auto, multilingual or none.")
 ]

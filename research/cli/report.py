@@ -7,11 +7,14 @@ import typer
 from research.cli.common import (
     ConfigOption,
     DbOption,
+    DocsOption,
     EmbedderOption,
     FollowOption,
     JsonOption,
+    JudgeOption,
     OutOption,
     SinceOption,
+    SiteOption,
     UntilOption,
 )
 
@@ -21,18 +24,14 @@ app = typer.Typer()
 @app.command()
 def report(
     topic: Annotated[list[str], typer.Argument(metavar="TOPIC|FILE", help="What to report on, or a question file.")],
-    docs: Annotated[
-        list[str] | None, typer.Option(metavar="DIR|URL", help="A folder, file or site to search. Repeatable.")
-    ] = None,
-    site: Annotated[list[str] | None, typer.Option(metavar="ORIGIN", help="An Agentized site. Repeatable.")] = None,
+    docs: DocsOption = None,
+    site: SiteOption = None,
     section: Annotated[
         list[str] | None, typer.Option(metavar="QUESTION", help="One line of the outline. Repeatable.")
     ] = None,
     max_sections: Annotated[int | None, typer.Option(metavar="N", help="How many to plan at most. Default: 6.")] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model to plan and write it.")] = None,
-    judge: Annotated[
-        str | None, typer.Option(metavar="NAME", help="auto, jev, local, lexical, model, or a plug-in.")
-    ] = None,
+    judge: JudgeOption = None,
     embedder: EmbedderOption = None,
     since: SinceOption = None,
     until: UntilOption = None,

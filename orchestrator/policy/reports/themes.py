@@ -20,7 +20,8 @@ from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
 QUOTES = 3
 _ON_TOPIC = 0.5
-_SHORTEST = 45
+_SHORT = 100
+"""A passage of fewer bytes counts for less: it may only point elsewhere."""
 _ALL_BUT = 0.8
 """The share of the topic that a passage must hold when only the search speaks for it."""
 _MOST_OF_IT = 0.7
@@ -156,11 +157,11 @@ def _finds(state: State) -> Iterator[_Find]:
         named = coverage(weights, stems_at(result.url, title, where))
         in_heading = coverage(dict.fromkeys(weights, 1.0), stems(f"{title} {where}")) >= _ON_TOPIC
         on_topic = in_heading or text in vouched or covered >= (_ON_TOPIC if text in judged else _ALL_BUT)
-        if readable and on_topic and text not in seen and _is_substantial(text, path):
+        if readable and on_topic and text not in seen and not _is_footnote(text, path):
             seen.add(text)
             liked = 0.3 + (scores[key].relevance ** 0.5 if key in scores else 0)
             weight = sum(1 / (8 + rank) for rank in ranks) * max(covered, _ON_TOPIC) * (0.3 + named) * liked
-            yield _Find(key, title or result.id, path, text, weight)
+            yield _Find(key, title or result.id, path, text, weight * min(len(text.encode()) / _SHORT, 1))
 
 
 def _topic(state: State, group: Sequence[_Theme], asked: tuple[str, ...]) -> Topic:
@@ -233,9 +234,9 @@ def _last_full_stop(text: str) -> int:
     return parts[-2][1] if len(parts) > 1 and text.rstrip().endswith(":") else len(text)
 
 
-def _is_substantial(text: str, path: tuple[str, ...]) -> bool:
-    """Not a footnote, which stands under its number, nor a line that only points elsewhere."""
-    return not (path and path[-1].isdigit() and text.startswith(path[-1])) and len(text.encode()) >= _SHORTEST
+def _is_footnote(text: str, path: tuple[str, ...]) -> bool:
+    """It stands under its own number."""
+    return bool(path) and path[-1].isdigit() and text.startswith(path[-1])
 
 
 def _is_prose(passage: Passage) -> bool:

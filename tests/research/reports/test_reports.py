@@ -9,6 +9,7 @@ import pytest
 
 import research
 from tests.support import command, kiln
+from tests.support.jev import Jev
 from tests.support.kiln import OUTLINE, Engine, problems, said
 from tests.support.model import StandInModel, honest
 
@@ -169,3 +170,15 @@ def test_sources_that_disagree_are_named_by_the_reports_own_numbers(tmp_path, db
     (conflict,) = result.conflicts
     assert [result.sources[n - 1].id for n in conflict.sources] == ["travel-2024.md", "travel-2021.md"]
     assert "## Where the sources disagree" in research.to_markdown(result) and problems(db, result.run_id) == []
+
+
+def test_with_jev_and_no_model_the_sections_come_from_the_pages_that_were_read(serve, db, monkeypatch):
+    engine, jev = Engine(serve()), Jev(serve())
+    for name, value in jev.env.items():
+        monkeypatch.setenv(name, value)
+    result = research.report("What is kept", **engine.settings | {"judge": "jev"})
+    assert {section.heading: section.status for section in result.sections} == {
+        "Backups": "answered",
+        "Logs": "answered",
+    }
+    assert (result.screening, engine.queries, problems(db, result.run_id)) == ("jev+local", ["What is kept"], [])
