@@ -14,6 +14,8 @@ MAX_HIDDEN = 100
 """Hidden passages are kept only to be screened and reported, so those past this many are dropped."""
 _LABEL_RANK = 10
 _LETTERS = {"item": "i", "row": "r", "code": "c", "term": "d", "label": "l"}
+_BOXES = ("☐", "☑", "☒")
+"""Lines with check boxes are a list. Quoted alone, one that is not ticked would pass for the answer."""
 
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f\xad]"
 """Control characters and soft hyphens, which show as nothing and would split a word in two."""
@@ -112,7 +114,7 @@ class _Cutter:
     def append(self, block: Block, least: Bond = Bond.NONE) -> None:
         if self._parts and block.place != self._parts[-1].place and not _is_next_row(self._parts[-1], block):
             self._close()
-        letter = _LETTERS.get(block.kind, "t")
+        letter = _LETTERS.get(block.kind) or ("i" if block.text.startswith(_BOXES) else "t")
         held = max(least, bond(self._parts[-1], block.text, letter)) if self._parts else Bond.NONE
         self._parts.append(Part(block.text, letter, block.place, held))
 

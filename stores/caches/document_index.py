@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from orchestrator.ports.embedder import Vectors
 
 # Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/13/{passage_search.VERSION}"
+FORMAT = f"{__version__}/14/{passage_search.VERSION}"
 
 _TABLES: dict[str, dict[str, type]] = {
     "files": {"path": str, "stamp": str, "digest": str},

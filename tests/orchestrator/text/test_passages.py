@@ -107,3 +107,8 @@ def test_an_option_keeps_its_description_and_a_few_that_are_announced_stay_toget
     options.append(Block("Resets all.", level=1))
     assert [p.kinds for p in cut([Block("Modes."), *options])] == ["", "dtt", "dt"]
     assert [p.kinds for p in cut([Block("The modes are:"), *options])] == ["tdttdt"]
+
+
+def test_lines_with_check_boxes_are_a_list():
+    (passage,) = cut([Block("Fitted:"), Block("☐ Sprinklers"), Block("☒ Gas flooding")])
+    assert passage.kinds == "tii"
