@@ -161,7 +161,9 @@ def _finds(state: State) -> Iterator[_Find]:
             seen.add(text)
             liked = 0.3 + (scores[key].relevance ** 0.5 if key in scores else 0)
             weight = sum(1 / (8 + rank) for rank in ranks) * max(covered, _ON_TOPIC) * (0.3 + named) * liked
-            yield _Find(key, title or result.id, path, text, weight * min(len(text.encode()) / _SHORT, 1))
+            yield _Find(
+                key, title or result.id, _headings(path, text), text, weight * min(len(text.encode()) / _SHORT, 1)
+            )
 
 
 def _topic(state: State, group: Sequence[_Theme], asked: tuple[str, ...]) -> Topic:
@@ -232,6 +234,11 @@ def _last_full_stop(text: str) -> int:
     """A last sentence that only brings in what the next passage holds is left out."""
     parts = sentences(text)
     return parts[-2][1] if len(parts) > 1 and text.rstrip().endswith(":") else len(text)
+
+
+def _headings(path: tuple[str, ...], text: str) -> tuple[str, ...]:
+    """Less a last step that is no heading, but the lead-in of a list or the term that is being defined."""
+    return path[:-1] if len(path) > 1 and (text.startswith(path[-1]) or re.match(r"• |\d+\. ", text)) else path
 
 
 def _is_footnote(text: str, path: tuple[str, ...]) -> bool:
