@@ -74,7 +74,7 @@ async def test_with_one_of_two_workers_killed_every_row_ends_with_the_answers_of
     stored = b""
     for number, history in enumerate(await histories(address, desk)):
         (folder / f"{history.workflow_id}@{number}.json").write_text(history.to_json())
-        stored += b"".join(b"".join([event.SerializeToString(), *payloads(event)]) for event in history.events)
+        stored += b"".join(b"".join([event.SerializeToString(), *payloads_in(event)]) for event in history.events)
     assert b"Lisbon" in stored and KEY.encode() not in stored
     replays = [
         subprocess.Popen(
