@@ -41,7 +41,12 @@ async def row(asked: QuestionSet, options: argparse.Namespace, score: ModuleType
         figures["verdict no"] = score.score(noes, answers)["verdict"]
     if options.timed:  # the first question pays for the index
         figures["CPU s"] = round((seconds[-1] - seconds[0]) / (len(seconds) - 1), 2)
-    cells = [f"`{asked.name}`", len(pairs), *(figures.get(name, "") for name in FIGURES)]
+    cells = [
+        f"`{asked.name}`",
+        "without it" if left_out.exists() else "as shipped",
+        len(pairs),
+        *(figures.get(name, "") for name in FIGURES),
+    ]
     print("|", " | ".join(map(str, cells)), "|", flush=True)
     judged = [(question, answer) for question, answer in pairs if answer["confidence"] is not None]
     return [(a["confidence"], score.score([q], [a | {"status": "answered"}])["trust"] > 0) for q, a in judged]
@@ -58,7 +63,7 @@ def main() -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     if not options.timed:
         remember(options.work / "models.db")
-    print(f"| Set | Questions | {' | '.join(FIGURES)} |\n{'|---' * (len(FIGURES) + 2)}|")
+    print(f"| Set | Weights | Questions | {' | '.join(FIGURES)} |\n{'|---' * (len(FIGURES) + 3)}|")
     outcomes = []
     for spec in options.only:
         found = asyncio.run(row(named_set(options.shared, options.work, spec), options, scorer(options.shared)))

@@ -126,7 +126,8 @@ class Ports:
             if fresh.passages and not taken:
                 taken = await self.judges[work.judge].take(work.brief, work.listed, fresh)
             taken = tuple(returned(passage, Scored) for passage in taken)
-        lacks = unmentioned(work.brief.question, result.url, result.title, document) if taken else ()
+        quotable = " ".join(passage.text for passage in taken)
+        lacks = unmentioned(work.brief.question, result.url, result.title, document, quotable) if taken else ()
         return ev.PageRead(
             action=work.id,
             key=result.key,

@@ -99,6 +99,7 @@ async def start(
     if earlier:
         started = started.model_copy(update={"lineage": follow_ups.lineage(earlier, settings, started.traits)})
         ports = await ports_of(tools, started)
+        started = started.model_copy(update={"notes": tuple(dict.fromkeys(started.notes + ports.notes))})
     with owning(tools.path, started.run_id):
         result = await Family(tools, on_event, wrap).drive(State(), ports, started)
     return let_go(tools, result)

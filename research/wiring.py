@@ -60,6 +60,7 @@ class Toolbox(Resources):
         writers = {name: await self.open("writer", name, settings) for name in (writer, "extractive")}
         with explained(f"The judge '{judge}' failed"):
             notes += await judges[judge].load(settings)
+            await judges[stand_in].load(settings)
         entailer = None if judge == "lexical" else partial(self._entailer, download=not settings.private)
         return Ports(sources, judges, writers, judge, writer, notes, stand_in, entailer)
 

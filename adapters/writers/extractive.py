@@ -91,7 +91,7 @@ def _add(quoted: list[_Excerpt], excerpt: _Excerpt) -> None:
     for at, other in enumerate(quoted):
         if phrase(excerpt.text) in phrase(other.text):
             return
-        if phrase(other.text) in phrase(excerpt.text):
+        if other.evidence is excerpt.evidence and phrase(other.text) in phrase(excerpt.text):
             quoted[at] = excerpt
             return
     quoted.append(excerpt)

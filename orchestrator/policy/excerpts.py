@@ -6,7 +6,7 @@ from orchestrator.model.document import Document, Passage
 from orchestrator.model.values import Evidence, Listed, Scored
 from orchestrator.policy.subjects import proper_names
 from orchestrator.ports.judge import Brief
-from orchestrator.text.names import stems_at
+from orchestrator.text.names import stems_at, unnumbered
 from orchestrator.text.terms import coverage, rarity, stems, terms
 
 PER_PAGE = 3
@@ -22,7 +22,7 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
     asked = _asked(brief, listed)
     passages = [passage for passage in document.passages if not passage.hidden]
     passages = _sifted(passages, listed, [term for wanted in asked for term in wanted])
-    held = [stems(f"{passage.where} {passage.text}") for passage in passages]
+    held = [stems(f"{unnumbered(passage.where)} {passage.text}") for passage in passages]
     weights = [rarity(wanted, held) for wanted in asked]
     bonus = _matched(listed, passages)
     fits = {i: max(coverage(weight, text) for weight in weights) for i, text in enumerate(held)}

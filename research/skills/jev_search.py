@@ -67,7 +67,8 @@ async def jev_search(
     asked = {"question": mask_credentials(request.question.strip())[:MAX_QUESTION]}
     call = tools.lone_call(settings.model_copy(update=asked) if settings else Settings.model_validate(asked))
     if judge != "jev":
-        await this.play(await tools.open("judge", judge, call.settings), call, by_jev=False)
+        await (opened := await tools.open("judge", judge, call.settings)).load(call.settings)
+        await this.play(opened, call, by_jev=False)
         return this.report(f"The {judge} judge decided, not Jev; it does not assess injection")
     try:
         jev = JevJudge(tools.http, timeout=timeout, tally=tally)

@@ -8,7 +8,7 @@ from adapters.judges.local.offers import Offer
 from adapters.judges.local.page_order import is_manual
 from adapters.judges.local.questions import kind_asked, misfits, wants_a_fact
 from adapters.judges.local.quoting import Excerpt
-from orchestrator.text.names import phrase
+from orchestrator.text.names import exact_words, phrase, stems_at
 from orchestrator.text.terms import coverage, stems, terms
 
 SURE = 0.8
@@ -22,7 +22,7 @@ def short_answer(question: str, weighed: Sequence[tuple[float, Offer]], quote: E
         return ""
     line = quote.piece.text.count("\n", 0, quote.start)
     if "r" in quote.piece.kinds[line : line + 1 + quote.text.count("\n")]:
-        return _cell(question, quote.text)  # the reader learnt from prose, and takes the cell beside the right one
+        return _cell(question, quote)  # the reader learnt from prose, and takes the cell beside the right one
     if not (place := _marked(best)) or not quote.start <= place[0] < place[1] <= quote.end:
         return ""
     said = best.piece.text[slice(*place)]
@@ -52,9 +52,13 @@ def short_answer(question: str, weighed: Sequence[tuple[float, Offer]], quote: E
     return said if model(features, keys=[best.piece.key], text=said) >= SURE else ""
 
 
-def _cell(question: str, row: str) -> str:
-    """The one cell whose header the question names, where another of its cells is what the question is about."""
-    cells = [cell.partition(": ")[::2] for cell in row.split(" | ") if "\n" not in row]
+def _cell(question: str, quote: Excerpt) -> str:
+    """The one cell whose header the question names, in a row that has every name and number that it gives."""
+    row, piece = quote.text, quote.piece
+    held, exact = stems_at(piece.url, piece.title, piece.where, row), terms(" ".join(exact_words(question)))
+    if "\n" in row or (exact and not held.issuperset(exact)) or sum(t not in held for t in terms(question)) > 1:
+        return ""
+    cells = [cell.partition(": ")[::2] for cell in row.split(" | ")]
     asked = stems(question)
     given = [(header, value) for header, value in cells if asked.issuperset(terms(value or header))]
     named = [v for h, v in cells if v and (h, v) not in given and terms(h) and asked.issuperset(terms(h))]
@@ -80,6 +84,8 @@ def _whole_words(text: str, start: int, end: int) -> tuple[int, int] | None:
     start -= len(re.findall(r"(?:(?<!\S)--?)?\Z", text[max(0, start - 3) : start])[0])
     while re.fullmatch(r"\w\w", text[end - 1 : end + 1], re.ASCII):
         end += 1
+    start -= len(re.findall(r"(?:\d[\d.,]*)?\Z", text[max(0, start - 24) : start])[0]) if text[start].isdigit() else 0
+    end += len(re.findall(r"\A(?:[.,]\d+)*", text[end : end + 24])[0]) if text[end - 1].isdigit() else 0
     for opening, closing in ('""', "“”", "()"):
         marked = text[start:end]
         if marked.count(opening) % 2 if opening == closing else marked.count(opening) != marked.count(closing):

@@ -27,6 +27,7 @@ from orchestrator.model.document import Document, Passage
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Scored, Verdict
 from orchestrator.policy.excerpts import MAX_QUOTES, best_passages
+from orchestrator.policy.subjects import unmentioned
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief, JudgePlugin
 from orchestrator.ports.progress import Progress, silent
@@ -123,6 +124,7 @@ class LocalJudge(JudgePlugin):
         if not _in_english(brief.question, (piece.text for piece in brief.evidence)):
             verdict = await self._foreign.assess(brief, candidates, call)
             return verdict.model_copy(update={"stood_in": "lexical"} if isinstance(self._foreign, LexicalJudge) else {})
+        brief = brief.model_copy(update={"evidence": tuple(_with_lacks(brief.question, p) for p in brief.evidence)})
         pieces = by_page(brief.evidence)
         pages = as_pages(pieces, {key: of[0].title for key, of in pieces.items()})
         page_order = arrange(gist(brief.question), pages, self._calibration.page_order)
@@ -195,6 +197,14 @@ def _distinct(pieces: Iterable[Evidence]) -> list[Evidence]:
     for piece in pieces:
         kept.setdefault((piece.text, piece.lacks), piece)
     return list(kept.values())
+
+
+def _with_lacks(question: str, piece: Evidence) -> Evidence:
+    """Of a page that did not open, the snippet is all that is known."""
+    if piece.read:
+        return piece
+    lacks = unmentioned(question, piece.url, piece.title, Document("", (Passage(piece.text),)), piece.text)
+    return piece.model_copy(update={"lacks": lacks})
 
 
 def _wants_a_verdict(settings: Settings) -> bool:

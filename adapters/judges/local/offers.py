@@ -17,8 +17,9 @@ from orchestrator.text.terms import Stems, coverage, rarity, stems, terms
 _STRANGER = 0.1
 """What is left of the odds where the document lacks a name of the question that another has."""
 _ABOUT_THE_PAST = re.compile(
-    r"release (?:notes?|history|log)|change ?log|what.s new|\b(?:news|releases)\b|(?:revision|document|version) history"
-    r"|\b(?:version|release) \d+\.\d|\b(?:deprecated|obsolete|legacy|superseded|archived?)\b",
+    r"release (?:notes?|history|log)|change ?log|what.s new|\b(?:news|releases)(?:$| >)"
+    r"|(?:revision|document|version) history"
+    r"|(?:> |- )(?:version|release) \d+\.\d|\b(?:deprecated|obsolete|legacy|superseded|archived)\b",
     re.IGNORECASE,
 )
 _TELLS_THE_PAST = re.compile(
@@ -26,7 +27,7 @@ _TELLS_THE_PAST = re.compile(
     re.IGNORECASE,
 )
 _ASKS_THE_PAST = re.compile(
-    r"\b(?:when (?:was|were|did)|versions?|releases?d?|since|added|introduced|changed|new|old(?:er)?|formerly"
+    r"\b(?:when (?:was|were|did)|versions?|releases?d?|added|introduced|changed|what.s new|older|formerly"
     r"|previous(?:ly)?|deprecated|obsolete|legacy|history|used to)\b|\d\.\d|\b(?:19|20)\d\d\b",
     re.IGNORECASE,
 )
@@ -100,6 +101,6 @@ def for_its_age(question: str, piece: Evidence) -> float:
     """A rule, not a fitted weight: labels call a release note right if it holds the words, though it misleads."""
     if _ASKS_THE_PAST.search(question):
         return 1.0
-    if _ABOUT_THE_PAST.search(f"{piece.title} {piece.where}"):
+    if _ABOUT_THE_PAST.search(f"{piece.title} > {piece.where}"):
         return 0.15
     return 0.6 if _TELLS_THE_PAST.search(piece.text) else 1.0

@@ -84,6 +84,8 @@ def is_manual(pages: Sequence[PageView]) -> bool:
 
 def arrange(question: str, pages: Sequence[PageView], model: Logistic) -> list[Link]:
     """Every page, best first."""
+    if is_manual(pages):  # Its pages all name each other, so ties say nothing there.
+        return [Link(page, page.passage_score, None) for page in sorted(pages, key=lambda page: -page.passage_score)]
     pool = _Pool(question, pages)
     left = {page.key: page for page in pages}
     page_order: list[Link] = []
@@ -101,7 +103,6 @@ class _Pool:
         self.parents: dict[str, PageView] = {}
         self._question = phrase(question)
         self._asked = stems(question)
-        self._manual = is_manual(pages)
         self._weights = rarity(terms(question), [page.stems for page in pages])
         self._covered: frozenset[str] = frozenset()
         self._best = max((log_odds(page.passage_score) for page in pages), default=0.0)
@@ -128,8 +129,6 @@ class _Pool:
             "title_asked": coverage(dict.fromkeys(terms(page.title), 1.0), self._asked),
             "adds": coverage(self._weights, page.stems - self._covered) * bool(page_order),
         }
-        if self._manual:  # The pages of one manual all name each other, so ties say nothing there.
-            return {"section": 1.0} | {f"section_{name}": value for name, value in features.items()}
         return {
             **features,
             **self._ties[page.key],
@@ -140,7 +139,7 @@ class _Pool:
 
     def choose(self, link: Link, others: Sequence[PageView]) -> None:
         self._covered |= link.page.stems
-        for page in () if self._manual else others:
+        for page in others:
             ties = self._ties[page.key]
             now = {name: link.probability * value for name, value in self._tie(link.page, page).items()}
             if _lead(now) > max(_lead(ties), 0.1) and self._named[page.key] < 0.5:

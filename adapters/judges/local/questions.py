@@ -8,7 +8,7 @@ from orchestrator.text.terms import ENGLISH_STOP_WORDS, keywords, sentences, ste
 _ASKING = frozenset(["what", "which", "who", "whom", "whose", "when", "where", "why", "how"])
 _NUMBER = (
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|half|twice)\b"
-    r"|teen|ty\b|hundred|thousand|illion"
+    r"|teen\b|(?:twen|thir|for|fif|six|seven|eigh|nine)ty\b|hundred|thousand|illion"
 )
 _MAX_WORDS = 45
 _SAYS_ENOUGH = 3
@@ -21,7 +21,8 @@ def gist(question: str) -> str:
         return question
     parts = [question[start:end] for start, end in sentences(question)]
     asking = [at for at, part in enumerate(parts) if part.endswith("?") or _ASKING.intersection(words(part)[:1])]
-    first = last = asking[-1] if asking else len(parts) - 1
+    # The last may only be a courtesy.
+    first = last = max(reversed(asking), key=lambda at: len(keywords(parts[at])), default=len(parts) - 1)
     while first and len(keywords(" ".join(parts[first : last + 1]))) < _SAYS_ENOUGH:
         first -= 1
     return " ".join(" ".join(parts[first : last + 1]).split()[-_MAX_WORDS:])
@@ -49,7 +50,5 @@ def misfits(question: str, answer: str) -> bool:
     numeric = bool(re.search(_NUMBER, answer, re.IGNORECASE))
     if re.search(r"\bhow (?:many|much|long|old|big|large)\b|\b(?:what|which) (?:year|date)\b|^when\b", asks):
         return not numeric
-    named = re.search(
-        r"^(?:who|where|which) |\b(?:what|which) (?:is |was )?(?:the )?(?:place|city|country|town)\b", asks
-    )
+    named = re.search(r"^(?:who|where) |\b(?:what|which) (?:is |was )?(?:the )?(?:place|city|country|town)\b", asks)
     return bool(named) and (answer[:1].isdigit() or bool(re.search(r"\b\d{4}$", answer)))

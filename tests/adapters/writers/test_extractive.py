@@ -36,10 +36,10 @@ def test_a_sentence_that_points_back_brings_the_one_before():
     assert write([text], ["1874"]).claims[0].text == text
 
 
-def test_the_same_words_are_quoted_once_whichever_comes_first():
-    short, long = "The tower was built in 1874", "The tower was built in 1874, of granite."
-    for texts in ([short, long], [long, short]):
-        assert [claim.text for claim in write(texts, ["1874", "1874"]).claims] == [long]
+def test_the_same_words_are_quoted_once_and_the_first_quote_is_never_replaced():
+    short, long = "Refunds are allowed.", "No refunds are allowed on sale items."
+    assert [claim.text for claim in write([long, short], ["allowed", "allowed"]).claims] == [long]
+    assert write([short, long], ["allowed", "allowed"]).claims[0].text == short
 
 
 def test_a_second_quote_must_say_something_new():

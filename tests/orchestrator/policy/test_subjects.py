@@ -5,7 +5,7 @@ from orchestrator.policy.subjects import proper_names, unmentioned
 
 
 def lacks(question, text, url="file:///docs/a.txt"):
-    return unmentioned(question, url, "", Document("", (Passage(text),)))
+    return unmentioned(question, url, "", Document("", (Passage(text),)), text)
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,8 @@ def lacks(question, text, url="file:///docs/a.txt"):
         ("Does version 3.37 read core.maxDepth or max_rows?", ["3.37", "core.maxDepth", "max_rows"]),
         ("Where can I keep 3 files of 2.5 metres?", []),
         ("Wie viele Tage Urlaub hat ein Mitarbeiter im Jahr?", []),
+        ("Hi Team, I start on Monday: does Python 3.12 reach S3? Thanks, Maria", ["Python", "3.12", "S3"]),
+        ("苹果iPhone的价格是多少？", ["iPhone"]),
         ("What Is The Price Of The Plan?", []),
     ],
 )
@@ -39,6 +41,14 @@ def test_a_document_about_another_vendor_lacks_the_name():
 )
 def test_a_name_counts_however_it_is_written(name, text):
     assert lacks(f"Tell me about {name} now", text) == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("Java", "JavaScript"), ("2021", "order 120215"), ("3.1.4", "3.1.45"), ("SSO", "The system shall only log")],
+)
+def test_a_longer_word_or_a_chance_of_initials_is_no_mention(name, text):
+    assert lacks(f"Tell me about {name} now", text) == (name,)
 
 
 def test_a_name_in_the_name_of_the_file_counts():

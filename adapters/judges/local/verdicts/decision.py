@@ -71,7 +71,8 @@ def settle(found: Sequence[Ground], answers: Mapping[str, str], weights: Mapping
     deciding = next(ground.premise for _, ground in weighed if ground.answer == answer)
     disputed = any(ground.plain and ground.answer != answer and _as_near(ground.premise, deciding) for ground in found)
     verdict = _verdict(answers[answer], deciding, totals[answer]) if answer in answers and not disputed else None
-    return Decision(verdict, sum(totals.values()), _quotes([deciding, *(ground.premise for _, ground in weighed)]))
+    bearing = sum(totals.values()) / (2 if disputed else 1)  # what is said both ways settles nothing
+    return Decision(verdict, bearing, _quotes([deciding, *(ground.premise for _, ground in weighed)]))
 
 
 def _as_near(rival: Premise, premise: Premise) -> bool:

@@ -75,6 +75,11 @@ class TestWithTheModels:
         assert "Oslo" in result.claims[0].text
         assert result.short_answer == ("Oslo" if result.status == "answered" else None)
 
+    def test_the_cell_of_another_row_is_no_short_answer(self, tmp_path):
+        rows = "Plan,Region,Price\nBasic,Europe,10\nPro,Asia,20\nTeam,Africa,30\n"
+        result = ask("What is the price of Pro in Europe?", folder(tmp_path, {"prices.csv": rows}), "local")
+        assert result.short_answer is None
+
     def test_another_language_is_judged_by_the_lexical_judge_and_the_result_says_so(self, tmp_path):
         docs = corpus(tmp_path, {"Turm": "Der Turm wurde im Jahr 1874 gebaut.", "Hafen": "Der Hafen ist sehr alt."})
         result = research.run("Wann wurde der Turm gebaut?", sources=[{"docs": docs}], judge="local")
