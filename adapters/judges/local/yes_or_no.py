@@ -14,8 +14,9 @@ from orchestrator.policy.excerpts import MAX_QUOTES
 from orchestrator.policy.extent import PARAGRAPH, best_parts, widen
 
 _ROOM = 600
-_UNSETTLED = 0.85
-"""Of the chance that something read bears on the question, the share left when it gives neither yes nor no."""
+_UNSETTLED = 0.6
+"""Of the chance that something read bears on the question, the share left when it gives neither yes nor no.
+It is less than enough: on contracts, most such quotes were on the topic and settled nothing."""
 
 
 def settle(
