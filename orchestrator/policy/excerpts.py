@@ -72,6 +72,8 @@ def adds_to(question: str, piece: Evidence, quoted: Sequence[Evidence]) -> bool:
     first, held = (stems_at(each.url, each.title, each.where, each.text) for each in (quoted[0], piece))
     named = [terms(name) for name in proper_names(question)]
     another = _twins(piece, quoted[0]) and any(first.issuperset(n) and not held.issuperset(n) for n in named)
+    if set(quoted[0].lacks) - set(piece.lacks):  # it is about another of the things that were asked about
+        return True
     if another or set(piece.lacks) - set(quoted[0].lacks):
         return False
     own = dict.fromkeys(terms(piece.text), 1.0)

@@ -16,7 +16,7 @@ from tests.support.conversation import ENGINE, Conversation, hit
 
 NAMES = "abcdefgh"
 QUERIES = ["tides", "Tides ", "moon", "the  moon", "The moon", "lamps", "oil", ""]
-SOURCES = [ENGINE, {"docs": "/manuals"}, {"agentize": "https://site.example"}, {"urls": "https://a.example/"}]
+SOURCES = [ENGINE, {"docs": "/manuals"}, {"agentize": "https://site.example"}, {"urls": ["https://a.example/"]}]
 TEXTS = [None, "Ada Brook kept the light on Gull Rock.", "The keeper came from Port Ellis with Tom Vane."]
 
 

@@ -89,7 +89,10 @@ def most_promising(listed: Iterable[Listed]) -> list[tuple[Listed, Passage]]:
 
 def _rank(listed: Listed, passage: Passage) -> int:
     """Its own place in the search for the question, where the source ranks passages; else that of its page."""
-    if listed.result.rank is None:
-        return min((rank for query, rank in listed.found_by if not query.name), default=0)
-    own = next((each.rank for each in listed.result.matches if each.text == passage.text), None)
-    return _UNMATCHED if own is None else own
+    result, of_page = listed.result, min((rank for query, rank in listed.found_by if not query.name), default=0)
+    if result.rank is None:
+        return of_page
+    own = next((each.rank for each in result.matches if each.text == passage.text), None)
+    rank = _UNMATCHED if own is None else own
+    # An article may be listed because the best ones name it, though its own words match little.
+    return rank if is_sectioned(result.title, passage.where) or passage.text != result.snippet else min(rank, of_page)

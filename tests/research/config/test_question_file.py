@@ -85,7 +85,7 @@ def test_text_stays_as_it_was_typed(load):
         ("question: a\nsources: []", "2: sources: is empty"),
         ("question: a\ntop_k: many", "2: top_k: should be a whole number"),
         ("question: a\nmax_rounds: 0", "2: max_rounds: should be greater than or equal to 1"),
-        ("question: a\njudge: gpt", "2: judge: unknown judge 'gpt' (known: auto, jev, lexical, local)"),
+        ("question: a\njudge: gpt", "2: judge: unknown judge 'gpt' (known: auto, jev, lexical, local, model)"),
         ("question: a\nlimits: {per_minute: {jve: 5}}", "2: limits.per_minute: unknown service 'jve'"),
         ("question: a\ntop_k: 1\nTop_K: 2", "3: 'Top_K' is given twice (first on line 2)"),
         ("question: SQLite: what is it?", "1: mapping values are not allowed here"),
