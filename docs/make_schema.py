@@ -81,6 +81,7 @@ def _blocks() -> Iterator[str]:
     with closing(empty_journal()) as db:
         for name, statement in db.execute("select name, sql from sqlite_master where type = 'table'").fetchall():
             notes = dict(re.findall(r"(?m)^ *(\w*)[^\n]*?-- (.*)$", statement))
+            notes |= dict(re.findall(r"(\w+) \w+[^,/]*/\* (.*?) \*/", statement))  # of columns that were added later
             columns = [
                 _field(column, kind.lower(), notes.get(column), nullable=not (key or required), key=bool(key))
                 for _, column, kind, required, _, key in db.execute(f"pragma table_info({name})")

@@ -5,7 +5,7 @@ The user's own columns are not here. They are read from the input each time, so 
 
 import hashlib
 import os
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,18 @@ class RowRun:
         return self.status not in ("running", "paused")
 
 
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A row, or a grid's cell, as the viewer lists it."""
+
+    key: str
+    label: str
+    """Its id, or else its place in the input."""
+    question: str
+    document: str = ""
+    problem: str = ""
+
+
 class BatchStore:
     """One batch. The caller must own it."""
 
@@ -41,6 +53,33 @@ class BatchStore:
         shown = str(self._out).encode(errors="replace").decode()
         row = {"batch_id": self.batch_id, "out": shown}
         await self.journal.write(lambda db: db.table("batches").insert(row, ignore=True))
+
+    def record(self, places: Iterable[Place], *, command: str, folder: str, job: str) -> Awaitable[None]:
+        """Note what this start is to do: the rows in their order, and how to go on or to write the output again."""
+        sql = """insert into batch_places values (?1, ?2, ?3, ?4, ?5, ?6, ?7,
+                 (select run_id from batch_rows where batch_id = ?1 and key = ?3))"""
+
+        def record(db: Database) -> None:
+            db.execute("delete from batch_places where batch_id = ?", (self.batch_id,))
+            rows = (
+                (self.batch_id, position, place.key, *_utf8(place.label, place.document, place.question, place.problem))
+                for position, place in enumerate(places, 1)
+            )
+            size = db.conn.executemany(sql, rows).rowcount
+            db.execute(
+                "update batches set command = ?, folder = ?, job = ?, size = ?, paused = '' where batch_id = ?",
+                (*_utf8(command, folder, job), size, self.batch_id),
+            )
+
+        return self.journal.write(record)
+
+    def note_pause(self, reason: str) -> Awaitable[object]:
+        return self._write("update batches set paused = ? where batch_id = ?", *_utf8(reason))
+
+    @property
+    def job(self) -> str:
+        """Empty for a batch that this release has not started."""
+        return str(self._get("job"))
 
     @property
     def usd(self) -> float:
@@ -130,3 +169,8 @@ class BatchStore:
 
     def _write(self, sql: str, *values: object) -> Awaitable[object]:
         return self.journal.write(lambda db: db.execute(sql, (*values, self.batch_id)))
+
+
+def _utf8(*texts: str) -> list[str]:
+    """A file's name may hold surrogates, which SQLite refuses."""
+    return [text.encode(errors="replace").decode() for text in texts]

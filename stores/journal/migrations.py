@@ -3,6 +3,7 @@
 from sqlite_utils import Database
 
 from stores.database import Migration
+from stores.journal.search_words import search_words
 
 
 def _runs_and_events(db: Database) -> None:
@@ -131,7 +132,71 @@ def _batches(db: Database) -> None:
 
 
 def _recorded_outcomes(db: Database) -> None:
-    """No table changes. Events now hold outcomes that a release of format 2 would ignore, and so misread."""
+    """Events now hold outcomes that a release of format 2 would ignore, and so misread."""
+    _reviews_and_lists(db)
+
+
+def _reviews_and_lists(db: Database) -> None:
+    db.conn.create_function("search_words", 1, search_words)
+    for statement in (
+        "alter table runs add column confidence real",
+        "alter table runs add column section_of text /* the report or question that it is a section of */",
+        "alter table runs add column search_words text not null default '' /* the question, bare of accents */",
+        "update runs set search_words = search_words(question)",
+        """create table reviews (
+            -- What people said of a run's answer. It is append-only, and a run's last row counts.
+            run_id text not null references runs on delete cascade,
+            seq integer not null,  -- from 1
+            at text not null,
+            reviewer text not null,  -- the name that they gave
+            verdict text not null,  -- accepted, edited, rejected, or withdrawn to take those before it back
+            short_answer text not null,  -- of an edit
+            answer text not null,  -- of an edit
+            note text not null,
+            primary key (run_id, seq)
+        ) without rowid""",
+        """create trigger reviews_are_not_edited before update on reviews
+            begin select raise(abort, 'reviews are append-only'); end""",
+        """create trigger reviews_go_only_with_their_run before delete on reviews
+            when exists (select 1 from runs where run_id = old.run_id)
+            begin select raise(abort, 'reviews are append-only'); end""",
+        "alter table batches add column command text not null default '' /* as last given, for a shell */",
+        "alter table batches add column folder text not null default '' /* where it was given */",
+        "alter table batches add column job text not null default '' /* JSON: how to write the output again */",
+        "alter table batches add column paused text not null default '' /* why it last stopped beginning rows */",
+        "alter table batches add column size integer not null default 0 /* how many rows it then had */",
+        """create table batch_places (
+            -- The rows of a batch, or the cells of a grid, in the input's order at the last start.
+            batch_id text not null references batches on delete cascade,
+            position integer not null,  -- from 1
+            key text not null,  -- as in batch_rows; empty for a row that cannot be asked
+            label text not null,  -- its id, or else its place in the input
+            document text not null,  -- in a grid
+            question text not null,
+            problem text not null,  -- why it cannot be asked
+            run_id text,  -- its latest run, with which it is purged
+            primary key (batch_id, position)
+        ) without rowid""",
+        "create index batch_places_by_key on batch_places (key)",
+        """create table batch_attempts (
+            -- Every run that a row has had.
+            run_id text primary key,
+            batch_id text not null references batches on delete cascade,
+            key text not null
+        ) without rowid""",
+        "create index batch_attempts_by_key on batch_attempts (key)",
+        """create trigger a_row_gets_a_run after insert on batch_rows begin
+            insert or replace into batch_attempts values (new.run_id, new.batch_id, new.key);
+            update batch_places set run_id = new.run_id where key = new.key and +batch_id = new.batch_id;
+        end""",
+        "insert or replace into batch_attempts select run_id, batch_id, key from batch_rows",
+        """insert into batch_places
+            select batch_id, row_number() over (partition by batch_id order by runs.rowid), key, row_id, '', question,
+                '', run_id
+            from batch_rows join runs using (run_id)""",
+        "update batches set size = (select count(*) from batch_places where batch_id = batches.batch_id)",
+    ):
+        db.execute(statement)
 
 
 MIGRATIONS: tuple[Migration, ...] = (_runs_and_events, _batches, _recorded_outcomes)

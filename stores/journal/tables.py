@@ -11,6 +11,7 @@ from sqlite_utils import Database
 
 from orchestrator.model import events as ev
 from orchestrator.text.urls import host_of
+from stores.journal.search_words import search_words
 
 
 def digest_of(previous: str, run_id: str, seq: int, at: str, seconds: float, kind: str, data: str) -> str:
@@ -42,7 +43,9 @@ def _project(db: Database, entry: ev.Entry) -> None:
         case ev.RunStarted(settings=settings):
             frozen = {"question": settings.question, "judge": event.judge, "max_rounds": settings.max_rounds}
             times = {"started_at": entry.at, "updated_at": entry.at}
-            _insert(db, "runs", run_id=entry.run_id, status="running", **frozen, **times)
+            whole = event.lineage.parent if event.lineage and event.lineage.relation == "section" else None
+            listed = {"section_of": whole, "search_words": search_words(settings.question)}
+            _insert(db, "runs", run_id=entry.run_id, status="running", **frozen, **times, **listed)
         case ev.SearchEnded(queries=queries):
             query, origin = "\n".join(query.text for query in queries), queries[0].origin if queries else "question"
             _insert(db, "rounds", run_id=entry.run_id, round=event.round, query=query, proposed_by=origin)
@@ -64,9 +67,8 @@ def _project(db: Database, entry: ev.Entry) -> None:
             )
             _update_round(db, entry, event.round, next_query=event.next_query and event.next_query.text, **shown)
         case ev.Paused() | ev.Finished():
-            _update_run(
-                db, entry, **event.result.model_dump(include={"status", "stop_reason", "short_answer", "judge"})
-            )
+            ending = event.result.model_dump(include={"status", "stop_reason", "short_answer", "judge", "confidence"})
+            _update_run(db, entry, **ending)
         case ev.Resumed():
             _update_run(db, entry, status="running", stop_reason=None)
         case ev.RequestSent():

@@ -10,7 +10,8 @@ from stores.journal.records import DERIVED, Row, derived_rows, empty_journal
 from stores.journal.tables import write_entries
 
 # A later release may write an event with more fields, and so to another digest. The chain is checked as it is stored.
-_NOT_REBUILT = ("digest",)
+# It may also search better.
+_NOT_REBUILT = ("digest", "search_words")
 _MAY_BE_FLAGGED = ("url", "body")
 
 
