@@ -230,6 +230,8 @@ class PageRead(Outcome):
     digest: str
     passages: tuple[Scored, ...]
     flagged: tuple[Flag, ...] = ()
+    kept_on_trust: tuple[str, ...] = ()
+    """Why the screen would have withheld some of `passages`, had their source not been trusted."""
     address: str = ""
     """`url` in canonical form."""
     date: str | None = None

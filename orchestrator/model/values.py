@@ -39,6 +39,8 @@ class Traits(Value):
     """Asking costs nothing, so it gets every candidate query, and is not cut short when time is up."""
     confidential: bool = False
     """What it gives is not for the public. That always holds for one with `header_env`."""
+    trusted: bool = False
+    """Its text is the user's own: what the screen flags there is reported and kept."""
     sends_queries: bool = True
     """Searching it hands the query to somebody else."""
     relays: bool = False
@@ -100,6 +102,7 @@ class Result(Value):
     source: int = 0
     """The position in `Settings.sources` of the source that will open it."""
     confidential: bool = False
+    trusted: bool = False
     flag: str | None = None
     """Why the local screen flagged it."""
 

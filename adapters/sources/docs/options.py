@@ -27,6 +27,7 @@ class DocsOptions(SourceOptions):
     ] = Field(description="a path or a URL")
     include: Annotated[Texts, AfterValidator(checked)] = ()
     exclude: Annotated[Texts, AfterValidator(checked)] = ()
+    trusted: bool = Field(default=False, description="your own text: what the screen flags is reported and kept")
     max_pages: int = Field(default=MAX_PAGES, ge=1, le=100_000)
     header_env: HeaderEnv = {}
 

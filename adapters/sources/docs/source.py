@@ -40,6 +40,7 @@ class DocsSource(SourcePlugin):
     Options = DocsOptions
 
     def __init__(self, options: DocsOptions, services: Services) -> None:
+        self.traits = self.traits.model_copy(update={"trusted": options.trusted})
         patterns = Patterns(options.include, options.exclude)
         self._mirror: Mirror | None = None
         self._collection: IndexedFolder | Mirror
