@@ -9,7 +9,7 @@ from functools import partial
 from adapters.chat.completions import CUT_OFF, Completion
 from adapters.chat.prices import price
 from adapters.chat.prompt import Prompt, Room, estimate_tokens
-from adapters.chat.server import ChatServer, Order, TooLong
+from adapters.chat.server import ChatRequest, ChatServer, TooLong
 from adapters.http.client import Http
 from adapters.services import Services
 from orchestrator.errors import BadInput, BadReply, BudgetSpent, ServiceError
@@ -82,25 +82,25 @@ class ChatModel:
         characters = None if self._spec.context_tokens else length.local if self.server.is_local else length.hosted
         context = self._context
         while True:
-            order = self._affordable(build, context, characters, call, again)
+            request = self._affordable(build, context, characters, call, again)
             try:
-                completion = await self.server.complete(order, call)
+                completion = await self.server.complete(request, call)
                 break
             except TooLong:
-                context = min(context, order.prompt.tokens + order.cap) // 2
+                context = min(context, request.prompt.tokens + request.cap) // 2
                 if context < SMALLEST_CONTEXT:
                     raise
         self._context = min(self._context, context)
-        call.spend(await self._usage(order, completion, call.settings.budget))
-        if was_cut := self._was_cut(order.prompt, completion):
+        call.spend(await self._usage(request, completion, call.settings.budget))
+        if was_cut := self._was_cut(request.prompt, completion):
             self._context = min(self._context, 2 * (completion.metered.input or 0))
         if completion.problem:
             raise BadReply(completion.problem)
-        return Exchange(order.prompt, completion.content, completion.model or self._spec.name, was_cut)
+        return Exchange(request.prompt, completion.content, completion.model or self._spec.name, was_cut)
 
     def _affordable(
         self, build: Callable[[Room], Prompt], context: int, characters: int | None, call: Call, again: bool
-    ) -> Order:
+    ) -> ChatRequest:
         """The largest prompt and output cap that the context and the budget allow."""
         while True:
             cap = min(2 * MAX_CAP, context // 2) if again else min(MAX_CAP, max(context // 4, min(400, context // 3)))
@@ -114,18 +114,18 @@ class ChatModel:
                     raise
                 context = max(SMALLEST_CONTEXT, context * 4 // 5)
             else:
-                return Order(prompt, cap, worst)
+                return ChatRequest(prompt, cap, worst)
 
     def _price(self, sent: int, written: int, cached: int = 0) -> float | None:
         if self.server.is_ollama and not self.server.relay and not self._spec.usd_per_million:
             return 0.0
         return price(self._spec, self.server.url, sent, written, cached)
 
-    async def _usage(self, order: Order, completion: Completion, budget: Budget) -> Usage:
+    async def _usage(self, request: ChatRequest, completion: Completion, budget: Budget) -> Usage:
         metered = completion.metered
-        sent = metered.input or order.prompt.tokens
+        sent = metered.input or request.prompt.tokens
         # Reasoning that we never see can use up the cap.
-        guess = order.cap if completion.problem == CUT_OFF else estimate_tokens(completion.content)
+        guess = request.cap if completion.problem == CUT_OFF else estimate_tokens(completion.content)
         written = guess if metered.output is None else metered.output
         cost = partial(self._price, sent, written, metered.cached)
         if self._spec.usd_per_million:

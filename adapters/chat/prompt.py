@@ -22,7 +22,7 @@ class Room:
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class PromptText:
     """A text that is on offer for a prompt, already masked."""
 
     id: str
@@ -39,7 +39,7 @@ class Prompt:
     """One JSON object: the last message."""
     schema_name: str
     schema: dict[str, Any]
-    passages: dict[str, Excerpt]
+    passages: dict[str, PromptText]
     """What each name in the task stands for."""
     tells_more: bool = False
     """Something in it besides the passages, such as a query, is confidential."""
@@ -70,11 +70,11 @@ def closed(**properties: object) -> dict[str, Any]:
 
 
 def fitted_task(
-    question: str, excerpts: Iterable[Excerpt], extra: Mapping[str, object], instructions: str, room: Room
-) -> tuple[str, dict[str, Excerpt]]:
+    question: str, excerpts: Iterable[PromptText], extra: Mapping[str, object], instructions: str, room: Room
+) -> tuple[str, dict[str, PromptText]]:
     """The last message, with as many of the excerpts as fit, best first."""
     question = _shortened(question, lambda text: room.holds(text, share=0.4))
-    sent: dict[str, Excerpt] = {}
+    sent: dict[str, PromptText] = {}
     texts: dict[str, str] = {}
     about: dict[str, str] = {}
 

@@ -57,7 +57,7 @@ class _PastTheCap(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class ChatRequest:
     prompt: Prompt
     cap: int
     worst: Usage
@@ -108,20 +108,20 @@ class ChatServer:
         for address in self.addresses:
             check_private_mode(address, call.settings, f"the model '{self._spec.name}'")
 
-    async def complete(self, order: Order, call: Call) -> Completion:
+    async def complete(self, request: ChatRequest, call: Call) -> Completion:
         """A request that the server refuses for one parameter is made again without it, as are all later ones."""
         await self.look_up(call)
-        if self.relay and order.prompt.confidential:
+        if self.relay and request.prompt.confidential:
             raise StoodAside(
                 f"the model '{self._spec.name}' runs at {host_of(self.relay) or 'another host'}, not on this server, "
                 "and is sent nothing confidential"
             )
         async with self._turns.turn(call):
             while True:
-                body = self._body(order.prompt, order.cap)
+                body = self._body(request.prompt, request.cap)
                 # The body, not `_refused`, says what was tried: another run may learn the same meanwhile.
                 sent = [name for name in _REFUSALS if name in body or name == body["messages"][0]["role"]]
-                if isinstance(outcome := await self._send(body, sent, order, call), Completion):
+                if isinstance(outcome := await self._send(body, sent, request, call), Completion):
                     thought = "{" not in outcome.content or outcome.content.lstrip().startswith("<think")
                     self._thinks_too_long |= outcome.problem == CUT_OFF and thought
                     return outcome
@@ -130,14 +130,16 @@ class ChatServer:
                     raise self._error(outcome)
                 self._refused |= {refused, "stream_options"} if refused == "stream" else {refused}
 
-    async def _send(self, body: dict[str, Any], sent: list[str], order: Order, call: Call) -> Completion | Failure:
+    async def _send(
+        self, body: dict[str, Any], sent: list[str], request: ChatRequest, call: Call
+    ) -> Completion | Failure:
         """With its retries. Each try must fit the budget, and one that may have been billed counts at its worst."""
         stream = Stream()
 
         @asynccontextmanager
         async def listening() -> AsyncIterator[Callable[[bytes], None]]:
             nonlocal stream
-            call.afford(order.worst)
+            call.afford(request.worst)
             stream, task = Stream(), f"{self._name} is writing"
 
             def hear(data: bytes) -> None:
@@ -145,7 +147,7 @@ class ChatServer:
                     heard()
                     if stream.characters:
                         self._progress(task, stream.characters // _TOKEN, None, "tokens")
-                if stream.characters > 2 * _TOKEN * order.cap:
+                if stream.characters > 2 * _TOKEN * request.cap:
                     raise _PastTheCap
 
             try:
@@ -153,7 +155,7 @@ class ChatServer:
                     yield hear
             except BaseException as error:
                 if not isinstance(error, Refused | _PastTheCap) and (not isinstance(error, NoReply) or error.reached):
-                    call.spend(order.worst)
+                    call.spend(request.worst)
                 raise
             finally:
                 if stream.characters:
@@ -164,7 +166,7 @@ class ChatServer:
 
         def worth_retrying(reply: Reply) -> bool:
             if (failed := failure(reply)) and (failed.billed or stream.characters):
-                call.spend(order.worst)
+                call.spend(request.worst)
             return failed is not None and _may_pass(failed, sent, reply)
 
         service = Service(

@@ -1,11 +1,10 @@
 """The writer that needs no model: it quotes the sentences, list or table that answer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote, Span
 from orchestrator.policy.excerpts import MAX_QUOTES, adds_to
-from orchestrator.policy.extent import best_parts, widen
+from orchestrator.policy.extent import Excerpt, best_parts, widen
 from orchestrator.ports.call import Call
 from orchestrator.ports.judge import Brief
 from orchestrator.ports.writer import Assignment, WriterPlugin
@@ -20,17 +19,6 @@ _PASSAGES = 12
 _ROOM = 600
 
 
-@dataclass(frozen=True, slots=True)
-class _Excerpt:
-    evidence: Evidence
-    start: int
-    end: int
-
-    @property
-    def text(self) -> str:
-        return self.evidence.text[self.start : self.end].strip()
-
-
 class ExtractiveWriter(WriterPlugin):
     remote = False
 
@@ -39,33 +27,33 @@ class ExtractiveWriter(WriterPlugin):
         evidence = {piece.id: piece for piece in brief.evidence}
         spans = [span for span in assignment.spans if span.evidence in evidence]
         marked = [_whole(brief.question, evidence[span.evidence], span) for span in spans]
-        quoted: list[_Excerpt] = []
+        quoted: list[Excerpt] = []
         for excerpt in marked or _matching(brief, vouched=assignment.enough):
-            if len(quoted) < MAX_QUOTES and excerpt.text:
+            if len(quoted) < MAX_QUOTES and excerpt.text.strip():
                 _add(quoted, excerpt)
         return Draft(
             short_answer=_short_answer(spans[0], marked[0]) if spans else None,
             claims=tuple(map(_claim, quoted)),
-            gaps=() if assignment.enough or not quoted else _never_mentioned(brief, quoted[0].evidence),
+            gaps=() if assignment.enough or not quoted else _never_mentioned(brief, quoted[0].piece),
         )
 
 
-def _whole(question: str, piece: Evidence, span: Span) -> _Excerpt:
+def _whole(question: str, piece: Evidence, span: Span) -> Excerpt:
     """A judge that marks whole sentences has chosen the quote. One that marks a few words leaves that to us."""
     parts, (start, end) = sentences(piece.text), (span.start, span.end)
     start += len(piece.text[start:end]) - len(piece.text[start:end].lstrip())
     end = start + len(piece.text[start:end].rstrip())
     if not span.confidence and any(start == at for at, _ in parts) and any(end == at for _, at in parts):
-        return _Excerpt(piece, start, end)
-    return _Excerpt(piece, *widen(piece.text, piece.kinds, (start, end), question))
+        return Excerpt(piece, start, end)
+    return Excerpt(piece, *widen(piece.text, piece.kinds, (start, end), question))
 
 
-def _short_answer(span: Span, excerpt: _Excerpt) -> str | None:
+def _short_answer(span: Span, excerpt: Excerpt) -> str | None:
     marked = span.confidence >= _SURE and excerpt.start <= span.start < span.end <= excerpt.end
-    return " ".join((span.says or (excerpt.evidence.text[span.start : span.end] if marked else "")).split()) or None
+    return " ".join((span.says or (excerpt.piece.text[span.start : span.end] if marked else "")).split()) or None
 
 
-def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Excerpt]:
+def _matching(brief: Brief, *, vouched: bool) -> Iterator[Excerpt]:
     """The best sentence of each passage that bears on the question, with what a reader needs around it."""
     pieces = brief.evidence[:_PASSAGES]
     held = [stems_at(piece.url, piece.title, piece.where, piece.text) for piece in pieces]
@@ -75,34 +63,34 @@ def _matching(brief: Brief, *, vouched: bool) -> Iterator[_Excerpt]:
         covers, part = coverage(weights, whole), best_parts(piece.text, brief.question)[0]
         if min(covers, 3 * piece.score) >= _RELEVANT or (vouched and position == 0):
             worth = (coverage(weights, stems(piece.text[slice(*part)])) + covers) / 2 - position / 50
-            offers.append((worth, _Excerpt(piece, *widen(piece.text, piece.kinds, part, brief.question, _ROOM))))
+            offers.append((worth, Excerpt(piece, *widen(piece.text, piece.kinds, part, brief.question, _ROOM))))
     offers.sort(key=lambda offer: -offer[0])
     quoted: list[Evidence] = []
     for worth, excerpt in offers:
-        piece = excerpt.evidence
+        piece = excerpt.piece
         follows_up = bool(piece.query and piece.query.name)
         if not quoted or (worth >= offers[0][0] * 0.6 and (follows_up or adds_to(brief.question, piece, quoted))):
             quoted.append(piece)
             yield excerpt
 
 
-def _add(quoted: list[_Excerpt], excerpt: _Excerpt) -> None:
+def _add(quoted: list[Excerpt], excerpt: Excerpt) -> None:
     """Manuals say the same thing on several pages."""
     for at, other in enumerate(quoted):
         if phrase(excerpt.text) in phrase(other.text):
             return
-        if other.evidence is excerpt.evidence and phrase(other.text) in phrase(excerpt.text):
+        if other.piece is excerpt.piece and phrase(other.text) in phrase(excerpt.text):
             quoted[at] = excerpt
             return
     quoted.append(excerpt)
 
 
-def _claim(excerpt: _Excerpt) -> DraftClaim:
+def _claim(excerpt: Excerpt) -> DraftClaim:
     """A quote that had to be cut out of a longer sentence says so."""
-    text, parts = excerpt.evidence.text, sentences(excerpt.evidence.text)
+    parts = sentences(excerpt.piece.text)
     before = "… " if any(start < excerpt.start < end for start, end in parts) else ""
     after = " …" if any(start < excerpt.end < end for start, end in parts) else ""
-    quote = Quote(evidence=excerpt.evidence.id, text=text[excerpt.start : excerpt.end].strip())
+    quote = Quote(evidence=excerpt.piece.id, text=excerpt.text.strip())
     return DraftClaim(text=f"{before}{quote.text}{after}", quotes=(quote,))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from orchestrator.model.values import Evidence, Span
 from orchestrator.text.packing import USUAL_PASSAGE, Bond, Part, bond
 from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
 
@@ -17,7 +18,25 @@ _GOES_ON = ("However", "But ", "Hence", "Otherwise")
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Excerpt:
+    """A stretch of a passage, to be quoted."""
+
+    piece: Evidence
+    start: int
+    end: int
+    fit: float = 0.0
+    """The ranker's log-odds for its best paragraph alone, with no title to lean on."""
+
+    @property
+    def text(self) -> str:
+        return self.piece.text[self.start : self.end]
+
+    def span(self, says: str = "") -> Span:
+        return Span(evidence=self.piece.id, start=self.start, end=self.end, confidence=0.0, says=says)
+
+
+@dataclass(frozen=True, slots=True)
+class _BondedLine:
     start: int
     end: int
     letter: str
@@ -28,6 +47,17 @@ class Line:
 def units(text: str, kinds: str = "") -> list[Extent]:
     """The parts that can be read alone: each paragraph, with the list, table or code that it brings in."""
     return [(unit[0].start, unit[-1].end) for unit in _split(list(_lines(text, kinds)), Bond.NONE)]
+
+
+def whole_sentences(text: str, span: Extent) -> Extent:
+    """Those that a span touches, and no more."""
+    parts = sentences(text)
+    touched = _touched(parts, *span)
+    return (parts[touched[0]][0], parts[touched[-1]][1]) if touched else span
+
+
+def _touched(parts: Sequence[Extent], start: int, end: int) -> list[int]:
+    return [at for at, (begin, stop) in enumerate(parts) if begin < end and stop > start]
 
 
 def widen(text: str, kinds: str, span: Extent, question: str, room: int = 0) -> Extent:
@@ -42,7 +72,7 @@ def widen(text: str, kinds: str, span: Extent, question: str, room: int = 0) -> 
     return _member(text, lines, start, end, question) or (lines[0].start, lines[-1].end)
 
 
-def _lines(text: str, kinds: str) -> Iterator[Line]:
+def _lines(text: str, kinds: str) -> Iterator[_BondedLine]:
     at, before, in_terms = 0, None, False
     for number, line in enumerate(text.split("\n")):
         if line.strip():
@@ -50,17 +80,17 @@ def _lines(text: str, kinds: str) -> Iterator[Line]:
             tie = bond(before, line, part.letter) if before else Bond.NONE
             # Terms that a sentence brings in are a list, with all that is said of each.
             in_terms = in_terms or (part.letter == "d" and bool(before and before.text.endswith(":")))
-            yield Line(at, at + len(line), part.letter, max(tie, Bond.SERIES) if in_terms else tie)
+            yield _BondedLine(at, at + len(line), part.letter, max(tie, Bond.SERIES) if in_terms else tie)
             before = part
         at += len(line) + 1
 
 
-def _split(lines: Sequence[Line], at: Bond) -> list[Sequence[Line]]:
+def _split(lines: Sequence[_BondedLine], at: Bond) -> list[Sequence[_BondedLine]]:
     starts = [number for number, line in enumerate(lines) if not number or line.bond <= at]
     return [lines[first:after] for first, after in pairwise([*starts, len(lines)])]
 
 
-def _member(text: str, lines: Sequence[Line], start: int, end: int, question: str) -> Extent | None:
+def _member(text: str, lines: Sequence[_BondedLine], start: int, end: int, question: str) -> Extent | None:
     """The row, or the item of a long list, that the question singles out. A row carries its own headers."""
     members = [m for m in _split(lines, Bond.SERIES) if any(line.letter in "ir" for line in m)]
     own = [m for m in members if m[0].start < end and m[-1].end > start]
@@ -80,8 +110,7 @@ def _member(text: str, lines: Sequence[Line], start: int, end: int, question: st
 
 def _in_prose(text: str, start: int, end: int, room: int) -> Extent:
     parts = sentences(text)
-    touched = [i for i, (begin, stop) in enumerate(parts) if begin < end and stop > start]
-    if not touched:
+    if not (touched := _touched(parts, start, end)):
         return start, start
     first, last = touched[0], touched[-1]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote
+from orchestrator.policy.extent import whole_sentences
 from orchestrator.quoting import clashes, pointing
 from orchestrator.quoting.model_text import clean
 from orchestrator.quoting.quotes import locate, says_something
@@ -98,9 +99,10 @@ def _true_quotes(quote: Quote, claim: str, piece: Evidence | None, question: str
 
 def _grounds(quotes: Sequence[Quote], pieces: Mapping[str, Evidence], question: str) -> Grounds:
     def sentences_of(quote: Quote) -> str:
+        """A quote may stop short of a "not"."""
         passage = pieces[quote.evidence].text
         start = passage.index(quote.text)
-        return passage[slice(*pointing.around((start, start + len(quote.text)), passage))]
+        return passage[slice(*whole_sentences(passage, (start, start + len(quote.text))))]
 
     cited = [pieces[name] for name in dict.fromkeys(quote.evidence for quote in quotes)]
     headings = (part for piece in cited for part in (piece.title, *piece.where.split(" > ")))

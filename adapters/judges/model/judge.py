@@ -7,7 +7,7 @@ from pydantic import StrictBool
 
 from adapters.chat.model import ChatModel, Exchange, Length
 from adapters.chat.objects import Shape, WrittenText, WrittenTexts, passage_name, read_object
-from adapters.chat.prompt import TEXT, Excerpt, Prompt, Room, closed, fitted_task
+from adapters.chat.prompt import TEXT, Prompt, PromptText, Room, closed, fitted_task
 from adapters.judges.jev import disclosure
 from adapters.services import Services
 from orchestrator.errors import BadReply, StoodAside
@@ -31,11 +31,11 @@ name that it needs is missing, or if they are only on the same subject. Reply wi
 "next_query": if not enough, the name of the one of `searches` likeliest to find what is missing; or null."""
 
 
-class _Ranked(Shape):
+class _RankingReply(Shape):
     relevant: WrittenTexts
 
 
-class _Decided(Shape):
+class _VerdictReply(Shape):
     answering: WrittenTexts
     enough: StrictBool
     next_query: WrittenText | None = None
@@ -57,12 +57,12 @@ class ModelJudge(JudgePlugin):
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         excerpts = [
-            Excerpt(result.key, shown.text, confidential=result.confidential)
+            PromptText(result.key, shown.text, confidential=result.confidential)
             for result in (item.result for item in listed[:_MAX_RESULTS])
             if (shown := disclosure.snippet(result))
         ]
         asked = await self._ask(brief, excerpts, None, call)
-        order = _named(read_object(asked.content, _Ranked, "relevant").relevant, asked)
+        order = _named(read_object(asked.content, _RankingReply, "relevant").relevant, asked)
         scores = {sent.id: Score(relevance=0.0) for sent in asked.prompt.passages.values()}
         scores |= {key: Score(relevance=0.5 + 0.5 / (1 + place)) for place, key in enumerate(order)}
         unjudged = tuple(item.result.key for item in listed if item.result.key not in scores)
@@ -72,12 +72,12 @@ class ModelJudge(JudgePlugin):
         if not brief.evidence:
             return Verdict(sufficiency=0.0, next_query=0 if candidates else None)
         excerpts = [
-            Excerpt(piece.id, shown.text, confidential=piece.confidential)
+            PromptText(piece.id, shown.text, confidential=piece.confidential)
             for piece in brief.evidence[:_MAX_RESULTS]
             if (shown := disclosure.excerpt([piece], brief.question, 2 * disclosure.RESULT_CHARS))
         ]
         asked = await self._ask(brief, excerpts, candidates, call)
-        decided = read_object(asked.content, _Decided, "enough")
+        decided = read_object(asked.content, _VerdictReply, "enough")
         order = _named(decided.answering, asked)
         enough = decided.enough and _may_answer(brief.question, [p for p in brief.evidence if p.id in order])
         picked = decided.next_query if decided.next_query in disclosure.options(candidates) else None
@@ -86,7 +86,7 @@ class ModelJudge(JudgePlugin):
         )
 
     async def _ask(
-        self, brief: Brief, excerpts: Sequence[Excerpt], candidates: Sequence[Query] | None, call: Call
+        self, brief: Brief, excerpts: Sequence[PromptText], candidates: Sequence[Query] | None, call: Call
     ) -> Exchange:
         """To rank, or with `candidates` to decide."""
         if not excerpts:

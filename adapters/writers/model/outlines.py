@@ -32,7 +32,7 @@ class _Planned(Shape):
     question: WrittenText = ""
 
 
-class _Plan(Shape):
+class _WrittenOutline(Shape):
     sections: Annotated[list[_Planned | WrittenText], Field(max_length=MAX_ITEMS), BeforeValidator(as_list)]
     subjects: WrittenTexts = []
 
@@ -54,7 +54,7 @@ def read_outline(content: str, question: str, most: int) -> tuple[Topic, ...]:
     def plain(text: str, longest: int) -> str:
         return cleaned if len(cleaned := clean(text, question, known=question)) <= longest else ""
 
-    plan, topics = read_object(content, _Plan, "sections"), dict[str, Topic]()
+    plan, topics = read_object(content, _WrittenOutline, "sections"), dict[str, Topic]()
     for each in (_Planned(heading=each) if isinstance(each, str) else each for each in plan.sections):
         heading, asked = plain(each.heading, _MAX_HEADING), plain(each.question or each.heading, _MAX_QUESTION)
         if asked:

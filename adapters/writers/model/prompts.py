@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from adapters.chat.prompt import Excerpt, Prompt, Room, fitted_task
+from adapters.chat.prompt import Prompt, PromptText, Room, fitted_task
 from adapters.writers.model.schemas import answer_schema, queries_schema
 from orchestrator.errors import BadReply
 from orchestrator.masking import mask_credentials
@@ -59,9 +59,9 @@ def queries_prompt(brief: Brief, retired: Sequence[Query], room: Room, *, bounde
     return Prompt(_QUERIES, task, "queries", queries_schema(bounded=bounded), passages, tells_more)
 
 
-def excerpts_of(evidence: Iterable[Evidence], most: int | None = None) -> Iterator[Excerpt]:
+def excerpts_of(evidence: Iterable[Evidence], most: int | None = None) -> Iterator[PromptText]:
     for item in evidence:
         parts = (clean(mask_credentials(part), known=part)[:100] for part in (item.title, item.where))
         title, where = parts
         about = where if where.startswith(title) else " > ".join(filter(None, (title, where)))
-        yield Excerpt(item.id, mask_credentials(item.text)[:most], about, item.confidential)
+        yield PromptText(item.id, mask_credentials(item.text)[:most], about, item.confidential)

@@ -15,32 +15,34 @@ _MASK = "[token]"
 _IN_MARKS = r"(?s)[\"“„«「](.+)[\"”“»」]"
 
 
-class _Citation(Shape):
+class _WrittenCitation(Shape):
     passage: WrittenText
     quote: WrittenText | None = None
 
 
-_Cited = Annotated[_Citation, BeforeValidator(lambda cited: cited if isinstance(cited, dict) else {"passage": cited})]
+_Cited = Annotated[
+    _WrittenCitation, BeforeValidator(lambda cited: cited if isinstance(cited, dict) else {"passage": cited})
+]
 
 
-class _Claim(Shape):
+class _WrittenClaim(Shape):
     text: WrittenText
     kind: Annotated[Literal["stated", "inferred"], BeforeValidator(lambda kind: str(kind).lower())] = "stated"
     citations: Annotated[list[_Cited], Field(max_length=MAX_CITATIONS), BeforeValidator(as_list)] = []
 
 
-class _Answer(Shape):
-    claims: list[_Claim] = Field(max_length=MAX_ITEMS)
+class _WrittenAnswer(Shape):
+    claims: list[_WrittenClaim] = Field(max_length=MAX_ITEMS)
     short_answer: WrittenText | None = None
     gaps: WrittenTexts = Field(default=[])
 
 
-class _Queries(Shape):
+class _WrittenQueries(Shape):
     queries: WrittenTexts
 
 
 def read_answer(content: str, passages: Mapping[str, Evidence]) -> Draft:
-    answer = read_object(content, _Answer, "claims")
+    answer = read_object(content, _WrittenAnswer, "claims")
     claims = (
         DraftClaim(
             text=claim.text,
@@ -54,10 +56,10 @@ def read_answer(content: str, passages: Mapping[str, Evidence]) -> Draft:
 
 
 def read_queries(content: str) -> list[str]:
-    return read_object(content, _Queries, "queries").queries
+    return read_object(content, _WrittenQueries, "queries").queries
 
 
-def _quotes(citation: _Citation, passages: Mapping[str, Evidence]) -> list[Quote]:
+def _quotes(citation: _WrittenCitation, passages: Mapping[str, Evidence]) -> list[Quote]:
     quote = (citation.quote or "").strip()
     if (item := passages.get(passage_name(citation.passage))) is None:
         return [Quote(evidence="", text=quote)]  # for the quote check to reject and count

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from orchestrator.model.values import Draft, DraftClaim, DraftConflict, Evidence, Quote
 from orchestrator.policy.conflicts.age import outranks
 from orchestrator.policy.conflicts.comparing import difference, likeness, same_matter
-from orchestrator.policy.conflicts.statements import Statement, statements
+from orchestrator.policy.conflicts.statements import Assertion, statements
 from orchestrator.text.names import phrase
 
 _PASSAGES = 20
@@ -46,18 +46,18 @@ def reconcile(draft: Draft, evidence: Sequence[Evidence], question: str) -> Draf
     return _with_warning(draft, pieces)
 
 
-def _answers(quotes: Sequence[Quote], pieces: dict[str, Evidence], question: str) -> list[Statement]:
+def _answers(quotes: Sequence[Quote], pieces: dict[str, Evidence], question: str) -> list[Assertion]:
     """The quoted statements that bear most on the question, in the draft's order."""
     quoted = [each for q in quotes for each in statements(pieces[q.evidence], question, _BEARS) if _holds(q, each)]
     best = max((each.bearing for each in quoted), default=0)
     return [each for each in quoted if each.bearing >= 0.85 * best][:_ANSWERS]
 
 
-def _holds(quote: Quote, statement: Statement) -> bool:
+def _holds(quote: Quote, statement: Assertion) -> bool:
     return quote.evidence == statement.evidence.id and (statement.text in quote.text or quote.text in statement.text)
 
 
-def _counterparts(answer: Statement, said: Sequence[Statement], question: str) -> Iterator[Statement]:
+def _counterparts(answer: Assertion, said: Sequence[Assertion], question: str) -> Iterator[Assertion]:
     """From each other document, the statement that is most like the answer, unless it is more like another."""
     own = [each for each in said if each.evidence.key == answer.evidence.key]
     for key in dict.fromkeys(each.evidence.key for each in said if each.evidence.key != answer.evidence.key):
@@ -69,26 +69,26 @@ def _counterparts(answer: Statement, said: Sequence[Statement], question: str) -
                 yield other
 
 
-def _newest(group: Sequence[Statement]) -> Statement:
+def _newest(group: Sequence[Assertion]) -> Assertion:
     return next((a for a in group if not any(outranks(b.evidence, a.evidence) for b in group)), group[0])
 
 
-def _sides(group: list[Statement], question: str) -> list[Statement]:
+def _sides(group: list[Assertion], question: str) -> list[Assertion]:
     """The newest statement of each value, newest first."""
-    sides: list[Statement] = []
+    sides: list[Assertion] = []
     while group and len(sides) < _SIDES:
         sides.append(newest := _newest(group))
         group = [each for each in group if each is not newest and difference(newest, each, question)]
     return sides
 
 
-def _gives_way(answer: Statement, newer: Statement) -> bool:
+def _gives_way(answer: Assertion, newer: Assertion) -> bool:
     """With no value to tell by, a document gives way only to its own later version, or if it is marked."""
     close = likeness(answer, newer) >= 0.5
     return close and (bool(answer.evidence.edition.mark) or answer.evidence.title == newer.evidence.title)
 
 
-def _with_conflict(draft: Draft, sides: Sequence[Statement], question: str) -> Draft:
+def _with_conflict(draft: Draft, sides: Sequence[Assertion], question: str) -> Draft:
     first, *others = sides
     pairs = [pair for other in others if (pair := difference(first, other, question))]
     values = [pairs[0][0], *(theirs for _, theirs in pairs)]
@@ -103,7 +103,7 @@ def _with_conflict(draft: Draft, sides: Sequence[Statement], question: str) -> D
     return led.model_copy(update={"conflicts": (conflict,), "short_answer": short})
 
 
-def _led_by(draft: Draft, leading: Sequence[Statement]) -> Draft:
+def _led_by(draft: Draft, leading: Sequence[Assertion]) -> Draft:
     """Their claims come first, made if there are none. A short answer stays only if the first of them gave it."""
     front = [
         next((claim for claim in draft.claims if any(_holds(quote, each) for quote in claim.quotes)), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from orchestrator.policy.conflicts.figures import Figure, figures
-from orchestrator.policy.conflicts.statements import IDLE, Statement
+from orchestrator.policy.conflicts.statements import IDLE, Assertion
 from orchestrator.policy.conflicts.subjects import Kinship, kinship
 from orchestrator.text.names import exact_words
 from orchestrator.text.terms import stems, terms
@@ -20,13 +20,13 @@ _POLAR = r"(?i)^(?:is|are|can|may|must|do|does|did|will|should|has|have|am|darf|
 _WAYS = r"(?i)^(?:how (?:do|can|to|should|does|is|are)|why)\b"
 
 
-def likeness(a: Statement, b: Statement) -> float:
+def likeness(a: Assertion, b: Assertion) -> float:
     """Values count too, so that of several candidates the one that agrees is the counterpart."""
     mine, theirs = ({*each.words, *(str(figure.value) for figure in each.values)} for each in (a, b))
     return len(mine & theirs) / (len(mine | theirs) or 1)
 
 
-def same_matter(a: Statement, b: Statement, question: str) -> bool:
+def same_matter(a: Assertion, b: Assertion, question: str) -> bool:
     own = _own(a, b, question), _own(b, a, question)
     if all(2 * len(words) > len(each.words) for each, words in zip((a, b), own, strict=True)):
         return False
@@ -45,7 +45,7 @@ def same_matter(a: Statement, b: Statement, question: str) -> bool:
     return not any(narrowed) and (named[0] == named[1] or bool(kinds & {"name", "date"}))
 
 
-def _equally_asked(a: Statement, b: Statement, question: str, own: tuple[frozenset[str], frozenset[str]]) -> bool:
+def _equally_asked(a: Assertion, b: Assertion, question: str, own: tuple[frozenset[str], frozenset[str]]) -> bool:
     """One may leave a word of the question unsaid, but not a name, and it may not have another word in its place."""
     exact = stems(" ".join(exact_words(question)))
     asked = [term for term in terms(question) if term not in IDLE]
@@ -58,11 +58,11 @@ def _equally_asked(a: Statement, b: Statement, question: str, own: tuple[frozens
     return True
 
 
-def _frame(statement: Statement, own: frozenset[str]) -> list[str]:
+def _frame(statement: Assertion, own: frozenset[str]) -> list[str]:
     return [word for word in statement.run if word in statement.words - own or word == "#"]
 
 
-def difference(a: Statement, b: Statement, question: str) -> tuple[str, str] | None:
+def difference(a: Assertion, b: Assertion, question: str) -> tuple[str, str] | None:
     """What each says where they disagree on what was asked. They are about the same matter."""
     own = _own(a, b, question), _own(b, a, question)
     alike = len(own[0] | own[1]) <= 1
@@ -81,7 +81,7 @@ def difference(a: Statement, b: Statement, question: str) -> tuple[str, str] | N
     return None
 
 
-def _own(one: Statement, other: Statement, question: str) -> frozenset[str]:
+def _own(one: Assertion, other: Assertion, question: str) -> frozenset[str]:
     return one.words - other.context - stems(question)
 
 

@@ -35,7 +35,7 @@ IDLE = stems(
 
 
 @dataclass(frozen=True)
-class Statement:
+class Assertion:
     evidence: Evidence
     text: str
     lead_in: str
@@ -67,7 +67,7 @@ class Statement:
         return (word, after) in zip(self.run, self.run[1:], strict=False)
 
 
-def statements(piece: Evidence, question: str, least: float) -> Iterator[Statement]:
+def statements(piece: Evidence, question: str, least: float) -> Iterator[Assertion]:
     """Those with `least` bearing. Code is an example, and what held formerly does not hold: neither can disagree."""
     asked, above = [term for term in terms(question) if term not in IDLE], stems(f"{piece.title} {piece.where}")
 
@@ -105,7 +105,7 @@ def _as_it_is_now(text: str, question: str) -> str:
     return text if re.search(r"(?i)\bwhen\b", question) else re.sub(_FROM_WHEN, " ", text, flags=re.IGNORECASE)
 
 
-def _statement(piece: Evidence, text: str, said: str, lead_in: str, bearing: float, question: str) -> Statement:
+def _statement(piece: Evidence, text: str, said: str, lead_in: str, bearing: float, question: str) -> Assertion:
     values, rest = figures(said)
     negations = len(re.findall(_NEGATION, rest, re.IGNORECASE))
     rest, asked = re.sub(_NEGATION, " ", rest, flags=re.IGNORECASE), stems(question)
@@ -125,4 +125,4 @@ def _statement(piece: Evidence, text: str, said: str, lead_in: str, bearing: flo
     meant = {token: stem(token) for token in tokens if token[0].isalnum() and not is_stop_word(token)}
     run = tuple(token.lower() if token.lower() in _NARROWS else meant.get(token, token.lower()) for token in tokens)
     words = frozenset(meant.values()) - IDLE - _NARROWS
-    return Statement(piece, text, lead_in, bearing, tuple(values), negations % 2 == 1, words, run)
+    return Assertion(piece, text, lead_in, bearing, tuple(values), negations % 2 == 1, words, run)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from orchestrator.model.values import Evidence
 from orchestrator.policy.conflicts.age import VERSION, outranks, replaces
-from orchestrator.policy.conflicts.statements import IDLE, Statement
+from orchestrator.policy.conflicts.statements import IDLE, Assertion
 from orchestrator.text.dates import DATE, YEAR
 from orchestrator.text.names import opens_sentence
 from orchestrator.text.terms import is_acronym, is_stop_word, stem, stems
@@ -37,7 +37,7 @@ class Kinship(Enum):
     APART = auto()
 
 
-def kinship(a: Statement, b: Statement, question: str) -> Kinship:
+def kinship(a: Assertion, b: Assertion, question: str) -> Kinship:
     one, other = a.evidence, b.evidence
     known = stems(question) | (stems(a.text) & stems(b.text))
     titles = _label(one.title), _label(other.title)
@@ -65,7 +65,7 @@ def _filed_apart(one: Evidence, other: Evidence) -> bool:
     return bool(mine - theirs and theirs - mine)
 
 
-def _titled_apart(a: Statement, b: Statement, known: frozenset[str]) -> bool:
+def _titled_apart(a: Assertion, b: Assertion, known: frozenset[str]) -> bool:
     titles = _label(a.evidence.title), _label(b.evidence.title)
     own = _own(titles[0], b, known), _own(titles[1], a, known)
     if _has_name(own[0], a.evidence) or _has_name(own[1], b.evidence):
@@ -87,7 +87,7 @@ def _label(text: str) -> dict[str, str]:
     return {stem(word): word for word in kept if stem(word) not in _STANDING}
 
 
-def _own(label: dict[str, str], other: Statement, known: frozenset[str]) -> list[str]:
+def _own(label: dict[str, str], other: Assertion, known: frozenset[str]) -> list[str]:
     """The words of a label that neither the question nor the other passage accounts for."""
     held = known | _GENRES | IDLE | other.context
     return [
