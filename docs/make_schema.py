@@ -28,7 +28,12 @@ sqlite3 -readonly research.db "select run_id, status, question from runs"
 The database is in format {format} (`pragma user_version`). `events` is the truth. The next five tables follow from it
 in the same transaction. An edit makes [`audit --verify`](audit.md) fail. SQL shows flagged text with nothing withheld.
 Times are UTC, as in `2026-03-31T09:00:00.000Z`. A column or field is text unless a type follows it, and `?` means
-that it may be null."""
+that it may be null.
+
+`events` and `requests` are views, and so have no `rowid`. Beneath them, a run stores each stretch of text once, and the
+views spell it out again in plain SQL. That takes a few milliseconds for a whole run, so a query of a large database
+should narrow by `run_id` or `type` before it reads `data` or `body`."""
+INTERNAL = ("phrases", "uses")
 # For the tables whose statement does not open with a comment.
 TABLES = {
     "events": "All that happened, in order. It is append-only.",
@@ -80,13 +85,17 @@ def _blocks() -> Iterator[str]:
     yield "The columns of the primary key are in bold."
     with closing(empty_journal()) as db:
         for name, statement in db.execute("select name, sql from sqlite_master where type = 'table'").fetchall():
+            if name in INTERNAL:
+                continue
             notes = dict(re.findall(r"(?m)^ *(\w*)[^\n]*?-- (.*)$", statement))
             notes |= dict(re.findall(r"(\w+) \w+[^,/]*/\* (.*?) \*/", statement))  # of columns that were added later
+            shown = name.removeprefix("stored_")
             columns = [
                 _field(column, kind.lower(), notes.get(column), nullable=not (key or required), key=bool(key))
                 for _, column, kind, required, _, key in db.execute(f"pragma table_info({name})")
+                if column in db[shown].columns_dict
             ]
-            yield _entry(name, notes.get("") or TABLES[name], columns)
+            yield _entry(shown, notes.get("") or TABLES[shown], columns)
     yield "## Events"
     yield "`events.type` names one of these, and `events.data` holds its fields. `audit RUN --json` prints them."
     values: list[type[Value]] = []

@@ -3,7 +3,8 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -15,6 +16,31 @@ Migration = Callable[[Database], None]
 """Runs inside a transaction, so it may not use `executescript`, which would commit."""
 
 LOCK_WAIT_SECONDS = 15.0
+JOURNAL_PAGE_BYTES = 16384
+"""Events of a few kilobytes leave a quarter of each page empty at SQLite's default size."""
+OLDEST_SQLITE = (3, 35, 0)
+
+
+@cache
+def sqlite_problem() -> str | None:
+    """What this Python's SQLite lacks, with the remedy."""
+    remedy = "Install research-loop with a newer Python, such as uv's: uv tool install --managed-python …"
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE[:2]))
+        return f"This Python has SQLite {sqlite3.sqlite_version}, and {oldest} or later is needed. {remedy}"
+    trials = {"full-text search (FTS5)": "create virtual table t using fts5(a)", "JSON functions": "select json('1')"}
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        for feature, statement in trials.items():
+            try:
+                scratch.execute(statement)
+            except sqlite3.OperationalError:
+                return f"This Python's SQLite ({sqlite3.sqlite_version}) was built without {feature}. {remedy}"
+    return None
+
+
+def check_sqlite() -> None:
+    if problem := sqlite_problem():
+        raise StorageError(problem)
 
 
 def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool, known_by: str = "") -> Database:
@@ -24,6 +50,7 @@ def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool,
     `known_by` names a table that every format has, since other programs number their formats too.
     The connection may be used from any thread, by one at a time.
     """
+    check_sqlite()
     with plain_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         if not path.exists():
@@ -42,6 +69,8 @@ def open_database(path: Path, migrations: Sequence[Migration], *, durable: bool,
 
 
 def _prepare(db: Database, path: Path, migrations: Sequence[Migration], version: int, durable: bool) -> None:
+    if durable:
+        db.execute(f"pragma page_size = {JOURNAL_PAGE_BYTES}")  # only a new file takes it
     # Changing the journal mode does not wait for a lock as other statements do, and new processes race for it.
     for attempt in Retrying(
         retry=retry_if_exception(is_busy),
@@ -52,6 +81,7 @@ def _prepare(db: Database, path: Path, migrations: Sequence[Migration], version:
         with attempt:
             db.execute("pragma journal_mode = wal")
     db.execute(f"pragma synchronous = {'full' if durable else 'normal'}")
+    db.execute(f"pragma fullfsync = {int(durable)}")  # on macOS, a plain fsync leaves a commit in the drive's cache
     db.execute("pragma foreign_keys = on")
     db.execute("pragma secure_delete = on")  # what is purged must not linger in free pages
     if version < len(migrations):

@@ -64,7 +64,7 @@ def carry_out(journal: Journal, planned: Plan) -> None:
     for run_id in planned.ids:
         retire(journal.path, run_id)
     try:
-        deleting.scrub(journal, deleted=bool(planned.ids))
+        deleting.finish(journal)
     except StorageError as error:
         raise StorageError(
             f"{error} The runs are deleted, but their text may linger in the file or its log. "

@@ -14,6 +14,7 @@ from orchestrator.model.result import RunResult
 from stores.database import open_database, plain_errors
 from stores.journal.group_commit import GroupCommit
 from stores.journal.migrations import MIGRATIONS
+from stores.journal.packing import Packers
 from stores.journal.tables import write_entries
 
 T = TypeVar("T")
@@ -26,9 +27,10 @@ class Journal:
         self.path = path
         self.db = open_database(path, MIGRATIONS, durable=True, known_by="reading_failures")
         self._commits = GroupCommit(self.db, path)
+        self.packers = Packers(self.db)
 
     def append(self, entries: Sequence[Entry]) -> "asyncio.Future[None]":
-        return self.write(lambda db: write_entries(db, entries))
+        return self.write(lambda db: write_entries(db, entries, self.packers))
 
     def write(self, change: Callable[[Database], T]) -> "asyncio.Future[T]":
         """Run `change` inside a transaction; the future ends once that is on the disk."""

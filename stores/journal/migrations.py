@@ -1,8 +1,11 @@
 """The journal's formats. A released migration is never edited: a change is a new function at the end of the list."""
 
+from importlib.resources import files
+
 from sqlite_utils import Database
 
 from stores.database import Migration
+from stores.journal import uses
 from stores.journal.search_words import search_words
 
 
@@ -134,6 +137,9 @@ def _batches(db: Database) -> None:
 def _recorded_outcomes(db: Database) -> None:
     """Events now hold outcomes that a release of format 2 would ignore, and so misread."""
     _reviews_and_lists(db)
+    db.execute(f"create table uses {uses.COLUMNS}")
+    uses.fill_from_format_2(db)
+    _text_stored_once(db)
 
 
 def _reviews_and_lists(db: Database) -> None:
@@ -197,6 +203,61 @@ def _reviews_and_lists(db: Database) -> None:
         "update batches set size = (select count(*) from batch_places where batch_id = batches.batch_id)",
     ):
         db.execute(statement)
+
+
+def _text_stored_once(db: Database) -> None:
+    """`events` and `requests` become views, which show what the tables did. No stored row changes."""
+
+    def escaped(text: str) -> str:
+        return rf"""replace(replace({text}, '\', '\\'), '"', '\"')"""
+
+    # Cut at each line break, an event is pieces that start with a reference, but for the first. See packing.py.
+    pieces = f"""'["' || replace({escaped("event.data")}, char(10), '","') || '"]'"""
+    code, start, length = (f"(unicode(substr(value, {place}, 1)) - 32)" for place in (1, 2, 3))
+    words = f"""substr(iif({code} / 3 % 2,
+                    (select text from phrases where id = {code} / 6),
+                    (select data from stored_events where run_id = event.run_id and seq = event.seq - {code} / 6)
+                ), {start} + 1, {length})"""
+    for statement in (
+        "alter table events rename to stored_events",
+        "alter table requests rename to stored_requests",
+        "alter table stored_requests add column body_in_event integer not null default 0",
+        "create table phrases (id integer primary key, text text not null)",
+        f"""create view events as
+            select run_id, seq, at, seconds, type, action, iif(instr(data, char(10)), coalesce((
+                select group_concat(iif(key = 0, value, coalesce(case {code} % 3
+                when 0 then {words}
+                when 1 then substr({escaped(words)}, 1, {length})
+                else substr({escaped(escaped(words))}, 1, {length})
+                end, '') || substr(value, 4)), '')
+                from json_each(iif(json_valid({pieces}), {pieces}, '[]'))
+            ), ''), data) as data, iif(typeof(digest) = 'blob', lower(hex(digest)), digest) as digest
+            from stored_events as event""",
+        # The offset keeps SQLite from spelling the event out twice.
+        """create view requests as
+            select run_id, seq, at, service, method, host, url, iif(body_in_event, coalesce((
+                select iif(json_valid(data), json_extract(data, '$.body'), null)
+                from (select data from events where run_id = request.run_id and seq = request.seq limit 1 offset 0)
+            ), ''), body) as body
+            from stored_requests as request""",
+        """create trigger events_can_be_copied_in instead of insert on events begin
+            insert into stored_events
+            values (new.run_id, new.seq, new.at, new.seconds, new.type, new.action, new.data, new.digest);
+        end""",
+        """create trigger requests_can_be_copied_in instead of insert on requests begin
+            insert into stored_requests
+            values (new.run_id, new.seq, new.at, new.service, new.method, new.host, new.url, new.body, 0);
+        end""",
+        *(
+            f"""create trigger events_refuse_{change} instead of {change} on events
+                begin select raise(abort, 'events are append-only'); end"""
+            for change in ("update", "delete")
+        ),
+    ):
+        db.execute(statement)
+    # Each database keeps the phrases that it began with, so the file may be renewed as prompts and events change.
+    phrases = files("stores.journal").joinpath("phrases.txt").read_text(encoding="utf-8").splitlines()
+    db.conn.executemany("insert into phrases (text) values (?)", zip(phrases))
 
 
 MIGRATIONS: tuple[Migration, ...] = (_runs_and_events, _batches, _recorded_outcomes)

@@ -1,28 +1,17 @@
 """Delete runs from the journal so that nothing of them stays in its files."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from orchestrator.errors import StorageError
-from orchestrator.text.urls import canonical
 from stores.database import plain_errors, transaction
-from stores.journal import Journal
+from stores.journal import Journal, uses
 from stores.journal.records import TOOL
+from stores.scrubbing import scrub
 
 CHUNK = 500
 """Runs deleted in one transaction, so that a run under way gets its turn to write."""
-
-# Every address under which a page may have been cached: as requested, as found in a search, and after redirects.
-_ADDRESSES = """
-    select url from requests where run_id {within} purged
-    union select json_extract(data, iif(type = 'page_read', '$.url', '$.target')) from events
-        where run_id {within} purged and (type = 'page_read' or type = 'action_started' and instr(action, '.read.'))
-        and json_valid(data)"""
-_COLLECTIONS = """
-    select distinct given.atom from events, json_tree(data, '$.settings.sources') as given
-    where run_id {within} purged and seq = 1 and json_valid(data) and given.type = 'text'"""
 
 
 def older_than(journal: Journal, cutoff: str) -> list[str]:
@@ -35,15 +24,15 @@ def older_than(journal: Journal, cutoff: str) -> list[str]:
 
 def used_only_by(journal: Journal, run_ids: Sequence[str]) -> tuple[set[str], set[str]]:
     """The addresses that these runs used and no other did; likewise their sources' options, which name indexes."""
-
-    def theirs_alone(sql: str, same: Callable[[str], str]) -> set[str]:
-        theirs = {same(value) for (value,) in journal.db.execute(sql.format(within="in")) if value}
-        for (value,) in journal.db.execute(sql.format(within="not in")) if theirs else ():
-            theirs.discard(same(value or ""))
-        return theirs
-
+    sql = """select name from uses where kind = ?1 and run_id in purged
+             except select name from uses where kind = ?1 and run_id not in purged
+                 and name in (select name from uses where run_id in purged)"""
     with plain_errors(journal.path), _listed(journal, run_ids):
-        return theirs_alone(_ADDRESSES, canonical), theirs_alone(_COLLECTIONS, str)
+        if not journal.rows("select 1 from pragma_table_info('uses')"):  # an older format, opened for reading
+            journal.db.execute(f"create temp table uses {uses.COLUMNS}")
+            uses.fill_from_format_2(journal.db)
+        pages, sources = ({name for (name,) in journal.db.execute(sql, (kind,))} for kind in ("page", "source"))
+    return pages, sources
 
 
 def count_cached(cache: Path, addresses: set[str]) -> int:
@@ -69,16 +58,10 @@ def delete_runs(journal: Journal, run_ids: Sequence[str]) -> None:
                 journal.db.execute(f"delete from {table} where run_id in ({', '.join('?' * len(chunk))})", chunk)
 
 
-def scrub(journal: Journal, *, deleted: bool) -> None:
-    """Write the file anew and empty its log. With nothing `deleted`, finish what an earlier purge could not.
-
-    `secure_delete` zeroes what is deleted, but not the copies that were left behind when rows moved between pages.
-    """
+def finish(journal: Journal) -> None:
+    """Clear the files of what this purge deleted, and any before it that was cut short."""
+    scrub(journal.db, journal.path)
     with plain_errors(journal.path):
-        if deleted or unfinished(journal.path) or journal.db.execute("pragma freelist_count").fetchone()[0]:
-            journal.db.execute("vacuum")
-        if journal.db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]:
-            raise StorageError(f"Another program is reading {journal.path}.")
         _note(journal.path).unlink(missing_ok=True)
 
 

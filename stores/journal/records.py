@@ -10,7 +10,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from orchestrator.errors import BadInput
-from stores.database import LOCK_WAIT_SECONDS, checked_version, plain_errors
+from stores.database import LOCK_WAIT_SECONDS, check_sqlite, checked_version, plain_errors
 from stores.journal import Journal
 from stores.journal.migrations import MIGRATIONS
 
@@ -39,6 +39,7 @@ class Records(Journal):
     """A file that is not there reads as an empty journal, and is not made."""
 
     def __init__(self, path: Path) -> None:
+        check_sqlite()
         self.path = path
         with plain_errors(path):
             self.db = _read_only(path) or empty_journal()
@@ -78,8 +79,9 @@ class Records(Journal):
 
     def has_flags(self, run_id: str) -> bool:
         """Whether anything in the run was flagged. Asking so is far cheaper than reading its events."""
-        sql = """select 1 from events where run_id = ?
-                 and (instr(data, '"flag":"') or instr(data, '"flagged":[{') or instr(data, '"flagged":{"')) limit 1"""
+        # The offset keeps SQLite from spelling each event out three times.
+        sql = """select 1 from (select data from events where run_id = ? and type != 'request_sent' limit -1 offset 0)
+                 where instr(data, '"flag":"') or instr(data, '"flagged":[{') or instr(data, '"flagged":{"') limit 1"""
         return bool(self.rows(sql, (run_id,)))
 
     def requests(self, *, run_id: str = "", since: str = "", host: str = "") -> Iterator[Request]:
@@ -91,7 +93,7 @@ class Records(Journal):
         }
         where = " and ".join(test for test, value in tests.items() if value) or "1"
         # Few rows are one host's, so reading the table straight through beats the index of times, which + rules out.
-        order = "seq" if run_id else "+at, rowid" if host and not since else "at, rowid"
+        order = "seq" if run_id else "+at, run_id, seq" if host and not since else "at, run_id, seq"
         sql = f"select {', '.join(Request.__slots__)} from requests where {where} order by {order}"
         with plain_errors(self.path):
             for row in self.db.execute(sql, {"run_id": run_id, "since": since, "host": host}):

@@ -11,7 +11,12 @@ from sqlite_utils import Database
 
 from orchestrator.model import events as ev
 from orchestrator.text.urls import host_of
+from stores.journal.packing import Packers
 from stores.journal.search_words import search_words
+from stores.journal.uses import note_uses
+
+_LEFT_PLAIN = ("run_started", "round_started")
+"""Lists read the one of every run, and a trigger reads the other as it is stored."""
 
 
 def digest_of(previous: str, run_id: str, seq: int, at: str, seconds: float, kind: str, data: str) -> str:
@@ -19,18 +24,24 @@ def digest_of(previous: str, run_id: str, seq: int, at: str, seconds: float, kin
     return hashlib.sha256(f"{previous}\n{run_id}\n{seq}\n{at}\n{seconds:.3f}\n{kind}\n{data}".encode()).hexdigest()
 
 
-def write_entries(db: Database, entries: Sequence[ev.Entry]) -> None:
-    """Append consecutive entries of one run. Call it inside a transaction."""
+def write_entries(db: Database, entries: Sequence[ev.Entry], packers: Packers | None = None) -> None:
+    """Append consecutive entries of one run. Call it inside a transaction. With no `packers`, they are stored plain."""
     first, last = entries[0], entries[-1]
     row = db.execute("select digest from events where run_id = ? and seq = ?", (first.run_id, first.seq - 1)).fetchone()
     if row is None and first.seq > 1:
         raise sqlite3.IntegrityError(f"event {first.seq - 1} of run {first.run_id} is missing")
     digest = row[0] if row else ""
+    packer = packers.take(digest) if packers else None
     for entry in entries:
         head, data = (entry.run_id, entry.seq, entry.at, entry.seconds, entry.type), entry.event.model_dump_json()
         digest, action = digest_of(digest, *head, data), getattr(entry.event, "action", None)
-        db.execute("insert into events values (?, ?, ?, ?, ?, ?, ?, ?)", (*head, action, data, digest))
+        stored = packer.pack(entry.seq, data, refer=entry.type not in _LEFT_PLAIN) if packer else data
+        values = (*head, action, stored, bytes.fromhex(digest))
+        db.execute("insert into stored_events values (?, ?, ?, ?, ?, ?, ?, ?)", values)
         _project(db, entry)
+        note_uses(db, entry)
+    if packers and packer and not isinstance(last.event, ev.Finished | ev.Paused):
+        packers.keep(digest, packer)
     _update_run(db, last, updated_at=last.at, seconds=last.seconds, events=last.seq, digest=digest)
 
 
@@ -72,8 +83,10 @@ def _project(db: Database, entry: ev.Entry) -> None:
         case ev.Resumed():
             _update_run(db, entry, status="running", stop_reason=None)
         case ev.RequestSent():
-            request = event.model_dump(include={"service", "method", "url", "body"})
-            _insert(db, "requests", **place, host=host_of(event.url), **request)
+            request = event.model_dump(include={"service", "method", "url"})
+            in_event = bool(event.body) and "\0" not in event.body  # SQLite's JSON functions may stop at a NUL
+            body = {"body": "" if in_event else event.body, "body_in_event": in_event}
+            _insert(db, "stored_requests", **place, host=host_of(event.url), **request, **body)
         case ev.ManifestStored():
             manifest = event.manifest.model_dump(include={"fingerprint", "origin", "name", "version", "body"})
             _insert(db, "manifests", **place, **manifest)

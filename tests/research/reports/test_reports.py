@@ -9,6 +9,7 @@ import pytest
 
 import research
 from tests.support import command, kiln
+from tests.support.audited import sql
 from tests.support.jev import Jev
 from tests.support.kiln import OUTLINE, Engine, problems, said
 from tests.support.model import StandInModel, honest
@@ -139,12 +140,9 @@ def test_a_kill_after_each_finished_step_repeats_no_request(serve, db):
 
 def test_verifying_finds_a_section_that_was_removed_and_a_summary_that_was_changed(tmp_path, db):
     result = research.report("Kiln", outline=OUTLINE[:2], **kiln.folder(tmp_path))
-    with closing(sqlite3.connect(db, isolation_level=None)) as journal:
-        journal.execute("drop trigger events_are_not_edited")
-        edit = "update events set data = json_set(data, '$.result.claims[0].text', 'All is lost.') where run_id = ?"
-        journal.execute(f"{edit} and type = 'finished'", (result.run_id,))
-        for table in ("runs", "events"):
-            journal.execute(f"delete from {table} where run_id = ?", (result.sections[1].run_id,))
+    edit = "update events set data = json_set(data, '$.result.claims[0].text', 'All is lost.')"
+    removal = (f"delete from {table} where run_id = '{result.sections[1].run_id}'" for table in ("runs", "events"))
+    sql(db, f"{edit} where run_id = '{result.run_id}' and type = 'finished'", *removal)
     found = " ".join(problems(db, result.run_id))
     assert "“All is lost.” is in no section" in found and "its own run is missing" in found
 

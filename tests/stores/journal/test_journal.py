@@ -88,7 +88,8 @@ async def test_the_database_refuses_a_round_past_max_rounds_a_hole_and_a_second_
 
 
 @pytest.mark.anyio
-async def test_a_full_disk_loses_no_committed_step(settings, db):
+async def test_a_full_disk_loses_no_committed_step(settings, db, monkeypatch):
+    monkeypatch.setattr(database, "JOURNAL_PAGE_BYTES", 512)  # so that this short run needs more of them
     told = []
     async with Toolbox(db) as tools:
 
@@ -187,3 +188,16 @@ def test_eight_processes_share_one_new_database_and_index(settings, tmp_path, db
     with closing(Journal(db)) as journal:
         assert len(list_runs(journal, limit=-1, status="answered")) == 8
         assert journal.rows("pragma integrity_check") == [{"integrity_check": "ok"}]
+
+
+def test_an_old_sqlite_is_named_before_any_file_is_made(db, monkeypatch):
+    assert database.sqlite_problem() is None
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    monkeypatch.setattr(database, "sqlite_problem", database.sqlite_problem.__wrapped__)
+    with pytest.raises(StorageError, match=r"3\.35 or later is needed"):
+        Journal(db)
+    assert not db.exists()
+
+
+def test_a_commit_waits_for_the_drive_on_macos_too(journal):
+    assert journal.db.execute("pragma fullfsync").fetchone() == (1,)

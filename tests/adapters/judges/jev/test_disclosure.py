@@ -71,7 +71,7 @@ async def send(request):
         brief = Brief(question=request.question, tried=queries, evidence=(*evidence, clean))
         settings = Settings(question="pear")
         await (await tools.open("judge", "jev", settings)).assess(brief, queries, tools.lone_call(settings))
-        return await tools.journal.query("select body from requests order by rowid desc limit 3")
+        return await tools.journal.query("select body from requests order by at desc, seq desc limit 3")
 
 
 def test_nothing_planted_reaches_the_server_wherever_it_falls_against_the_cut(server, monkeypatch):
