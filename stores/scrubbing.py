@@ -83,7 +83,7 @@ class _Pages:
                 if kind in _INTERIOR:  # each cell starts with a child, and the header ends with the last
                     level += (struct.unpack_from(">I", page, at)[0] for at in (*starts, head + 8))
                 yield from self._unless_zero(number, page, pointers + 2 * cells, content)
-                while block:  # the holes that rows left, in a file that was ever written without `secure_delete`
+                while block:  # the holes that rows left, if another program deleted them without `secure_delete`
                     following, length = struct.unpack_from(">HH", page, block)
                     end = block + length
                     if block < content or 0 < following < end or length < 4 or any(block <= at < end for at in starts):

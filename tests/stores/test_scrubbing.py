@@ -19,12 +19,12 @@ def create(db):
 def filled(path, *, secure=True):
     """Words in no order, so that pages split and rows move. Gives the words that were deleted, and the rows left."""
     db, rng = open_database(path, [create], durable=False), random.Random(1)
-    db.execute(f"pragma secure_delete = {int(secure)}")
     words = [f"word{rng.getrandbits(48):012x}" for _ in range(4000)]
     with transaction(db):
         db.conn.executemany(
             "insert into notes values (?, ?)", ((w, w * rng.choice([1, 9, 9, 40, 40, 200])) for w in words)
         )
+    db.execute(f"pragma secure_delete = {int(secure)}")  # another program may delete without it
     with transaction(db):
         db.conn.executemany("delete from notes where word = ?", zip(gone := words[::7]))
     db.execute("pragma wal_checkpoint(truncate)")

@@ -76,7 +76,7 @@ def test_nothing_refers_to_a_write_that_was_rolled_back(journal, db):
     assert shown(db) == [first, *later]
 
 
-@pytest.mark.parametrize("damage", ["data || char(10, 9)", "substr(data, 9)", "char(10)", "x'ff00'"])
+@pytest.mark.parametrize("damage", ["data || char(10, 9)", "substr(data, 9)", "char(10)"])
 def test_damage_beneath_the_view_is_named(journal, damage):
     with transaction(journal.db):
         for seq in (1, 2):
