@@ -3,6 +3,7 @@
 They are stored, so a type or field is never renamed or removed, and a new field needs a default.
 """
 
+import operator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
@@ -16,6 +17,7 @@ from orchestrator.model.values import (
     Decision,
     Draft,
     Edition,
+    Heading,
     Manifest,
     Query,
     Ranking,
@@ -241,6 +243,8 @@ class PageRead(Outcome):
     edition: Edition = Field(default_factory=Edition)
     notes: tuple[str, ...] = ()
     """Which parts of it could not be read, and why."""
+    headings: tuple[Heading, ...] = Field(default=(), exclude_if=operator.not_)
+    """Of a page that was read to plan a report."""
 
 
 class ReadFailed(Outcome):
@@ -354,6 +358,8 @@ class Divided(Event):
     run_ids: tuple[str, ...]
     share: Budget
     """What each may spend."""
+    left_out: tuple[str, ...] = ()
+    """The next best headings, for which there was no room."""
 
 
 class SectionEnded(Outcome):

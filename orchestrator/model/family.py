@@ -17,7 +17,7 @@ class Spot(Value):
     path: tuple[str, ...] = ()
     """The headings that lead to it. Empty for the whole document."""
     found: tuple[str, ...] = ()
-    """Its passages that bear on the report's topic, best first."""
+    """How its passages begin that bear on the report's topic, best first."""
     all_on_topic: bool = False
     """Its heading names the topic, so its other passages are worth quoting too."""
 

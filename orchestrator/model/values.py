@@ -3,6 +3,7 @@
 Most are stored inside events, so a field is never renamed or removed, and a new one needs a default.
 """
 
+import operator
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -66,6 +67,28 @@ class Query(Value):
     """For a query made from the evidence: the name that it follows up."""
     parent: str = ""
     """For a query made from the evidence: the id of the evidence that brought the name up."""
+    broad: bool = Field(default=False, exclude_if=operator.not_)
+    """It is the topic of a report that has yet to be planned, so a source may give each result its `headings`."""
+
+
+class Heading(Value):
+    """What one heading of a document has on a report's topic."""
+
+    path: tuple[str, ...]
+    """The headings that lead to it, itself last. Empty for the document as a whole."""
+    name: str
+    named: float
+    """From 0 to 1: how far its own words are the topic."""
+    mentions: float
+    """The share of the passages under it that mention the topic."""
+    size: int
+    """The bytes of prose under it."""
+    explains: float
+    """The share of its text that this is. It is low for a page to look things up in."""
+    own_size: int
+    """Its size less what stands under a further heading."""
+    matches: tuple[str, ...] = ()
+    """How each of its own passages begins that a search or a judge found."""
 
 
 class Result(Value):
@@ -96,6 +119,8 @@ class Result(Value):
     """Its other keys. Results that share one are the same work."""
     passages: tuple[Passage, ...] = ()
     """Further passages that the source matched, best first."""
+    headings: tuple[Heading, ...] = Field(default=(), exclude_if=operator.not_)
+    """For a `broad` query, where the source has the whole text at hand."""
     key: str = ""
     """What duplicates merge by. Left empty, it becomes the URL less its fragment and tracking parameters."""
 

@@ -47,8 +47,8 @@ def runnable(state: State, queries: Iterable[Query], *, less: Iterable[Query] = 
 
 
 def first_queries(state: State) -> tuple[Query, ...]:
-    given = [Query(text=text, origin="user") for text in state.settings.queries]
-    return runnable(state, given or [Query(text=state.question, origin="question")])
+    given = [Query(text=text, origin="user", broad=state.frozen.report) for text in state.settings.queries]
+    return runnable(state, given or [Query(text=state.question, origin="question", broad=state.frozen.report)])
 
 
 def first_round(state: State) -> RoundStarted:
@@ -58,7 +58,7 @@ def first_round(state: State) -> RoundStarted:
         return round_started(state, asked, candidates(state))
     at_once = state.settings.max_rounds == 1 or state.settings.queries or all(traits.free for traits in state.traits)
     own = round_started(state, asked if at_once and not state.spots else (), () if state.spots else candidates(state))
-    query = Query(text=f"pages read for: {lineage.question}", origin="parent")
+    query = Query(text=f"pages read for: {lineage.question}", origin="parent", broad=state.frozen.report)
     sources = dict.fromkeys(result.source for result in lineage.results)
     recalls = (PlannedSearch(action=f"r1.recall.{source + 1}", source=source, query=query) for source in sources)
     return RoundStarted(round=1, queries=(*own.queries, query), searches=(*own.searches, *recalls))

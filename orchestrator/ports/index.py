@@ -7,6 +7,7 @@ from typing import Protocol
 from orchestrator.model.document import Document, Passage
 from orchestrator.model.period import ALWAYS, Period
 from orchestrator.ports.embedder import Vectors
+from orchestrator.text.headings import Subject
 
 
 class IndexLost(Exception):
@@ -149,6 +150,9 @@ class Index(Protocol):
         self, query: str, limit: int, near: Sequence[int] = (), scope: Scope = WHOLE, period: Period = ALWAYS
     ) -> list[Hit]:
         """Best first, by words and by what `Vectors.nearest` gave. The best passages may take it past `limit`."""
+
+    def survey(self, topic: str, scope: Scope = WHOLE, period: Period = ALWAYS) -> tuple[Subject, list[Hit]]:
+        """The topic, weighed by how rare its words are here, and the documents whose title or headings name it."""
 
     def vectors(self, model: str, scope: Scope = WHOLE) -> Vectors: ...
 

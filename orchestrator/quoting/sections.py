@@ -1,9 +1,6 @@
 """From the results of its sections to the result of the whole. It only chooses among claims, and writes none."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import islice
 
 from orchestrator.model import events as ev
 from orchestrator.model.family import Quoted, Topic
@@ -11,17 +8,11 @@ from orchestrator.model.result import Claim, Conflict, ReportSection, RunResult,
 from orchestrator.model.state import State
 from orchestrator.model.values import Status, StopReason
 from orchestrator.quoting import report
+from orchestrator.quoting.summary import is_quote, summary
 from orchestrator.text.phrases import is_question
-from orchestrator.text.terms import coverage, sentences, stems, terms
+from orchestrator.text.terms import stems, terms
 from orchestrator.text.wording import under_heading
 
-_SUMMED_UP = 320
-_TOO_SHORT = 30
-_LEANS_BACK = re.compile(
-    r"\(|[a-z]+ |(?:Th(?:is|at|ese|ose|ey|us|en|erefore)|Its?|Such|But|However|Also|Otherwise|Instead|Yes|No|Okay|Now"
-    r"|Here|See|Note|Alternatively|Either way|\w+ of these|For (?:more|example)"
-    r"|In (?:th(?:is|at)|the (?:first|last)|here|other|addition))\b"
-)
 _NOTHING = "Nothing was found."
 _SAID_BY_THE_NOTE = (
     *report.WHY_STOPPED.values(),
@@ -37,7 +28,7 @@ def section_ended(action: str, child: State) -> ev.SectionEnded:
     holders = [piece for piece in child.evidence if any(quote in piece.text for quote in quotes)]
     quoted = (
         Quoted(
-            result=child.results[key].model_copy(update={"passages": ()}),
+            result=child.results[key].model_copy(update={"passages": (), "headings": ()}),
             opened_at=child.page(key).opened_at,
             passages=tuple(piece for piece in holders if piece.key == key),
         )
@@ -113,7 +104,7 @@ def finished(state: State) -> RunResult:
         judge=state.frozen.judge,
         screening=report.weakest(screenings),
         short_answer=None if is_report else short_answer_of(sections),
-        claims=list(_summary(sections)) if is_report else [claim for each in sections for claim in each.claims],
+        claims=list(summary(state.question, sections)) if is_report else [claim for each in sections for claim in each.claims],
         sources=references.sources,
         gaps=list(dict.fromkeys([*unanswered, *_gaps(state)])),
         usage=usage_of(state),
@@ -159,7 +150,7 @@ def _section(
         return ReportSection(**named, status="paused", claims=[], note=f"It failed: {_failure(ended)}.")
     result = ended.result
     own = [claim for position, claim in enumerate(result.claims) if position not in repeats]
-    if result.status == "thin" and is_question(topic.question) and not result.conflicts and all(map(_is_quote, own)):
+    if result.status == "thin" and is_question(topic.question) and not result.conflicts and all(map(is_quote, own)):
         own = own[:1]  # of passages that may not answer, the nearest will do
     claims = [references.renumbered(result, claim) for claim in own]
     see = f"See “{repeats[0]}”." if 0 in repeats else ""
@@ -197,52 +188,6 @@ def _says_again(claim: Claim, earlier: Claim) -> bool:
     return claim.text.strip("… ") in earlier.text or (same_quotes and stems(earlier.text).issuperset(terms(claim.text)))
 
 
-def _summary(sections: Sequence[ReportSection]) -> Iterator[Claim]:
-    """What each answered section says first. A long quote that stands for itself is cut to a sentence."""
-    for section in sections:
-        if section.status != "answered" or section.note or not section.claims:
-            continue
-        first, answers = section.claims[0], _answers(section)
-        citation = first.citations[0]
-        is_short = len(first.text) <= _SUMMED_UP and "c" not in citation.kinds
-        if not _is_quote(first) or (is_short and answers):
-            yield first
-        elif answers and (offers := list(_sentences(first))):
-            yield max(offers, key=partial(_answers_best, section))
-        else:
-            openings = (each for claim in section.claims[:2] for each in islice(_sentences(claim), 1))
-            yield from islice(filter(_stands_alone, openings), 1)
-
-
-def _is_quote(claim: Claim) -> bool:
-    return claim.text.strip("… ") == claim.citations[0].quote.strip("… ")
-
-
-def _answers(section: ReportSection) -> bool:
-    """Its quote was picked to answer it. One that has the heading in it is the source's own answer, as in an FAQ."""
-    return is_question(section.heading) and section.heading not in section.claims[0].text
-
-
-def _sentences(claim: Claim) -> Iterator[Claim]:
-    """Each whole sentence of its prose, as a claim of its own."""
-    citation, quote = claim.citations[0], claim.citations[0].quote
-    kinds = citation.kinds.ljust(quote.count("\n") + 1, "t")
-    for start, end in sentences(quote)[claim.text.startswith("… ") :]:
-        text = quote[start:end]
-        if kinds[quote.count("\n", 0, start)] == "t" and len(text.encode()) > _TOO_SHORT and text.endswith((".", "。")):
-            yield Claim(text=text, kind="stated", citations=[citation.model_copy(update={"quote": text, "kinds": ""})])
-
-
-def _answers_best(section: ReportSection, sentence: Claim) -> tuple[bool, bool, float]:
-    gives_the_answer = bool(section.short_answer and section.short_answer in sentence.text)
-    asked = dict.fromkeys(terms(section.heading), 1.0)
-    return gives_the_answer, _stands_alone(sentence), coverage(asked, stems(sentence.text))
-
-
-def _stands_alone(sentence: Claim) -> bool:
-    return not _LEANS_BACK.match(sentence.text) and len(sentence.text) <= _SUMMED_UP
-
-
 def _failure(ended: ev.SectionEnded | ev.Failed) -> str:
     if isinstance(ended, ev.Failed):
         return ended.message.rstrip(".")
@@ -267,7 +212,9 @@ def _gaps(state: State) -> Iterator[str]:
         why = state.outlined.message.rstrip(".") if isinstance(state.outlined, ev.Failed) else "it named no section"
         yield f"The writer gave no plan ({why}), so the sections follow the headings of what was found."
     if state.frozen.writer == "extractive" and any(topic.spots for topic in state.divided.topics):
-        yield "The sections were chosen by their headings, and each is an excerpt. A procedure may go on in its source."
+        yield "Each section is an excerpt from under one heading of its source. Read on there before you follow any steps."
+    if state.divided.left_out:
+        yield f"The sources also have: {'; '.join(state.divided.left_out)}. A higher max_sections takes these in."
     yield from (own := list(report.troubles(state)))
     told: dict[str, list[str]] = {}
     for topic, ended in zip(state.divided.topics, state.ended_sections(), strict=True):

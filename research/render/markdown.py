@@ -109,19 +109,26 @@ def _proofs(result: RunResult) -> Iterator[str]:
 
 
 def _claims(result: RunResult, claims: list[Claim]) -> Iterator[str]:
-    """In a report, quotes that follow each other under one heading name it once."""
-    places = [[(each.source, each.where) for each in claim.citations] for claim in claims]
-    for number, claim in enumerate(claims):
-        named_above = result.is_report and say.is_bare_quote(claim) and places[number] in places[:number][-1:]
-        yield from _claim(result, claim, placed=not named_above)
+    """In a report, quotes that follow each other under one heading name it once, after the last."""
+    for _, run in groupby(claims, lambda claim: _one_place(result, claim) or id(claim)):
+        *others, last = run
+        for claim in others:
+            yield from _claim(result, claim, cited=False)
+        yield from _claim(result, last, cited=True)
 
 
-def _claim(result: RunResult, claim: Claim, *, placed: bool) -> Iterator[str]:
+def _one_place(result: RunResult, claim: Claim) -> tuple[int, str] | None:
+    first, *others = claim.citations
+    alone = result.is_report and say.is_bare_quote(claim) and not others
+    return (first.source, first.where) if alone else None
+
+
+def _claim(result: RunResult, claim: Claim, *, cited: bool) -> Iterator[str]:
     if not say.is_bare_quote(claim):
         yield f"{escape(claim.text)}{' *(inferred)*' if claim.kind == 'inferred' else ''}"
     for citation in claim.citations:
         blocks = [(isinstance(piece, Code), _drawn(piece)) for piece in pieces(claim, citation)]
-        blocks.append((False, f"— [{citation.source}] {_place(result, citation) if placed else ''}".rstrip()))
+        blocks += [(False, f"— [{citation.source}] {_place(result, citation)}".rstrip())] if cited else []
         # Code stands outside the quotation, so that it can be copied as it is.
         for is_code, run in groupby(blocks, key=lambda block: block[0]):
             text = "\n\n".join(drawn for _, drawn in run)

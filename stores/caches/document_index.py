@@ -15,8 +15,9 @@ from orchestrator.errors import StorageError
 from orchestrator.model.document import Document, Passage
 from orchestrator.model.period import ALWAYS, Period
 from orchestrator.ports.index import WHOLE, File, Hit, IndexEntry, IndexLost, IndexReport, Scope, Skipped, Update
+from orchestrator.text.headings import Subject
 from orchestrator.version import __version__
-from stores.caches import copies, passage_search, ranking
+from stores.caches import copies, passage_search, ranking, survey
 from stores.caches.lone_files import LoneFiles
 from stores.caches.vector_cache import VectorCache, vectors_file
 from stores.database import discard, is_damage, open_database, plain_errors, transaction
@@ -187,10 +188,12 @@ class DocumentIndex:
         with self._open() as db:
             paths = held_paths(db, scope)
             searched = self._lone_files.index_of(db.conn, paths[0]) if paths and not paths[1:] else db.conn
-            if period:  # before the best are cut off, or older editions would crowd out the one that is wanted
-                dated = db.execute("select distinct path, date from documents")
-                paths = [path for path, date in dated if period.holds(date) and scope.holds(path)]
-            return ranking.search(searched, query, limit, near, paths)
+            # Before the best are cut off, or older editions would crowd out the one that is wanted.
+            return ranking.search(searched, query, limit, near, _paths_within(db, scope, period) if period else paths)
+
+    def survey(self, topic: str, scope: Scope = WHOLE, period: Period = ALWAYS) -> tuple[Subject, list[Hit]]:
+        with self._open() as db:
+            return survey.survey(db.conn, topic, _paths_within(db, scope, period) if period else held_paths(db, scope))
 
     def vectors(self, model: str, scope: Scope = WHOLE) -> "Vectors":
         from stores.caches.passage_vectors import PassageVectors
@@ -259,6 +262,11 @@ def held_paths(db: Database, scope: Scope) -> list[str] | None:
     """None where the scope leaves nothing out."""
     paths = [path for (path,) in db.execute("select path from files")] if scope.name else []
     return held if len(held := [*filter(scope.holds, paths)]) < len(paths) else None
+
+
+def _paths_within(db: Database, scope: Scope, period: Period) -> list[str]:
+    dated = db.execute("select distinct path, date from documents")
+    return [path for path, date in dated if period.holds(date) and scope.holds(path)]
 
 
 def _is_current(db: Database) -> bool:

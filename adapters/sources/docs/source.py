@@ -14,7 +14,9 @@ from adapters.sources.docs.meaning import Meaning
 from adapters.sources.docs.options import DocsOptions, is_site
 from adapters.sources.docs.patterns import Patterns
 from orchestrator.errors import StorageError, Unreadable
+from orchestrator.model.period import Period
 from orchestrator.model.values import Query, Result, Traits
+from orchestrator.policy.reports.survey import headings_of
 from orchestrator.ports.call import Call
 from orchestrator.ports.index import Hit, Index, IndexLost, IndexReport
 from orchestrator.ports.source import Found, Page, Reading, SourcePlugin
@@ -98,7 +100,20 @@ class DocsSource(SourcePlugin):
         hits, report = await self._ask(lambda: self._index.search(*asked), call)
         if self._mirror:
             self._mirror.check(report)
-        return Found(tuple(map(self._result, hits)), note=f"{gaps(report, self._collection.name)} {near.note}".strip())
+        results = tuple(map(self._result, hits))
+        if query.broad:
+            results, _ = await self._ask(lambda: self._surveyed(query.text, hits, call.settings.period), call)
+        return Found(results, note=f"{gaps(report, self._collection.name)} {near.note}".strip())
+
+    def _surveyed(self, topic: str, hits: list[Hit], period: Period) -> tuple[Result, ...]:
+        """The hits and the documents that are headed by the topic, each with what its headings have on it."""
+        subject, headed = self._index.survey(topic, self._scope, period)
+        results = []
+        for hit in (*hits, *(each for each in headed if all(each.address != hit.address for hit in hits))):
+            entry, matched = self._index.entry(hit.address), {p.text for p in hit.passages if p.rank is not None}
+            headings = headings_of(entry.document, subject, matched) if entry else ()
+            results.append(self._result(hit).model_copy(update={"headings": headings}))
+        return tuple(results)
 
     async def read(self, reading: Reading, call: Call) -> Page:
         """The document as it was at the last refresh."""

@@ -1,6 +1,8 @@
 """Whether a run is divided into sections, into which, and what each may spend.
 
-themes    sections drawn from the headings of what a first round found
+survey    what each heading of a document has on the topic
+themes    sections drawn from those headings
+spots     what such a section quotes
 parts     a question that asks several things
 """
 
@@ -41,7 +43,7 @@ def brief_for_planning(state: State) -> Brief:
 
 
 def divided(state: State) -> ev.Divided:
-    settings, by = state.settings, "outline"
+    settings, by, left_out = state.settings, "outline", list[str]()
     if not state.frozen.report:
         topics, by = parts.parts_of(state.question), "parts"
     elif settings.outline:
@@ -51,22 +53,23 @@ def divided(state: State) -> ev.Divided:
     elif 0 < len(topics := parts.parts_of(state.question)) <= settings.max_sections:
         by = "parts"
     else:
-        topics, by = _by_headings(state), "headings"
+        (topics, left_out), by = _by_headings(state), "headings"
     names = (f"{state.frozen.run_id}/{number}".encode() for number in range(len(topics)))
     return ev.Divided(
         by=by,
         topics=tuple(topics),
         run_ids=tuple(hashlib.sha256(name).hexdigest()[:12] for name in names),
         share=_share(state, len(topics) or 1),
+        left_out=tuple(left_out),
     )
 
 
-def _by_headings(state: State) -> list[Topic]:
+def _by_headings(state: State) -> tuple[list[Topic], list[str]]:
     """Headings answer nothing, so a topic that is a question is put as one first."""
     itself = [Topic(heading=state.settings.question, question=state.question)] if state.evidence else []
     first = itself if is_question(state.question) else []
-    room = state.settings.max_sections - len(first)
-    return first + (themes.drawn_from(state, room) if room else []) or itself
+    drawn, left_out = themes.drawn_from(state, state.settings.max_sections - len(first))
+    return first + drawn or itself, left_out
 
 
 def first_event(state: State, position: int) -> ev.RunStarted:
@@ -92,12 +95,12 @@ def first_event(state: State, position: int) -> ev.RunStarted:
 def _results_at(state: State, topic: Topic) -> tuple[Result, ...]:
     found = (state.round.listed[spot.key].result for spot in topic.spots)
     return tuple(
-        result.model_copy(update={"snippet": spot.found[0], "where": " > ".join(spot.path)} | _UNPLACED)
+        result.model_copy(update={"where": " > ".join(spot.path)} | _UNPLACED)
         for spot, result in zip(topic.spots, found, strict=True)
     )
 
 
-_UNPLACED: dict[str, object] = {"rank": None, "passages": (), "anchor": "", "kinds": ""}
+_UNPLACED: dict[str, object] = {"rank": None, "passages": (), "headings": (), "anchor": "", "kinds": ""}
 
 
 def _share(state: State, sections: int) -> Budget:

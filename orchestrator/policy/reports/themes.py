@@ -1,270 +1,210 @@
-"""A plan with no model: the headings under which the first round found most, and what to quote from each.
+"""A plan with no model: of the headings that the first round surveyed, those that are most about the topic.
 
-Authors have already divided their subject. So a theme is a document, or, where one document holds much of what was
-found, each of its headings. The same heading in several documents is one theme.
+Authors have already divided their subject. A heading is worth a section by its own words, by those of the chapter that
+it stands in, by what the search and the judge found under it, and by how much is explained there.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
 
-from orchestrator.model.document import Document, Passage
+from orchestrator.model.document import Document
 from orchestrator.model.family import Spot, Topic
 from orchestrator.model.state import State
-from orchestrator.model.values import Scored, Span
-from orchestrator.text.names import stems_at
+from orchestrator.model.values import Heading, Result
+from orchestrator.policy.conflicts.age import edition
+from orchestrator.policy.reports.spots import take as take
+from orchestrator.policy.reports.spots import to_quote as to_quote
+from orchestrator.screen import screen
+from orchestrator.text.headings import Subject, is_part_of, number_of, plain
 from orchestrator.text.phrases import bare_topic
-from orchestrator.text.terms import coverage, rarity, sentences, stems, terms
+from orchestrator.text.terms import terms
 
-QUOTES = 3
-_ON_TOPIC = 0.5
-_SHORT = 100
-"""A passage of fewer bytes counts for less: it may only point elsewhere."""
-_ALL_BUT = 0.8
-"""The share of the topic that a passage must hold when only the search speaks for it."""
-_MOST_OF_IT = 0.7
-_LONGEST_HEADING = 60
-_AGAIN = 0.7
-_FAINT = 0.08
-"""A theme needs this share of the weight of the best."""
-_PLACE = re.compile(r"(?:page|slide) \d.*|image \(OCR\)")
-_FULL_STOP = re.compile(r"[^\W\d]{2}[)”\"]?(?:\.(?: |$)|[:,]$)|。")
-_NUMBERING = re.compile(r"^(?:(?:Chapter|Appendix|Section|Part) \w+\.?|[A-Z]?\.?\d+(?:\.\d+)*\.|\d+(?:\.\d+)+)\s+")
-_SITE = re.compile(r" [-–—|·] .*|\(\d\w*\)(?: Manual Page)?$")
-_OF_ANY_DOCUMENT = frozenset(
-    terms(
-        "name synopsis description options examples notes see also introduction overview summary parameters usage "
-        "discussion commands configuration contents references abstract conclusion background general"
-    )
-)
+_NAMED = 0.25
+"""From here on, a heading names the topic."""
+_A_CHAPTER = 30_000
+_A_SECTION = 3000
+_FAINT = 0.25
+"""A section needs this share of the worth of the second best. The best may stand far above all."""
+_LONGEST_HEADING = 70
+_NAMED_AS_LEFT_OUT = 6
 
 
-@dataclass(frozen=True, slots=True)
-class _Find:
-    key: str
-    title: str
-    path: tuple[str, ...]
-    text: str
-    weight: float
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class _Theme:
-    finds: tuple[_Find, ...]
-    depth: int = 0
-    introduces: float = 0.0
-    """What it weighs more for being the opening of something that was divided."""
+    result: Result
+    heading: Heading
+    position: int
+    """Among those of its parent."""
+    parent: "_Theme | None" = None
+    size: int = 0
+    found: tuple[str, ...] = ()
+    """Its passages that the search or the judge found, best first."""
+    backing: float = 0.0
+    """What those weigh, from 0 to 1."""
+    vouched: bool = False
+    worth: float = 0.0
 
     @property
-    def weight(self) -> float:
-        return sum(find.weight for find in self.finds) + self.introduces
-
-    @property
-    def key(self) -> str:
-        return self.finds[0].key
-
-    @property
-    def path(self) -> tuple[str, ...]:
-        return self.finds[0].path[: self.depth]
+    def line(self) -> list["_Theme"]:
+        """From its chapter down to itself."""
+        return [*(self.parent.line if self.parent else ()), self]
 
     @property
     def name(self) -> str:
-        return _plain(self.path[-1] if self.path else self.finds[0].title)
+        name = plain(self.heading.name)
+        return name.capitalize() if name.isupper() and " " in name else name
 
-    def names(self, asked: Sequence[str]) -> bool:
-        return coverage(dict.fromkeys(asked, 1.0), stems(self.name)) >= _ON_TOPIC
+    @property
+    def standing(self) -> float:
+        """How far it is the place where the topic is dealt with."""
+        fit = self.named * (0.5 + 0.5 * self.heading.mentions) * 0.75 ** len(self.heading.path)
+        return fit * _bulk(self.size, _A_CHAPTER) * self.readable
 
-    def below(self) -> list["_Theme"]:
-        """By the next heading. What stands under none, or under one such as "Options", stays with this theme."""
-        groups: dict[str, list[_Find]] = {}
-        for find in self.finds:
-            heading = "".join(find.path[self.depth : self.depth + 1])
-            groups.setdefault(heading if _says_something(heading) else "", []).append(find)
-        if list(groups) == [""]:
-            return [self]
-        return [
-            _Theme(tuple(finds), self.depth + 1) if heading else _Theme(tuple(finds), self.depth, self.weight / 4)
-            for heading, finds in groups.items()
-        ]
+    @property
+    def named(self) -> float:
+        """Part of the topic's words will do where the judge finds the rest of its meaning."""
+        return max(self.heading.named, 1.5 * _NAMED * (self.vouched and self.heading.named > 0.05))
+
+    @property
+    def readable(self) -> float:
+        """A page on one command, view or function is for looking things up."""
+        name = plain(self.heading.name)
+        return min(0.2 + self.heading.explains, 1) * (0.5 if "_" in name or (name.isupper() and not self.parent) else 1)
+
+    @property
+    def on_topic(self) -> bool:
+        return any(each.named >= _NAMED for each in self.line[-2:])
 
 
-def drawn_from(state: State, most: int) -> list[Topic]:
-    asked = terms(bare_topic(state.question))
+def drawn_from(state: State, most: int) -> tuple[list[Topic], list[str]]:
+    """The sections, and the headings of the next best."""
+    subject, themes = Subject(state.question), _themes(state)
+    _weigh(themes)
+    offers = [theme for theme in themes if theme.worth and not screen(_title(theme))]
+    least = _FAINT * min(sorted((theme.worth for theme in offers), reverse=True)[:2], default=0)
     alike: dict[tuple[str, ...], list[_Theme]] = {}
-    for theme in sorted(_themes(list(_finds(state)), asked, most), key=lambda theme: -theme.weight):
-        alike.setdefault(terms(theme.name), []).append(theme)
-    kept = _varied([[t for t in group[:QUOTES] if t.weight >= group[0].weight / 2] for group in alike.values()], most)
-    # The document that has the topic itself for a heading comes first, and each keeps its own order.
-    leading = sorted(kept, key=lambda group: sorted(terms(group[0].name)) != sorted(asked))
-    documents = list(dict.fromkeys(group[0].key for group in leading))
-    kept.sort(key=lambda group: (documents.index(group[0].key), _order(group[0].path)))
-    return [_topic(state, group, asked) for group in kept]
+    for theme in sorted(offers, key=lambda theme: -theme.worth):
+        alike.setdefault(terms(_title(theme)), []).append(theme)
+    left, kept = [group[0] for group in alike.values()], list[_Theme]()
+    while left and len(kept) < most + _NAMED_AS_LEFT_OUT:
+        best = max(left, key=partial(_worth_beside, kept, subject))
+        left.remove(best)
+        kept += [best] if best.worth >= least else []
+    chapters = list(dict.fromkeys(theme.line[0] for theme in kept))
+    ordered = sorted(kept[:most], key=lambda t: (chapters.index(t.line[0]), [each.position for each in t.line]))
+    return [_topic(state, alike[terms(_title(theme))]) for theme in ordered], list(map(_title, kept[most:]))
 
 
-def _themes(finds: list[_Find], asked: tuple[str, ...], most: int) -> list[_Theme]:
-    themes = [_Theme(tuple(f for f in finds if f.key == key)) for key in dict.fromkeys(f.key for f in finds)]
-    fair = sum(theme.weight for theme in themes) / most
-
-    def is_too_wide(theme: _Theme) -> bool:
-        """It holds much, or it is about something else and one of its parts bears on the topic."""
-        if (parts := theme.below()) == [theme]:
-            return False
-        in_one_part = any(part.depth > theme.depth and part.weight >= _MOST_OF_IT * theme.weight for part in parts)
-        if not theme.names(asked):
-            return in_one_part or theme.weight > 2 * fair
-        return theme.weight > fair and (not theme.path or sum(each.weight > fair / 4 for each in themes) < most)
-
-    while wide := next(filter(is_too_wide, themes), None):
-        themes[themes.index(wide) : themes.index(wide) + 1] = wide.below()
+def _themes(state: State) -> list[_Theme]:
+    themes = [theme for result, headings in _surveyed(state) for theme in _of_document(state, result, headings)]
+    documents = [theme for theme in themes if not theme.heading.path]
+    for part in documents:
+        if chapter := next((each for each in documents if _is_chapter_of(each, part)), None):
+            part.parent, part.position = chapter, int(number_of(part.heading.name)[-1])
+            chapter.size += part.size
     return themes
 
 
-def _varied(groups: list[list[_Theme]], most: int) -> list[list[_Theme]]:
-    """The weightiest, where each that a document has given makes its next count for less."""
-    kept: list[list[_Theme]] = []
-    least = _FAINT * max((group[0].weight for group in groups), default=0)
-    groups = [group for group in groups if group[0].weight >= least]
-
-    def worth(group: list[_Theme]) -> float:
-        return sum(theme.weight for theme in group) * _AGAIN ** sum(each[0].key == group[0].key for each in kept)
-
-    while groups and len(kept) < most:
-        kept.append(groups.pop(groups.index(max(groups, key=worth))))
-    return kept
+def _is_chapter_of(chapter: _Theme, part: _Theme) -> bool:
+    beside = chapter.result.url.rpartition("/")[0] == part.result.url.rpartition("/")[0]
+    return beside and is_part_of(part.heading.name, chapter.heading.name)
 
 
-def _finds(state: State) -> Iterator[_Find]:
-    """The evidence, and what else a source that ranks passages matched. Weight falls with the place in either order."""
-    this, best = state.round, sorted(state.evidence, key=lambda piece: -piece.score)
-    places = {(piece.key, piece.title, piece.where, piece.text): [n] for n, piece in enumerate(best)}
-    for key, item in this.listed.items():
-        for passage in item.result.matches if key not in state.banned else ():
-            if passage.rank is not None and not any(flag.text == passage.text for flag in state.dropped):
-                places.setdefault((key, item.result.title, passage.where, passage.text), []).append(passage.rank)
-    held = {place: stems_at(this.listed[place[0]].result.url, *place[1:]) for place in places}
-    weights = rarity(terms(bare_topic(state.question)), list(held.values()))
+def _surveyed(state: State) -> Iterator[tuple[Result, tuple[Heading, ...]]]:
+    """Release notes say what changed, and explain nothing, so they serve only where there is nothing else."""
+    this = state.round
+    results = [item.result for key, item in this.listed.items() if key not in state.banned]
+    surveys = [(r, r.headings or (this.read[r.key].headings if r.key in this.read else ())) for r in results]
+    marks = {r.key: edition(r.id, Document(r.title, ())).mark for r, headings in surveys if headings}
+    wanted = edition("", Document(state.question, ())).mark
+    current = [key for key, mark in marks.items() if mark in ("", wanted)] or list(marks)
+    return ((result, headings) for result, headings in surveys if result.key in current)
+
+
+def _of_document(state: State, result: Result, headings: Sequence[Heading]) -> Iterator[_Theme]:
+    """What was found weighs by its place in the search's order and in the judge's."""
+    judged = sorted(state.evidence, key=lambda piece: -piece.score)
+    places = [(each.text, each.rank) for each in result.matches if each.rank is not None]
+    places += [(piece.text, place) for place, piece in enumerate(judged) if piece.key == result.key]
     # A judge that reads for meaning can vouch for a passage in other words than the topic's.
-    vouched = {piece.text for piece in best if state.frozen.judge == "local" and piece.score >= _ON_TOPIC}
-    judged = {piece.text for piece in best}
-    scores, seen = this.ranked.ranking.scores if this.ranked else {}, set[str]()
-    for place, ranks in sorted(places.items(), key=lambda item: min(item[1])):
-        key, title, where, text = place
-        result, path = this.listed[key].result, path_of(where, title)
-        readable = state.page(key).opened_at or state.traits[result.source].free
-        covered = coverage(weights, held[place])
-        named = coverage(weights, stems_at(result.url, title, where))
-        in_heading = coverage(dict.fromkeys(weights, 1.0), stems(f"{title} {where}")) >= _ON_TOPIC
-        on_topic = in_heading or text in vouched or covered >= (_ON_TOPIC if text in judged else _ALL_BUT)
-        if readable and on_topic and text not in seen and not _is_footnote(text, path):
-            seen.add(text)
-            liked = 0.3 + (scores[key].relevance ** 0.5 if key in scores else 0)
-            weight = sum(1 / (8 + rank) for rank in ranks) * max(covered, _ON_TOPIC) * (0.3 + named) * liked
-            yield _Find(
-                key, title or result.id, _headings(path, text), text, weight * min(len(text.encode()) / _SHORT, 1)
-            )
-
-
-def _topic(state: State, group: Sequence[_Theme], asked: tuple[str, ...]) -> Topic:
-    spots = tuple(
-        Spot(
-            key=theme.key,
-            title=theme.finds[0].title,
-            path=theme.path,
-            found=tuple(find.text for find in theme.finds[:QUOTES]),
-            all_on_topic=theme.names(asked),
+    vouched = [p.text for p in judged if p.key == result.key and state.frozen.judge == "local" and p.score >= 0.5]
+    by_path: dict[tuple[str, ...], _Theme] = {}
+    for heading in headings:
+        parent = by_path.get(heading.path[:-1]) if heading.path else None
+        weights = {start: sum(1 / (8 + n) for text, n in places if text.startswith(start)) for start in heading.matches}
+        theme = by_path[heading.path] = _Theme(
+            result,
+            heading,
+            position=sum(each.parent is parent for each in by_path.values()),
+            parent=parent,
+            size=heading.size,
+            found=tuple(sorted(weights, key=lambda start: -weights[start])),
+            backing=min(3 * sum(weights.values()), 1),
+            vouched=any(text.startswith(heading.matches) for text in vouched),
         )
-        for theme in group
+        yield theme
+
+
+def _weigh(themes: Sequence[_Theme]) -> None:
+    """The chapter that deals with the topic best lends most to its parts, which keeps a report to one story."""
+    best = max((theme.standing for theme in themes), default=0) or 1
+    for theme in themes:
+        heading, above = theme.heading, theme.line[-2::-1]
+        lent = max((each.standing**2 / best * 0.5**far for far, each in enumerate(above)), default=0)
+        lent *= 0.6 + 0.4 * heading.mentions
+        found = 0.2 * theme.backing * (1 if theme.vouched else heading.mentions)
+        borrowed = (lent + found) * _bulk(theme.size, _A_SECTION) * theme.readable
+        is_about_it = theme.on_topic or theme.vouched or heading.mentions >= 0.5
+        # Authors put first what a reader needs first.
+        theme.worth = (theme.standing + borrowed) / (1 + theme.position / 20) if is_about_it else 0
+    for theme in sorted(themes, key=lambda theme: -len(theme.line)):
+        if theme.parent and theme.parent.named >= _NAMED:  # it introduces its parts, so it comes before the best
+            theme.parent.worth = max(theme.parent.worth, 1.01 * theme.worth)
+    enough = min(100, max((each.heading.own_size for each in themes), default=0) / 4)
+    for theme in sorted(themes, key=lambda theme: len(theme.line)):
+        if theme.heading.own_size < enough and not theme.vouched:  # its first part has to introduce it
+            for first in (each for each in themes if each.parent is theme and each.position <= (not each.heading.path)):
+                first.worth = max(first.worth, theme.worth)
+            theme.worth = 0
+
+
+def _bulk(size: int, full: int) -> float:
+    return float(min((size + 20) / full, 1) ** 0.4)
+
+
+def _worth_beside(kept: Sequence[_Theme], subject: Subject, theme: _Theme) -> float:
+    """Less for each section that has said something like it, or that stands in the same part of a chapter."""
+    worth, own = theme.worth, {*terms(theme.name)} - {*subject.weights}
+    for other in kept:
+        shared = sum(one is two for one, two in zip(theme.line, other.line, strict=False))
+        theirs = {*terms(other.name)} - {*subject.weights}
+        worth *= (1, 0.93, 0.7, 0.5)[min(shared, 3)] * (1 - len(own & theirs) / (min(len(own), len(theirs)) or 1) / 2)
+    return worth
+
+
+def _title(theme: _Theme) -> str:
+    """With its document's name where it would not be understood alone."""
+    document = next(each for each in theme.line if each.result is theme.result)
+    above = theme.line[0] if theme is document else document
+    says_more = _NAMED <= theme.named and theme.heading.named < 0.8
+    whole = f"{above.name}: {theme.name}"
+    return theme.name if above is theme or says_more or above.named >= 2 * _NAMED or len(whole) > _LONGEST_HEADING else whole
+
+
+def _topic(state: State, alike: Sequence[_Theme]) -> Topic:
+    """Two editions of a document are quoted side by side."""
+    first = alike[0]
+    others = [t for t in alike if t.result is not first.result and t.result.title == first.result.title]
+    group = [first, *others[:1]]
+    spots = tuple(
+        Spot(key=t.result.key, title=t.result.title, path=t.heading.path, found=t.found[:3], all_on_topic=t.on_topic)
+        for t in group
     )
-    first, by_words = group[0], not {state.frozen.judge, state.frozen.writer} & {*state.frozen.remote}
-    heading = first.name.capitalize() if first.name.isupper() and " " in first.name else first.name
-    document = _plain(first.finds[0].title)
-    is_plain = first.names(asked) or _Theme(first.finds).names(asked)
-    if first.path and not is_plain and len(document) + len(heading) <= _LONGEST_HEADING:
-        heading = f"{document}: {heading}"
+    by_words = not {state.frozen.judge, state.frozen.writer} & {*state.frozen.remote}
     return Topic(
-        heading=heading,
+        heading=_title(first),
         question=first.name if by_words else f"{first.name} ({bare_topic(state.question)})",
-        confidential=any(state.round.listed[spot.key].result.confidential for spot in spots),
+        confidential=any(theme.result.confidential for theme in group),
         spots=spots,
     )
-
-
-def path_of(where: str, title: str) -> tuple[str, ...]:
-    """The headings over a passage, less its page and less the document's own."""
-    steps = [
-        re.sub(r", rows? \d[\d-]*$", "", step) for step in where.split(" > ") if step and not _PLACE.fullmatch(step)
-    ]
-    return tuple(steps[1:] if steps and _plain(steps[0]) == _plain(title) else steps)
-
-
-def take(spots: Sequence[Spot], key: str, document: Document) -> tuple[Scored, ...]:
-    """Of one page: how the spot opens, then what bears on the topic. In the page's order."""
-    spot = next((spot for spot in spots if spot.key == key), None)
-    if spot is None:
-        return ()
-    under = [p for p in document.passages if path_of(p.where, spot.title)[: len(spot.path)] == spot.path]
-    prose = [passage for passage in under if _is_prose(passage)]
-    found = [passage for text in spot.found for passage in under if passage.text == text]
-    opening = prose[:1]
-    if spot.all_on_topic:  # text that runs on reads better than matches that are scattered
-        opening = list(takewhile(partial(_goes_on, prose[0]), under[under.index(prose[0]) :])) if prose else []
-    elif prose and any(map(_says_something, path_of(prose[0].where, spot.title)[len(spot.path) :])):
-        opening = []  # it opens something else
-    wanted = dict.fromkeys([*opening, *(passage for passage in found if passage in prose)]) or found
-    share = max(QUOTES // len(spots) + (spot == spots[0]) * (QUOTES % len(spots)), 1)
-    chosen = sorted(list(wanted)[:share], key=under.index)
-    return tuple(Scored.of(p, 1 - n / 100) for n, p in enumerate(chosen))
-
-
-def _goes_on(first: Passage, later: Passage) -> bool:
-    """The later pieces of a long list stand under its lead-in."""
-    return later.where == first.where or (later.where.startswith(first.where) and later.kinds.startswith("i"))
-
-
-def to_quote(state: State) -> tuple[Span, ...]:
-    """Each passage that was taken from the spots, whole."""
-    keys = [spot.key for spot in state.spots]
-    own = sorted((p for p in state.evidence if p.key in keys), key=lambda p: (keys.index(p.key), -p.score))
-    return tuple(Span(evidence=piece.id, start=0, end=_last_full_stop(piece.text), confidence=0.0) for piece in own)
-
-
-def _last_full_stop(text: str) -> int:
-    """A last sentence that only brings in what the next passage holds is left out."""
-    parts = sentences(text)
-    return parts[-2][1] if len(parts) > 1 and text.rstrip().endswith(":") else len(text)
-
-
-def _headings(path: tuple[str, ...], text: str) -> tuple[str, ...]:
-    """Less a last step that is no heading, but the lead-in of a list or the term that is being defined."""
-    return path[:-1] if len(path) > 1 and (text.startswith(path[-1]) or re.match(r"• |\d+\. ", text)) else path
-
-
-def _is_footnote(text: str, path: tuple[str, ...]) -> bool:
-    """It stands under its own number."""
-    return bool(path) and path[-1].isdigit() and text.startswith(path[-1])
-
-
-def _is_prose(passage: Passage) -> bool:
-    """It has a sentence of some length, as a table of contents or a synopsis has not."""
-    lines = zip(passage.text.split("\n"), passage.kinds.ljust(passage.text.count("\n") + 1, "t"), strict=False)
-    return any(kind in "ti" and len(line) > 30 and _FULL_STOP.search(line) for line, kind in lines)
-
-
-def _plain(heading: str) -> str:
-    return _SITE.sub("", _NUMBERING.sub("", " ".join(heading.split()))).strip(" #¶") or heading
-
-
-def _says_something(heading: str) -> bool:
-    return (
-        any(map(str.isalpha, heading))
-        and len(heading) <= 100
-        and not _OF_ANY_DOCUMENT.issuperset(terms(_plain(heading)))
-    )
-
-
-def _order(path: tuple[str, ...]) -> tuple[bool, list[int], int]:
-    """Numbered headings keep their order, after the document's own opening."""
-    numbers = [re.findall(r"\d{1,9}", found[0]) for step in path if (found := re.match(r"\d[\d.]*", step))]
-    return bool(path), [int(number) for number in numbers[-1]] if numbers else [], len(path)
