@@ -12,8 +12,8 @@ _LONGEST = 320
 _TOO_SHORT = 30
 _LEANS_BACK = re.compile(
     r"\(|(?:Th(?:is|at|ese|ose|ey|us|en|erefore)|Its?|Such|But|And|So|However|Also|Otherwise|Instead|Yes|No|Okay|Now"
-    r"|Here|See|Note|Alternatively|Either way|Hence|Finally|Furthermore|Moreover|Similarly|Likewise|Again|Both|Each has"
-    r"|Another|An alternative|The (?:other|same|second|third|latter|former)|For (?:more|example|instance)|Suppose|Let"
+    r"|Here|See|Note|Either way|Hence|Furthermore|Moreover|Nevertheless|Likewise|Again|Both|Once"
+    r"|Another|\w+ly(?=,)|What follows|The (?:other|same|second|third|latter|former)|For (?:more|example|instance)|Suppose|Let"
     r"|In (?:the (?:first|last)|here|other|addition|contrast|particular|order to do))\b"
 )
 _POINTS_ELSEWHERE = re.compile(
@@ -69,7 +69,7 @@ def _gist(topic: str, section: ReportSection) -> list[Claim]:
     def worth(position: int, text: str) -> float:
         named = _share(section.heading, text) + _share(section.heading, text[:60]) / 2 + _share(bare_topic(topic), text) / 3
         form = 0.4 * bool(_STATES.match(text)) + min(len(text), 120) / 200 - 0.7 * len(_POINTS_ELSEWHERE.findall(text))
-        return named + form + 0.9 / (1 + position) - position / 25
+        return named + form + 1.3 / (1 + position) - position / 25
 
     said = (sentence for claim in section.claims for sentence in _sentences(claim))
     offers = [(worth(n, each.text), each) for n, each in enumerate(said) if _stands_alone(each)]

@@ -29,8 +29,10 @@ _OF_ANY_DOCUMENT = frozenset(
 class Subject:
     """A report's topic. "Backup and recovery" has two strands, and a text may be about either."""
 
-    def __init__(self, topic: str, rarity: Callable[[Term], float] = lambda _: 1.0) -> None:
+    def __init__(self, topic: str, rarity: Callable[[Term], float] = lambda _: 1.0, brand: str = "") -> None:
+        """`brand` is a word that most titles of the collection have, and which therefore says nothing there."""
         text = bare_topic(topic)
+        self._brand = re.compile(rf"(?i)\b{re.escape(brand)}-?" if brand and brand not in text.lower() else "(?!)")
         self.weights = {term: rarity(term) for term in typed_terms(text)}
         parts = (terms(part) for part in _BETWEEN.split(text) if typed_keywords(part))
         strands = ({term: weight for term, weight in self.weights.items() if term in part} for part in parts)
@@ -44,7 +46,7 @@ class Subject:
 
     def named_by(self, heading: str) -> float:
         """From 0 to 1: most for a heading that is the topic and nothing else."""
-        name = plain(heading)
+        name = self._brand.sub("", plain(heading))
         exact = max(self._share_of(name), 0.75 * max(map(self._share_of, _BETWEEN.split(name))))
         return self.held_by(name) * (0.3 + 0.7 * exact)
 
@@ -67,7 +69,11 @@ def number_of(heading: str) -> tuple[str, ...]:
 
 def is_part_of(title: str, chapter: str) -> bool:
     """A manual may give each section of a chapter a page of its own."""
-    return bool(number := number_of(chapter)) and number_of(title)[:-1] == number
+    return is_chapter(chapter) and (number := number_of(title))[:-1] == number_of(chapter) and number[-1].isdecimal()
+
+
+def is_chapter(title: str) -> bool:
+    return title.startswith(("Chapter", "Appendix")) and bool(number_of(title))
 
 
 def outline(document: Document) -> tuple[str, list[Path]]:

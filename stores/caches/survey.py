@@ -9,8 +9,8 @@ from math import log
 
 from orchestrator.model.document import Passage
 from orchestrator.ports.index import Hit
-from orchestrator.text.headings import Subject, is_part_of, number_of
-from orchestrator.text.terms import Term
+from orchestrator.text.headings import Subject, is_chapter, is_part_of, number_of, plain
+from orchestrator.text.terms import Term, keywords
 from stores.caches import copies
 from stores.caches.passage_search import OF_PATHS, match_expression
 
@@ -24,7 +24,7 @@ _WORDS = 6
 
 def survey(connection: sqlite3.Connection, topic: str, paths: Sequence[str] | None) -> tuple[Subject, list[Hit]]:
     """The topic with its words weighed by their rarity, and those documents, best first, each with its opening."""
-    subject = Subject(topic, partial(_rarity, connection))
+    subject = Subject(topic, partial(_rarity, connection), _brand(connection))
     worth: dict[int, float] = {}
     titles: dict[int, str] = {}
     sizes = Counter[tuple[int, str]]()
@@ -33,10 +33,10 @@ def survey(connection: sqlite3.Connection, topic: str, paths: Sequence[str] | No
         sizes.update((document, heading) for heading in {title, *place.split(" > ")[:3]})
     for (document, heading), size in sizes.items():
         fit = subject.named_by(heading) * (log(6 + size) if heading == titles[document] else 0.6 * log(1 + size))
-        fit *= 2 if heading == titles[document] and len(number_of(heading)) == 1 else 1  # its parts are not counted
+        fit *= 2 if heading == titles[document] and is_chapter(heading) else 1  # its parts are not counted
         worth[document] = max(worth.get(document, 0), fit)
     best = sorted(filter(worth.get, worth), key=lambda document: (-worth[document], titles[document]))[:_DOCUMENTS]
-    chapters = [titles[each] for each in best if len(number_of(titles[each])) == 1 and subject.named_by(titles[each])]
+    chapters = [titles[each] for each in best if is_chapter(titles[each]) and subject.named_by(titles[each])]
     parts = [part for chapter in chapters[:_CHAPTERS] for part in _parts(connection, chapter, paths)]
     above = [chapter for each in best for chapter in _chapter_of(connection, titles[each], paths)]
     return subject, _with_openings(connection, list(dict.fromkeys([*best, *parts, *above])))
@@ -48,6 +48,12 @@ def _rarity(connection: sqlite3.Connection, term: Term) -> float:
         join passages p on p.id = passage_terms.rowid where passage_terms match ?"""
     holding, every = connection.execute(sql, (match_expression(connection, term.word) or '""',)).fetchone()
     return log(1.2 * (every + 3) / holding) if holding else 0.1
+
+
+def _brand(connection: sqlite3.Connection) -> str:
+    titles = [plain(title) for (title,) in connection.execute("select title from documents limit 300")]
+    counts = Counter(word for title in titles for word in keywords(title))
+    return next((word for word, count in counts.most_common(1) if count >= max(len(titles) / 2, 10)), "")
 
 
 def _headed(

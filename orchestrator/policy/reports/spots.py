@@ -6,6 +6,7 @@ from orchestrator.model.document import Document, Passage
 from orchestrator.model.family import Spot
 from orchestrator.model.state import State
 from orchestrator.model.values import Scored, Span
+from orchestrator.policy.reports.survey import DEEPEST
 from orchestrator.text.headings import is_prose, outline
 from orchestrator.text.terms import sentences
 
@@ -20,7 +21,10 @@ def take(spots: Sequence[Spot], key: str, document: Document) -> tuple[Scored, .
     spot = next((spot for spot in spots if spot.key == key), None)
     if spot is None:
         return ()
-    own = [p for p, path in zip(document.passages, outline(document)[1], strict=True) if path[:3] == spot.path]
+    placed = list(zip(document.passages, outline(document)[1], strict=True))
+    own = [passage for passage, path in placed if path[:DEEPEST] == spot.path]
+    if spot.all_on_topic and sum(len(each.text.encode()) for each in own if is_prose(each)) < _ENOUGH / 4:
+        own = [passage for passage, path in placed if path[: len(spot.path)] == spot.path]
     found = [passage for start in spot.found for passage in own if passage.text.startswith(start)]
     prose = [passage for passage in own if is_prose(passage)]
     if spot.all_on_topic and prose:
@@ -40,7 +44,7 @@ def _running_on(passages: Sequence[Passage], enough: int) -> list[Passage]:
             continue
         rests.append(count)
         size = sum(len(each.text.encode()) for each in passages[:count])
-        if not after or size >= enough or (after.where != passages[0].where and size >= enough / 3):
+        if not after or size >= enough or (after.where != passages[0].where and size >= enough / 2):
             break
         if not is_prose(after) or after.kinds.startswith("d"):
             break

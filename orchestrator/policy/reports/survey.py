@@ -7,7 +7,7 @@ from orchestrator.model.document import Document, Passage
 from orchestrator.model.values import Heading, Listed, Scored
 from orchestrator.text.headings import Path, Subject, is_prose, outline
 
-_DEEPEST = 3
+DEEPEST = 3
 _SAMPLED = 8
 _MOST = 40
 _OF_AN_ENTRY = 0.15
@@ -31,8 +31,8 @@ def headings_of(document: Document, subject: Subject, matched: Container[str]) -
     own: dict[Path, list[Passage]] = {}
     for passage, path in zip(document.passages, paths, strict=True):
         if not passage.hidden:
-            own.setdefault(path[:_DEEPEST], []).append(passage)
-            for depth in range(min(len(path), _DEEPEST) + 1):
+            own.setdefault(path[:DEEPEST], []).append(passage)
+            for depth in range(min(len(path), DEEPEST) + 1):
                 under.setdefault(path[:depth], []).append(passage)
     found = {
         path: Heading(

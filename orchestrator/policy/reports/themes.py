@@ -51,20 +51,31 @@ class _Theme:
         return [*(self.parent.line if self.parent else ()), self]
 
     @property
+    def document(self) -> "_Theme":
+        return self.line[-1 - len(self.heading.path)]
+
+    @property
+    def is_book(self) -> bool:
+        """Its headings are chapters, each with a subject of its own."""
+        return self.heading.size >= 2 * _A_CHAPTER and self.heading.explains >= 0.6
+
+    @property
     def name(self) -> str:
         name = plain(self.heading.name)
-        return name.capitalize() if name.isupper() and " " in name else name
+        return name.capitalize() if name.isupper() and (" " in name or (self.heading.path and len(name) > 6 and name.isalpha())) else name
 
     @property
     def standing(self) -> float:
         """How far it is the place where the topic is dealt with."""
-        fit = self.named * (0.5 + 0.5 * self.heading.mentions) * 0.75 ** len(self.heading.path)
-        return fit * _bulk(self.size, _A_CHAPTER) * self.readable
+        depth, top = len(self.heading.path), self.document
+        # In a document on something else, a heading that names the topic says only what it means for that.
+        place = 0.75 ** (depth - 1) if top.is_book else 0.75**depth * (1 if top.named >= _NAMED or not depth else 0.6)
+        return self.named * (0.5 + 0.5 * self.heading.mentions) * min(place, 1) * _bulk(self.size, _A_CHAPTER) * self.readable
 
     @property
     def named(self) -> float:
         """Part of the topic's words will do where the judge finds the rest of its meaning."""
-        return max(self.heading.named, 1.5 * _NAMED * (self.vouched and self.heading.named > 0.05))
+        return max(self.heading.named, min(2.2 * self.heading.named, 1.5 * _NAMED) * self.vouched)
 
     @property
     def readable(self) -> float:
@@ -184,12 +195,12 @@ def _worth_beside(kept: Sequence[_Theme], subject: Subject, theme: _Theme) -> fl
 
 
 def _title(theme: _Theme) -> str:
-    """With its document's name where it would not be understood alone."""
-    document = next(each for each in theme.line if each.result is theme.result)
-    above = theme.line[0] if theme is document else document
-    says_more = _NAMED <= theme.named and theme.heading.named < 0.8
-    whole = f"{above.name}: {theme.name}"
-    return theme.name if above is theme or says_more or above.named >= 2 * _NAMED or len(whole) > _LONGEST_HEADING else whole
+    """With the name of its document or chapter, where it would not be understood alone."""
+    top = theme.document
+    above = theme.line[0] if theme is top else theme.line[len(top.line)] if top.is_book else top
+    says_more = theme.named >= _NAMED and theme.heading.named < 0.8
+    is_plain = above is theme or says_more or above.named >= _NAMED
+    return theme.name if is_plain or len(whole := f"{above.name}: {theme.name}") > _LONGEST_HEADING else whole
 
 
 def _topic(state: State, alike: Sequence[_Theme]) -> Topic:
