@@ -24,7 +24,7 @@ from orchestrator.model.document import Document
 from orchestrator.model.family import Topic
 from orchestrator.model.values import Draft, Evidence, Query, Ranking, Result, Scored, Verdict
 from orchestrator.policy.conflicts import age, reconcile
-from orchestrator.policy.reports import themes
+from orchestrator.policy.reports import spots, survey
 from orchestrator.policy.screening import screen_page, screen_results
 from orchestrator.policy.second_opinion import beside
 from orchestrator.policy.subjects import unmentioned
@@ -122,7 +122,7 @@ class Ports:
         have = {piece.text for piece in work.brief.evidence if piece.key == result.key}
         fresh = Document(document.title, tuple(passage for passage in document.passages if passage.text not in have))
         with explained(f"the judge '{work.judge}' failed"):
-            taken = themes.take(work.spots, result.key, fresh)
+            taken = spots.take(work.spots, result.key, fresh)
             if fresh.passages and not taken:
                 taken = await self.judges[work.judge].take(work.brief, work.listed, fresh)
             taken = tuple(returned(passage, Scored) for passage in taken)
@@ -141,6 +141,7 @@ class Ports:
             abstract_only=page.abstract_only[:MAX_MESSAGE],
             notes=document.notes,
             edition=age.edition(result.id, document),
+            headings=survey.surveyed(work.brief.question, work.listed, document, taken),
         )
 
     async def _assess(self, work: Assess, call: ActionCall) -> ev.Assessed:

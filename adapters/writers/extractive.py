@@ -29,7 +29,7 @@ class ExtractiveWriter(WriterPlugin):
         marked = [_whole(brief.question, evidence[span.evidence], span) for span in spans]
         quoted: list[Excerpt] = []
         for excerpt in marked or _matching(brief, vouched=assignment.enough):
-            if len(quoted) < MAX_QUOTES and excerpt.text.strip():
+            if (marked or len(quoted) < MAX_QUOTES) and excerpt.text.strip():
                 _add(quoted, excerpt)
         return Draft(
             short_answer=_short_answer(spans[0], marked[0]) if spans else None,

@@ -96,5 +96,7 @@ def _recalled(earlier: State, settings: Settings, question: str) -> tuple[Result
                 each for each in (earlier.result.sources if earlier.result else ()) if each.url == result.url
             ):
                 shown |= {"retracted": known.retracted, "doi": known.doi, "authors": tuple(known.authors)}
-            found.append(result.model_copy(update=shown | {"source": source, "rank": None, "passages": (), "headings": ()}))
+            found.append(
+                result.model_copy(update=shown | {"source": source, "rank": None, "passages": (), "headings": ()})
+            )
     return tuple(found[:MAX_RECALLED])

@@ -104,7 +104,9 @@ def finished(state: State) -> RunResult:
         judge=state.frozen.judge,
         screening=report.weakest(screenings),
         short_answer=None if is_report else short_answer_of(sections),
-        claims=list(summary(state.question, sections)) if is_report else [claim for each in sections for claim in each.claims],
+        claims=list(summary(state.question, sections))
+        if is_report
+        else [claim for each in sections for claim in each.claims],
         sources=references.sources,
         gaps=list(dict.fromkeys([*unanswered, *_gaps(state)])),
         usage=usage_of(state),
@@ -212,7 +214,7 @@ def _gaps(state: State) -> Iterator[str]:
         why = state.outlined.message.rstrip(".") if isinstance(state.outlined, ev.Failed) else "it named no section"
         yield f"The writer gave no plan ({why}), so the sections follow the headings of what was found."
     if state.frozen.writer == "extractive" and any(topic.spots for topic in state.divided.topics):
-        yield "Each section is an excerpt from under one heading of its source. Read on there before you follow any steps."
+        yield "Each section is an excerpt from under one heading. Read on in its source before you follow any steps."
     if state.divided.left_out:
         yield f"The sources also have: {'; '.join(state.divided.left_out)}. A higher max_sections takes these in."
     yield from (own := list(report.troubles(state)))

@@ -12,8 +12,8 @@ _LONGEST = 320
 _TOO_SHORT = 30
 _LEANS_BACK = re.compile(
     r"\(|(?:Th(?:is|at|ese|ose|ey|us|en|erefore)|Its?|Such|But|And|So|However|Also|Otherwise|Instead|Yes|No|Okay|Now"
-    r"|Here|See|Note|Either way|Hence|Furthermore|Moreover|Nevertheless|Likewise|Again|Both|Once"
-    r"|Another|\w+ly(?=,)|What follows|The (?:other|same|second|third|latter|former)|For (?:more|example|instance)|Suppose|Let"
+    r"|Here|See|Note|Either way|Hence|Furthermore|Moreover|Nevertheless|Likewise|Again|Both|Once|Another|\w+ly(?=,)"
+    r"|What follows|The (?:other|same|second|third|latter|former)|For (?:more|example|instance)|Suppose|Let"
     r"|In (?:the (?:first|last)|here|other|addition|contrast|particular|order to do))\b"
 )
 _POINTS_ELSEWHERE = re.compile(
@@ -67,7 +67,9 @@ def _gist(topic: str, section: ReportSection) -> list[Claim]:
     """An early sentence that names what the heading does and states something of it. No sentence beats a poor one."""
 
     def worth(position: int, text: str) -> float:
-        named = _share(section.heading, text) + _share(section.heading, text[:60]) / 2 + _share(bare_topic(topic), text) / 3
+        named = (
+            _share(section.heading, text) + _share(section.heading, text[:60]) / 2 + _share(bare_topic(topic), text) / 3
+        )
         form = 0.4 * bool(_STATES.match(text)) + min(len(text), 120) / 200 - 0.7 * len(_POINTS_ELSEWHERE.findall(text))
         return named + form + 1.3 / (1 + position) - position / 25
 

@@ -21,7 +21,7 @@ _OF_ANY_DOCUMENT = frozenset(
     terms(
         "name synopsis description options examples notes see also introduction overview summary parameters usage "
         "discussion commands configuration contents references abstract conclusion background general tip caution "
-        "warning important external links further reading footnotes"
+        "warning important external links further reading footnotes materials methods results"
     )
 )
 
@@ -48,11 +48,16 @@ class Subject:
         """From 0 to 1: most for a heading that is the topic and nothing else."""
         name = self._brand.sub("", plain(heading))
         exact = max(self._share_of(name), 0.75 * max(map(self._share_of, _BETWEEN.split(name))))
-        return self.held_by(name) * (0.3 + 0.7 * exact)
+        is_another_name = (
+            exact < 1 and " " not in name.strip() and name.isascii()
+        )  # filter-branch is not about branches
+        return self.held_by(name) * (0.3 + 0.7 * exact) * (0.4 if is_another_name else 1)
 
     def _share_of(self, text: str) -> float:
         own = [term for term in typed_terms(text) if term in self.weights or term not in _OF_ANY_DOCUMENT]
-        return sum(term in self.weights or not stems(term.word).isdisjoint(self.weights) for term in own) / (len(own) or 1)
+        return sum(term in self.weights or not stems(term.word).isdisjoint(self.weights) for term in own) / (
+            len(own) or 1
+        )
 
 
 def plain(heading: str) -> str:

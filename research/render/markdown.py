@@ -110,29 +110,31 @@ def _proofs(result: RunResult) -> Iterator[str]:
 
 def _claims(result: RunResult, claims: list[Claim]) -> Iterator[str]:
     """In a report, quotes that follow each other under one heading name it once, after the last."""
-    for _, run in groupby(claims, lambda claim: _one_place(result, claim) or id(claim)):
-        *others, last = run
-        for claim in others:
-            yield from _claim(result, claim, cited=False)
-        yield from _claim(result, last, cited=True)
+    runs: list[list[Claim]] = []
+    for claim in claims:
+        runs += [[*runs.pop(), claim] if result.is_report and runs and _stands_under(claim, runs[-1][0]) else [claim]]
+    for first, *others in runs:
+        if not say.is_bare_quote(first):
+            yield f"{escape(first.text)}{' *(inferred)*' if first.kind == 'inferred' else ''}"
+        for citation in first.citations:
+            *before, last = [pieces(first, citation), *(pieces(claim, claim.citations[0]) for claim in others)]
+            yield from (block for quote in before for block in _quoted(quote))
+            yield from _quoted(last, f"— [{citation.source}] {_place(result, citation)}".rstrip())
 
 
-def _one_place(result: RunResult, claim: Claim) -> tuple[int, str] | None:
-    first, *others = claim.citations
-    alone = result.is_report and say.is_bare_quote(claim) and not others
-    return (first.source, first.where) if alone else None
+def _stands_under(claim: Claim, first: Claim) -> bool:
+    if not all(say.is_bare_quote(each) and len(each.citations) == 1 for each in (claim, first)):
+        return False
+    one, other = claim.citations[0], first.citations[0]
+    return one.source == other.source and f"{one.where} > ".startswith(f"{other.where} > ")
 
 
-def _claim(result: RunResult, claim: Claim, *, cited: bool) -> Iterator[str]:
-    if not say.is_bare_quote(claim):
-        yield f"{escape(claim.text)}{' *(inferred)*' if claim.kind == 'inferred' else ''}"
-    for citation in claim.citations:
-        blocks = [(isinstance(piece, Code), _drawn(piece)) for piece in pieces(claim, citation)]
-        blocks += [(False, f"— [{citation.source}] {_place(result, citation)}".rstrip())] if cited else []
-        # Code stands outside the quotation, so that it can be copied as it is.
-        for is_code, run in groupby(blocks, key=lambda block: block[0]):
-            text = "\n\n".join(drawn for _, drawn in run)
-            yield text if is_code else "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
+def _quoted(quote: list[Piece], *then: str) -> Iterator[str]:
+    """Code stands outside the quotation, so that it can be copied as it is."""
+    blocks = [*((isinstance(piece, Code), _drawn(piece)) for piece in quote), *((False, line) for line in then)]
+    for is_code, run in groupby(blocks, key=lambda block: block[0]):
+        text = "\n\n".join(drawn for _, drawn in run)
+        yield text if is_code else "\n".join(f"> {line}" if line else ">" for line in text.split("\n"))
 
 
 def _drawn(piece: Piece) -> str:

@@ -85,7 +85,8 @@ def _chapter_of(connection: sqlite3.Connection, part: str, paths: Sequence[str] 
 
 
 def _titled(connection: sqlite3.Connection, pattern: str, paths: Sequence[str] | None) -> list[tuple[int, str]]:
-    sql = "select id, title from documents where title like ?1 and (?2 = 'null' or path in (select value from json_each(?2)))"
+    sql = """select id, title from documents
+        where title like ?1 and (?2 = 'null' or path in (select value from json_each(?2)))"""
     return connection.execute(sql, (pattern, json.dumps(paths))).fetchall()
 
 

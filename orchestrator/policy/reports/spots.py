@@ -62,7 +62,9 @@ def to_quote(state: State) -> tuple[Span, ...]:
     keys = [spot.key for spot in state.spots]
     own = sorted((p for p in state.evidence if p.key in keys), key=lambda p: (keys.index(p.key), -p.score))
     ends = [len(piece.text) for piece in own[:-1]] + [_last_full_stop(piece.text) for piece in own[-1:]]
-    return tuple(Span(evidence=piece.id, start=0, end=end, confidence=0.0) for piece, end in zip(own, ends, strict=True))
+    return tuple(
+        Span(evidence=piece.id, start=0, end=end, confidence=0.0) for piece, end in zip(own, ends, strict=True)
+    )
 
 
 def _last_full_stop(text: str) -> int:

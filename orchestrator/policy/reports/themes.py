@@ -13,7 +13,6 @@ from orchestrator.model.family import Spot, Topic
 from orchestrator.model.state import State
 from orchestrator.model.values import Heading, Result
 from orchestrator.policy.conflicts.age import edition
-from orchestrator.policy.reports.spots import take as take
 from orchestrator.policy.reports.spots import to_quote as to_quote
 from orchestrator.screen import screen
 from orchestrator.text.headings import Subject, is_part_of, number_of, plain
@@ -62,7 +61,8 @@ class _Theme:
     @property
     def name(self) -> str:
         name = plain(self.heading.name)
-        return name.capitalize() if name.isupper() and (" " in name or (self.heading.path and len(name) > 6 and name.isalpha())) else name
+        shouts = name.isupper() and (" " in name or (bool(self.heading.path) and name.isalpha() and len(name) > 4))
+        return name.capitalize() if shouts else name
 
     @property
     def standing(self) -> float:
@@ -70,7 +70,13 @@ class _Theme:
         depth, top = len(self.heading.path), self.document
         # In a document on something else, a heading that names the topic says only what it means for that.
         place = 0.75 ** (depth - 1) if top.is_book else 0.75**depth * (1 if top.named >= _NAMED or not depth else 0.6)
-        return self.named * (0.5 + 0.5 * self.heading.mentions) * min(place, 1) * _bulk(self.size, _A_CHAPTER) * self.readable
+        return (
+            self.named
+            * (0.5 + 0.5 * self.heading.mentions)
+            * min(place, 1)
+            * _bulk(self.size, _A_CHAPTER)
+            * self.readable
+        )
 
     @property
     def named(self) -> float:
@@ -82,6 +88,11 @@ class _Theme:
         """A page on one command, view or function is for looking things up."""
         name = plain(self.heading.name)
         return min(0.2 + self.heading.explains, 1) * (0.5 if "_" in name or (name.isupper() and not self.parent) else 1)
+
+    @property
+    def matter(self) -> tuple[str, ...]:
+        """The same for two headings that would make the same section. One word may head anything."""
+        return own if len(own := terms(self.name)) > 1 else terms(_title(self))
 
     @property
     def on_topic(self) -> bool:
@@ -96,15 +107,16 @@ def drawn_from(state: State, most: int) -> tuple[list[Topic], list[str]]:
     least = _FAINT * min(sorted((theme.worth for theme in offers), reverse=True)[:2], default=0)
     alike: dict[tuple[str, ...], list[_Theme]] = {}
     for theme in sorted(offers, key=lambda theme: -theme.worth):
-        alike.setdefault(terms(_title(theme)), []).append(theme)
+        alike.setdefault(theme.matter, []).append(theme)
     left, kept = [group[0] for group in alike.values()], list[_Theme]()
     while left and len(kept) < most + _NAMED_AS_LEFT_OUT:
         best = max(left, key=partial(_worth_beside, kept, subject))
         left.remove(best)
-        kept += [best] if best.worth >= least else []
+        is_filling = not best.on_topic and sum(theme.on_topic for theme in kept) >= 3
+        kept += [best] if best.worth >= least * (3 if is_filling else 1) else []
     chapters = list(dict.fromkeys(theme.line[0] for theme in kept))
     ordered = sorted(kept[:most], key=lambda t: (chapters.index(t.line[0]), [each.position for each in t.line]))
-    return [_topic(state, alike[terms(_title(theme))]) for theme in ordered], list(map(_title, kept[most:]))
+    return [_topic(state, alike[theme.matter]) for theme in ordered], list(map(_title, kept[most:]))
 
 
 def _themes(state: State) -> list[_Theme]:
