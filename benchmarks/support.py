@@ -3,7 +3,8 @@
     python -m benchmarks.support SHARED_DIR CACHE.jsonl
 
 The entailment model takes some 80 CPU seconds, and what it gives is kept in CACHE. The weights that are printed are
-those of orchestrator/quoting/support.py, but for its stricter bias.
+those of orchestrator/quoting/support.py, but for its stricter bias. The last line only reads the unseen half's
+curve at nine in ten: nothing is chosen by it.
 """
 
 import argparse
@@ -46,7 +47,7 @@ def figures(pairs: list[dict], weigh: Weigh) -> str:
 
 
 def fit(pairs: list[dict], weigh: Weigh) -> None:
-    """A logistic model, with the lowest bias at which nine in ten supported claims stand after all the rules."""
+    """A logistic model."""
     found = [support.features(p["claim"], Grounds(p["quote"]), weigh(p["quote"], p["claim"])[0]) for p in pairs]
     x, y = np.array([list(each.values()) for each in found], float), np.array([p["supported"] for p in pairs])
     weights, ridge = np.zeros(x.shape[1]), np.eye(x.shape[1])
@@ -54,13 +55,21 @@ def fit(pairs: list[dict], weigh: Weigh) -> None:
         p = 1 / (1 + np.exp(-x @ weights))
         weights -= np.linalg.solve(x.T * (p * (1 - p)) @ x + ridge, x.T @ (p - y) + weights)
     support.WEIGHTS.update(zip(found[0], weights.round(2).tolist(), strict=True))
-    supported = [pair for pair in pairs if pair["supported"]]
-    scores = x[y][:, 1:] @ weights.round(2)[1:]
-    for bias, sure in ((-np.inf, np.inf), (np.inf, None)):
-        support.WEIGHTS["bias"] = bias
-        stood = np.array([bool(standing(pair, weigh)) for pair in supported])
-        scores = np.where(stood, sure, scores) if sure else np.where(stood, scores, -np.inf)
-    support.WEIGHTS["bias"] = round(0.01 - float(np.sort(scores)[int((1 - STANDING) * len(scores))]), 2)
+
+
+def let_nine_in_ten_stand(pairs: list[dict], weigh: Weigh) -> None:
+    """Set the lowest bias at which they do, after all the rules."""
+
+    def needed(pair: dict) -> float:
+        for bias in (-np.inf, np.inf):  # where a rule settles it, no bias matters
+            support.WEIGHTS["bias"] = bias
+            if bool(standing(pair, weigh)) == (bias < 0):
+                return bias
+        found = support.features(pair["claim"], Grounds(pair["quote"]), weigh(pair["quote"], pair["claim"])[0])
+        return -sum(support.WEIGHTS[name] * value for name, value in found.items() if name != "bias")
+
+    biases = [needed(pair) for pair in pairs if pair["supported"]]
+    support.WEIGHTS["bias"] = round(float(np.quantile(biases, STANDING, method="inverted_cdf")) + 0.005, 2)
 
 
 def main() -> None:
@@ -73,9 +82,11 @@ def main() -> None:
     fitted, unseen = ([p for p in pairs if sha256(p["id"].encode()).digest()[0] % 2 == half] for half in (0, 1))
     print("On the unseen half\n  as shipped:", figures(unseen, weigh))
     print("  with no entailment model:", figures(unseen, support.no_model))
-    support.LEAST_ENTAILED = 0
+    support.LEAST_ENTAILED = support.FEW_SHARED = 0
     fit(fitted, weigh)
-    print("  set so that nine in ten of the other half's supported stand:", figures(unseen, weigh), support.WEIGHTS)
+    for half, name in ((fitted, "the fitted half's"), (unseen, "its own")):
+        let_nine_in_ten_stand(half, weigh)
+        print(f"  set so that nine in ten of {name} supported stand:", figures(unseen, weigh), support.WEIGHTS)
 
 
 if __name__ == "__main__":

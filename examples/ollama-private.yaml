@@ -6,4 +6,3 @@ sources:
   - docs: ../docs                 # relative to this file
 private: true                     # any service that is not on loopback is an error
 model: ollama/llama3.2
-budget: {seconds: 600}            # a CPU takes minutes

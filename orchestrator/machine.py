@@ -22,7 +22,7 @@ from orchestrator.model.rules import decide
 from orchestrator.model.state import Phase, State
 from orchestrator.model.values import Query, RoundStatus, StopReason
 from orchestrator.policy import evidence, planning, reports, selection, works
-from orchestrator.policy.reports import themes
+from orchestrator.policy.reports import spots
 from orchestrator.ports.writer import Assignment
 from orchestrator.quoting import report, sections
 
@@ -269,11 +269,13 @@ def _write(state: State) -> list[Action]:
     if isinstance(last, ev.Failed) and (last.cause in ("service", "key") or last.by == "extractive"):
         return _pause(state, [last])
     hopeless = isinstance(last, ev.Failed) and last.cause in ("interrupted", "stood_aside")
-    given_up = hopeless or len(state.drafts) >= MAX_MODEL_DRAFTS
+    # Asked again, a model that rightly found no answer is only pressed to make one up.
+    agrees = state.stop_reason != "sufficient" and isinstance(last, ev.Written) and not last.draft.dropped_claims
+    given_up = hopeless or agrees or len(state.drafts) >= MAX_MODEL_DRAFTS
     writer = "extractive" if given_up else _writer(state)
     assignment = Assignment(
         enough=state.stop_reason == "sufficient",
-        spans=(writer == "extractive" and themes.to_quote(state)) or state.round.verdicts[-1].verdict.spans,
+        spans=(writer == "extractive" and spots.to_quote(state)) or state.round.verdicts[-1].verdict.spans,
         problem=report.problem_with(last) if last else "",
     )
     return [Write(f"write.{writer}.{len(state.drafts) + 1}", writer, state.brief(), assignment, works.retracted(state))]

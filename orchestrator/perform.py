@@ -37,7 +37,10 @@ from orchestrator.quoting.support import Weigh
 from orchestrator.text.urls import canonical
 
 MAX_MESSAGE = 600
-BY_WORDS_ALONE = "The claims were checked by their words alone, as the entailment model is not to be had."
+BY_WORDS_ALONE = (
+    "The claims were checked by their words alone, as the entailment model is not on this machine. "
+    "One run with a model and `judge: local` fetches it, unless that is private."
+)
 CAUSES: dict[type[Exception], ev.Cause] = {
     KeyRejected: "key",
     BadReply: "bad_reply",
@@ -62,20 +65,32 @@ class Ports:
     """Why the judge is not the best one."""
     stand_in: str = "lexical"
     entailer: Callable[[], Awaitable[Weigh]] | None = None
-    """Fetches the entailment model, or raises `ServiceError`. None where the run is to use no model of ours."""
+    """Gives the entailment model if it is on this machine, or raises `ServiceError`. None where none is to be used."""
 
     async def perform(self, work: Work, call: ActionCall) -> ev.Outcome:
         """Only a failure to store gets out: with no journal, nothing more may happen."""
         # What runs on this machine is not cut short, so that a spent budget still gets an answer.
-        deadline = call.deadline = asyncio.timeout(None if self._is_local(work) else call.seconds_left)
+        seconds = None if self._is_local(work) else call.seconds_left
+        if (only_helps := self._only_helps(work)) and seconds is not None:
+            seconds /= 2
+        deadline = call.deadline = asyncio.timeout(seconds)
         try:
             async with deadline:
                 outcome = await self._perform(work, call)
         except StorageError:
             raise
         except Exception as error:
-            outcome = failure(work, error, out_of_time=deadline.expired())
+            if only_helps and deadline.expired():
+                outcome = failure(work, StoodAside("it took half of what was left of budget.seconds"))
+            else:
+                outcome = failure(work, error, out_of_time=deadline.expired())
         return outcome.model_copy(update={"usage": call.usage, "requested": call.requested})
+
+    def _only_helps(self, work: Work) -> bool:
+        """The keyless path can do this too, so a model may not use up on it the time that the run needs to go on."""
+        if isinstance(work, Rank | Assess):
+            return self.judges[work.by].stand_in == "local"
+        return isinstance(work, Propose | Outline)
 
     def _is_local(self, work: Work) -> bool:
         match work:
@@ -170,15 +185,19 @@ class Ports:
         )
 
     async def _write(self, work: Write, call: ActionCall) -> ev.Written:
-        draft = await self._checked(work.by, work, call)
-        if work.by != "extractive" and draft.claims and work.assignment.spans:
-            draft = beside(draft, await self._checked("extractive", work, call), call.settings.choices)
+        draft = keyless = await self._checked("extractive", work, call)
+        if work.by != "extractive":
+            draft = await self._checked(work.by, work, call, keyless)
+            if draft.claims and work.assignment.spans:
+                draft = beside(
+                    draft, keyless, work.brief.question, call.settings.choices, enough=work.assignment.enough
+                )
         draft = reconcile(draft, work.brief.evidence, work.brief.question)
         retracted = bool(draft.claims) and all(quote.evidence in work.retracted for quote in draft.claims[0].quotes)
         return ev.Written(action=work.id, by=work.by, draft=draft.model_copy(update={"retracted": retracted}))
 
-    async def _checked(self, writer: str, work: Write, call: ActionCall) -> Draft:
-        """The entailment model is fetched only for a claim that its words alone do not settle."""
+    async def _checked(self, writer: str, work: Write, call: ActionCall, keyless: Draft | None = None) -> Draft:
+        """The entailment model is loaded only for a claim that its words alone do not settle."""
         draft = returned(await self.writers[writer].write(work.brief, work.assignment, call), Draft)
         check = partial(
             citations.check,
@@ -187,15 +206,14 @@ class Ports:
             question=work.brief.question,
             choices=call.settings.choices,
             trusted=writer == "extractive",
+            keyless=keyless,
         )
         unsettled: list[str] = []
         by_words = check(weigh=lambda _, claim: unsettled.append(claim))
         if not unsettled or not self.entailer:
             return by_words
         try:
-            with call.queueing():
-                weigh = await self.entailer()
-            return await asyncio.to_thread(check, weigh=weigh)
+            return await asyncio.to_thread(check, weigh=await self.entailer())
         except ServiceError:
             return by_words.model_copy(update={"gaps": (*by_words.gaps, BY_WORDS_ALONE)})
 

@@ -5,7 +5,6 @@ import os
 import secrets
 import time
 from dataclasses import astuple
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -33,8 +32,7 @@ class Toolbox(Resources):
         super().__init__(db, progress, patient=patient)
         self._sources: dict[str, SourcePlugin] = {}
         self._opened: dict[tuple[str, str, str, bool], Any] = {}
-        self._entailers: dict[bool, Any] = {}
-        self._preparing, self._fetching = asyncio.Lock(), asyncio.Lock()
+        self._preparing = asyncio.Lock()
 
     async def ports(self, settings: Settings, *, judge: str = "", writer: str = "", sensitive: bool = False) -> Ports:
         """Check the settings, bring indexes up to date and load models. None of it counts as working time.
@@ -61,22 +59,8 @@ class Toolbox(Resources):
         with explained(f"The judge '{judge}' failed"):
             notes += await judges[judge].load(settings)
             await judges[stand_in].load(settings)
-        entailer = None if judge == "lexical" else partial(self._entailer, download=not settings.private)
+        entailer = None if judge == "lexical" else _entailer
         return Ports(sources, judges, writers, judge, writer, notes, stand_in, entailer)
-
-    async def _entailer(self, *, download: bool) -> Weigh:
-        """A failure is kept, as in `open`."""
-        from adapters.models.store import ENTAILER
-
-        async with self._fetching:
-            if download not in self._entailers:
-                try:
-                    self._entailers[download] = await ENTAILER.aget(self.progress, download=download)
-                except ServiceError as error:
-                    self._entailers[download] = error
-        if isinstance(entailer := self._entailers[download], ServiceError):
-            raise entailer
-        return lambda text, claim: astuple(entailer.weigh(text, claim))
 
     async def check(self, settings: Settings, *, judge: str = "", writer: str = "") -> None:
         """Refuse what cannot work (a missing key, a service that `private` forbids) before anything is spent."""
@@ -154,3 +138,11 @@ class Toolbox(Resources):
 
 def _writer_named(settings: Settings) -> str:
     return settings.writer if settings.writer != "auto" else "model" if settings.model else "extractive"
+
+
+async def _entailer() -> Weigh:
+    """Only the local judge downloads it, and that before a run."""
+    from adapters.models.store import ENTAILER
+
+    entailer = await ENTAILER.aget(download=False)
+    return lambda text, claim: astuple(entailer.weigh(text, claim))

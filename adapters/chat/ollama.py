@@ -11,9 +11,6 @@ from adapters.http.model_server import OLLAMA_PORT
 from orchestrator.errors import BadInput
 from orchestrator.ports.call import Call
 
-PREFIX = "ollama/"
-TIMEOUT = 240.0
-"""A slow CPU takes two minutes to read a prompt, and says nothing meanwhile."""
 _LISTED = 20
 
 
@@ -50,20 +47,22 @@ def serves_at_once() -> int:
 
 async def installed(http: Http, root: str, headers: dict[str, str], call: Call) -> list[Installed] | None:
     """None where the server gives no such list. Raises `ServiceError` where it does not answer."""
-    reply = await http.send(call, Service("model", timeout=10, tries=1), "GET", f"{root}/api/tags", headers=headers)
+    service = Service("model", timeout=10, tries=1, should_retry=lambda reply: reply.status in (502, 503, 504))
+    reply = await http.send(call, service, "GET", f"{root}/api/tags", headers=headers)
     try:
         return _Tags.model_validate_json(reply.text).models or []
     except ValidationError:
         return None
 
 
-def entry_of(name: str, models: list[Installed]) -> Installed:
-    """Raises `BadInput`, which lists those that can write."""
-    for model in models:
-        if model.name.lower() in (name.lower(), f"{name.lower()}:latest"):
-            return model
+def entry_of(name: str, models: list[Installed]) -> Installed | None:
+    return next((model for model in models if model.name.lower() in (name.lower(), f"{name.lower()}:latest")), None)
+
+
+def not_there(name: str, models: list[Installed]) -> BadInput:
+    """It lists those that can write."""
     writing = [model.name for model in models if "completion" in (model.capabilities or ["completion"])]
     names = ", ".join("".join(filter(str.isprintable, each[:100])) for each in writing[:_LISTED])
     more = f" and {len(writing) - _LISTED} more" if len(writing) > _LISTED else ""
     has = f"It has {names}{more}. Name one of those, or fetch" if writing else "It has none yet. Fetch"
-    raise BadInput(f"Ollama has no model '{name}'. {has} it with: ollama pull {name}")
+    return BadInput(f"Ollama has no model '{name}'. {has} it with: ollama pull {name}")

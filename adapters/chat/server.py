@@ -20,7 +20,7 @@ from adapters.http.addresses import check_private_mode
 from adapters.http.client import GaveUp, Http, NoReply, Refused, Reply, Service
 from adapters.http.model_server import KEY, ModelServer
 from orchestrator.errors import BadInput, BadReply, KeyRejected, ServiceError, StoodAside
-from orchestrator.model.settings import ModelSpec
+from orchestrator.model.settings import OLLAMA, ModelSpec
 from orchestrator.model.values import Usage
 from orchestrator.ports.call import Call
 from orchestrator.ports.progress import Progress
@@ -68,8 +68,8 @@ class ChatServer:
     def __init__(self, spec: ModelSpec, http: Http, progress: Progress) -> None:
         self._spec, self._http, self._progress = spec, http, progress
         base = spec.base_url or _base_url_from_env()
-        by_name = not base and spec.name.lower().startswith(ollama.PREFIX)
-        self._name = spec.name[len(ollama.PREFIX) :].strip() if by_name else spec.name
+        by_name = not base and spec.names_ollama
+        self._name = spec.name[len(OLLAMA) :].strip() if by_name else spec.name
         base = f"{ollama.address()}/v1" if by_name else base or OPENAI
         server = ModelServer(self._name, base, _PATH, spec.header_env, keyless=by_name)
         self.url, self._headers, self._host = server.url, server.headers, host_of(server.url)
@@ -81,13 +81,11 @@ class ChatServer:
         if self._host == host_of(OPENAI) and not self._headers:
             raise BadInput(
                 f"The model '{spec.name}' would be asked at {self._host}, which needs {KEY}. For Ollama, name it "
-                f"{ollama.PREFIX}{spec.name}; for another server, set model.base_url or OPENAI_BASE_URL."
+                f"{OLLAMA}{spec.name}; for another server, set model.base_url or OPENAI_BASE_URL."
             )
         at_once = ollama.serves_at_once() if self.is_ollama else None
-        patient = self.is_ollama and "timeout" not in spec.model_fields_set
-        self._timeout = ollama.TIMEOUT if patient else spec.timeout
-        self._turns = Turns(self.url, self._timeout, at_once=at_once, may_queue=self.is_local)
-        self._looked_up = not self.is_ollama or bool(self.relay)
+        self._turns = Turns(self.url, spec.timeout, at_once=at_once, may_queue=self.is_local)
+        self._looked_up = not self.is_local or bool(self.relay)
         self._refused: set[str] = set()
         self._thinks_too_long = False
 
@@ -96,21 +94,29 @@ class ChatServer:
         return (self.url, self.relay) if self.relay else (self.url,)
 
     async def look_up(self, call: Call) -> None:
-        """Whether Ollama has the model, and runs it itself. Raises `BadInput`, or `ServiceError` if it is down."""
+        """Whether the server runs the model itself. Any local one may be an Ollama, so each is asked.
+
+        Raises `BadInput`, or `ServiceError` if it is down.
+        """
         if not self._looked_up:
             root = self.url.partition("?")[0].removesuffix(_PATH).removesuffix("/v1")
             try:
                 models = await ollama.installed(self._http, root, self._headers, call)
             except GaveUp as error:
-                raise self._gave_up(error) from None
-            self.relay = (ollama.entry_of(self._name, models).remote_host or "") if models is not None else ""
-            self._looked_up = True
+                if self.is_ollama or call.settings.private or _takes_no_connection(error):
+                    raise self._gave_up(error) from None
+                models = None  # some other server, which makes nothing of the question
+            entry = ollama.entry_of(self._name, models or [])
+            if not entry and self.is_ollama and models is not None:
+                raise ollama.not_there(self._name, models)
+            self.relay, self._looked_up = (entry and entry.remote_host) or "", True
         for address in self.addresses:
             check_private_mode(address, call.settings, f"the model '{self._spec.name}'")
 
     async def complete(self, request: ChatRequest, call: Call) -> Completion:
         """A request that the server refuses for one parameter is made again without it, as are all later ones."""
-        await self.look_up(call)
+        if self.is_ollama or call.settings.private or request.prompt.confidential:
+            await self.look_up(call)
         if self.relay and request.prompt.confidential:
             raise StoodAside(
                 f"the model '{self._spec.name}' runs at {host_of(self.relay) or 'another host'}, not on this server, "
@@ -182,7 +188,7 @@ class ChatServer:
         except _PastTheCap:
             return Completion(problem=CUT_OFF)
         except Silent:
-            limit = f"{self._timeout:g} s, the limit of model.timeout"
+            limit = f"{self._spec.timeout:g} s, the limit of model.timeout"
             raise StoodAside(f"the model timed out: it wrote nothing for {limit}") from None
         except GaveUp as error:
             if error.reply and error.reply.ok and (failed := failure(error.reply)):
@@ -243,10 +249,14 @@ class ChatServer:
         return ServiceError(f"{self._who} answered {said}")
 
     def _gave_up(self, error: GaveUp) -> ServiceError:
-        if error.reply is None and self.is_local and str(error).endswith("could not connect"):
+        if self.is_local and _takes_no_connection(error):
             start = "Ollama with `ollama serve`" if self.is_ollama else "it"
             return ServiceError(f"{self._who} takes no connection; start {start}")
         return error
+
+
+def _takes_no_connection(error: GaveUp) -> bool:
+    return error.reply is None and str(error).endswith("could not connect")
 
 
 def _base_url_from_env() -> str:

@@ -15,6 +15,8 @@ class RunRules(Value):
     page_attempts: int = 2
     starts: int = 3
     """Of an action that keeps being interrupted, so that a page that kills the process cannot do so for ever."""
+    enough_outlasts_budget: bool = False
+    """Evidence that was found enough is `answered` even if the writer then runs out of budget."""
 
     def is_enough(self, sufficiency: float | None) -> bool:
         return sufficiency is not None and sufficiency >= self.threshold

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -27,6 +27,9 @@ from orchestrator.model.values import Value
 
 MAX_QUESTION = 10_000
 MAX_SECTIONS = 50
+OLLAMA = "ollama/"
+SLOW_TIMEOUT, SLOW_BUDGET = 240.0, 1200.0
+"""The default seconds with `ollama/NAME`. A CPU can take two minutes to read a prompt, and as long to reply."""
 NAME_NOT_VALUE = "give the name of an environment variable here, never its value"
 SEVERAL = "these are several values in one; write a list, as in [a, b]"
 
@@ -111,6 +114,11 @@ class Section(Value):
         pairs = ((str(key).strip().lower(), value) for key, value in data.items())
         return {key: value for key, value in pairs if value is not None or key not in fields or key == "seconds"}
 
+    def with_defaults(self, **defaults: object) -> Self:
+        """Each still counts as not given, so that an earlier run's own value wins over it in a follow-up."""
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        return self.model_construct(self.model_fields_set, **defaults | given)
+
 
 class SourceSpec(Value):
     """One entry of `sources`, written as `kind` alone or as `{kind: target, option: …}`.
@@ -169,6 +177,10 @@ class ModelSpec(Section):
     reasoning_effort: Text | None = None
     cap_parameter: Literal["max_tokens", "max_completion_tokens"] | None = None
     header_env: HeaderEnv = {}
+
+    @property
+    def names_ollama(self) -> bool:
+        return not self.base_url and self.name.lower().startswith(OLLAMA)
 
 
 class EmbedderSpec(Section):
@@ -233,7 +245,7 @@ class Settings(Section):
     follow: Text | None = None
     outline: Annotated[tuple[Text, ...], BeforeValidator(listed), AfterValidator(_few_enough)] = ()
     max_sections: int = Field(default=6, ge=1, le=MAX_SECTIONS)
-    budget: Budget = Field(default_factory=Budget)
+    budget: Budget = Field(default_factory=Budget, validate_default=True)
     read_timeout: float = Field(default=15, gt=0)
     limits: Limits = Field(default_factory=Limits)
     allow_hosts: Annotated[Texts, AfterValidator(lambda hosts: tuple(host.lower() for host in hosts))] = ()
@@ -242,6 +254,17 @@ class Settings(Section):
     @property
     def period(self) -> Period:
         return Period(self.since, self.until)
+
+    @field_validator("model")
+    @classmethod
+    def _patient_with_ollama(cls, model: ModelSpec | None) -> ModelSpec | None:
+        return model.with_defaults(timeout=SLOW_TIMEOUT) if model and model.names_ollama else model
+
+    @field_validator("budget")
+    @classmethod
+    def _time_for_ollama(cls, budget: Budget, info: ValidationInfo) -> Budget:
+        model = info.data.get("model")
+        return budget.with_defaults(seconds=SLOW_BUDGET) if model and model.names_ollama else budget
 
     @field_validator("until")
     @classmethod

@@ -257,6 +257,8 @@ class Verdict(Value):
     """Best first. For the extractive writer."""
     confidence: float | None = None
     """The calibrated probability that the marked quotes answer the question. None where that was never measured."""
+    left_open: bool = False
+    """The question calls for a verdict, and the judge leaves that to the writer. With none, the run is `thin`."""
     stood_in: str = ""
     """The judge that really decided, when the one that was asked handed the question on."""
     model: str = ""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from orchestrator.model.rules import RunRules
 from orchestrator.model.values import Score
 
-RULES = RunRules(threshold=0.5, page_attempts=2, starts=3)
+RULES = RunRules(threshold=0.5, page_attempts=2, starts=3, enough_outlasts_budget=True)
 """What a new run freezes."""
 MAX_CANDIDATES = 5
 MAX_RESULTS = 480

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote
 from orchestrator.policy.extent import whole_sentences
 from orchestrator.quoting import clashes, pointing
-from orchestrator.quoting.model_text import clean
+from orchestrator.quoting.model_text import clean, links
 from orchestrator.quoting.quotes import locate, says_something
 from orchestrator.quoting.support import Grounds, Weigh, no_model, standing
 from orchestrator.text.names import file_words
 from orchestrator.text.negation import is_negated
 from orchestrator.text.numerals import lacking
-from orchestrator.text.terms import stems, terms, words
+from orchestrator.text.terms import sentences, stems, terms, words
 
 ONLY_INFERRED = "The answer is the writer's inference: no source states it."
 _VERDICTS = "yes no ja nein oui non sí si sim não nee да нет 是 否"
@@ -27,10 +27,12 @@ def check(
     trusted: bool = False,
     question: str = "",
     weigh: Weigh = no_model,
+    keyless: Draft | None = None,
 ) -> Draft:
     """The draft less all that fails. Each quote that stays is in its passage's own characters.
 
     `trusted` is for a writer that has no words of its own: its quotes are looked up, and its text is left alone.
+    `keyless` is what the reader would get without this writer.
     """
     pieces = {item.id: item for item in evidence}
     known = " ".join((question, *(item.text for item in evidence)))
@@ -39,13 +41,10 @@ def check(
     overstated: list[str] = []
     rejected = 0
     for claim in draft.claims:
-        found = [
-            _true_quotes(quote, claim.text, pieces.get(quote.evidence), question, trusted) for quote in claim.quotes
-        ]
-        rejected += found.count([])
-        quotes = tuple(quote for each in found for quote in each)
+        quotes, refused = _true_quotes(claim, pieces, question, trusted)
+        rejected += refused
         text = claim.text if trusted else clean(claim.text, _joined(quotes), known)
-        kind = claim.kind if quotes and text else None
+        kind = claim.kind if quotes and text and not (keyless and _brings_a_link(quotes, keyless, question)) else None
         if kind and not trusted:
             kind = standing(text, kind, _grounds(quotes, pieces, question), weigh)
         if not kind:
@@ -84,17 +83,24 @@ def check(
     )
 
 
-def _true_quotes(quote: Quote, claim: str, piece: Evidence | None, question: str, trusted: bool) -> list[Quote]:
-    """A quote with no text only points at its passage."""
-    passage = piece.text if piece else ""
-    if not quote.text and not trusted:
-        places = pointing.bearing_out(claim, passage, question)
-        return [Quote(evidence=quote.evidence, text=passage[start:end]) for start, end in places]
+def _true_quotes(
+    claim: DraftClaim, pieces: Mapping[str, Evidence], question: str, trusted: bool
+) -> tuple[tuple[Quote, ...], int]:
+    """With how many were refused. A quote with no text only points at its passage."""
+    known = [quote for quote in claim.quotes if quote.evidence in pieces]
+    pointed = {quote.evidence: pieces[quote.evidence] for quote in known if not quote.text and not trusted}
+    written = [_located(quote, pieces[quote.evidence].text, trusted) for quote in known if quote.text or trusted]
+    found = pointing.bearing_out(claim.text, pointed, question)
+    refused = len(claim.quotes) - len(known) + written.count(None) + (0 if found else len(pointed))
+    return (*filter(None, written), *found), refused
+
+
+def _located(quote: Quote, passage: str, trusted: bool) -> Quote | None:
     if not (place := locate(quote.text, passage) or (not trusted and pointing.mended(quote.text, passage))):
-        return []
+        return None
     text = passage[slice(*place)]
     enough = trusted or says_something(text) or text == passage.strip()
-    return [Quote(evidence=quote.evidence, text=text)] if enough else []
+    return Quote(evidence=quote.evidence, text=text) if enough else None
 
 
 def _grounds(quotes: Sequence[Quote], pieces: Mapping[str, Evidence], question: str) -> Grounds:
@@ -112,6 +118,17 @@ def _grounds(quotes: Sequence[Quote], pieces: Mapping[str, Evidence], question: 
         passages="\n".join(f"{piece.text}\n{file_words(piece.url)}" for piece in cited),
         question=question,
     )
+
+
+def _brings_a_link(quotes: Sequence[Quote], keyless: Draft, question: str) -> bool:
+    """A model that obeys a planted order can cite the order itself, and so put its link before the reader.
+
+    A link may come in if the keyless answer has it too, or if its sentence holds half of the question's words.
+    """
+    shown = links(" ".join([question, *(_joined(claim.quotes) for claim in keyless.claims)]))
+    text, asked = _joined(quotes), terms(question)
+    parts = (text[start:end] for start, end in sentences(text))
+    return any(links(part) - shown and 2 * sum(term in stems(part) for term in asked) < len(asked) for part in parts)
 
 
 def _still_answer(claims: Sequence[DraftClaim], led: DraftClaim, question: str) -> bool:

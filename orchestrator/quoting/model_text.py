@@ -71,6 +71,12 @@ def clean(text: str, quoted: str = "", known: str = "") -> str:
     return ""
 
 
+def links(text: str) -> set[str]:
+    """Its addresses, but for those of email."""
+    found = (_split_address(address)[0] for address in re.findall(_ADDRESS, text))
+    return {link for link in found if "@" not in link or "/" in link}
+
+
 def _visible(character: str) -> bool:
     # The two joiners are part of Persian and Indic spelling.
     return character in "\u200c\u200d" or unicodedata.category(character) not in ("Cc", "Cf", "Cs")

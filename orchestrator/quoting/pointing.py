@@ -1,8 +1,11 @@
 """The model points at a passage, and the product finds the words."""
 
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
+from orchestrator.model.values import Evidence, Quote
 from orchestrator.policy.extent import Extent, whole_sentences, widen
+from orchestrator.quoting.quotes import locate
 from orchestrator.text.spelling import UNSPACED, fold, pattern
 from orchestrator.text.terms import rarity, sentences, stems, terms
 
@@ -13,10 +16,30 @@ _MAX_WORDS = 400
 _WHOLE = 600
 
 
-def bearing_out(claim: str, passage: str, question: str) -> list[Extent]:
-    """The fewest sentences or rows that hold the claim's words, in the passage's order."""
-    parts = sentences(passage)
-    held = [stems(passage[start:end]) for start, end in parts]
+def bearing_out(claim: str, pieces: Mapping[str, Evidence], question: str) -> list[Quote]:
+    """The fewest sentences or rows of all these passages that hold the claim's words. The best passage is first."""
+    chosen: dict[str, list[Extent]] = {}
+    for name, part in _copied(claim, pieces) or _holding(claim, pieces, question):
+        chosen.setdefault(name, []).append(part)
+    if not chosen:  # they may be in another language
+        return [
+            Quote(evidence=piece.id, text=piece.text.strip()) for piece in pieces.values() if len(piece.text) <= _WHOLE
+        ]
+    return [
+        Quote(evidence=name, text=pieces[name].text[start:end])
+        for name, parts in chosen.items()
+        for start, end in _readable(parts, pieces[name], question)
+    ]
+
+
+def _copied(claim: str, pieces: Mapping[str, Evidence]) -> list[tuple[str, Extent]]:
+    places = ((name, locate(claim, piece.text)) for name, piece in pieces.items())
+    return [(name, whole_sentences(pieces[name].text, place)) for name, place in places if place][:1]
+
+
+def _holding(claim: str, pieces: Mapping[str, Evidence], question: str) -> list[tuple[str, Extent]]:
+    parts = [(name, part) for name, piece in pieces.items() for part in sentences(piece.text)]
+    held = [stems(pieces[name].text[start:end]) for name, (start, end) in parts]
     left, asked = rarity(terms(claim), held), terms(question)
     whole, chosen = sum(left.values()), list[int]()
     while parts and len(chosen) < MAX_QUOTES:
@@ -26,14 +49,19 @@ def bearing_out(claim: str, passage: str, question: str) -> list[Extent]:
         if not gained or (chosen and gains[best] < whole / 5 and not any(term[0].isdigit() for term in gained)):
             break
         chosen.append(best)
-        left = {term: weight for term, weight in left.items() if term not in gained}
-    if not chosen:  # it may be in another language
-        return [(parts[0][0], parts[-1][1])] if parts and len(passage) <= _WHOLE else []
-    places: list[Extent] = []
-    for at in sorted(chosen):
-        start, end = widen(passage, "", parts[at], question)
-        if passage[parts[at][1] - 1] == ":":  # it only brings in a list or a command
-            end = max(end, *(stop for _, stop in parts if stop <= parts[at][1] + _WHOLE))
+        headed = stems(f"{pieces[parts[best][0]].title}\n{pieces[parts[best][0]].where}")  # these need no quote
+        left = {term: weight for term, weight in left.items() if term not in gained and term not in headed}
+    return [parts[at] for at in chosen]
+
+
+def _readable(parts: Sequence[Extent], piece: Evidence, question: str) -> list[Extent]:
+    """Each with what it needs around it, in the passage's order, and neighbours as one."""
+    passage, places = piece.text, list[Extent]()
+    for part in sorted(parts):
+        # A definition says nothing without its term.
+        start, end = widen(passage, piece.kinds if piece.kinds.startswith("d") else "", part, question)
+        if passage[part[1] - 1] == ":":  # it only brings in a list or a command
+            end = max(end, *(stop for _, stop in sentences(passage) if stop <= part[1] + _WHOLE))
         while places and not passage[places[-1][1] : start].strip():
             first, last = places.pop()
             start, end = min(start, first), max(end, last)

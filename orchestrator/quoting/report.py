@@ -27,30 +27,42 @@ def finished(state: State) -> RunResult:
     reason = "budget" if state.spent else state.stop_reason
     status = status_of(state, draft.claims)
     gaps = list(draft.gaps)
-    if state.spent:
-        gaps.append(f"The run stopped early: {state.spent}.")
-        if any(isinstance(cut, Failed) and cut.cause == "time" for cut in state.drafts):
-            gaps.append("The model had not finished its answer by then, so the extractive answer stands in.")
+    if state.stop_reason == "budget":
+        gaps.append(f"The run stopped early: {state.spent or 'its budget is spent'}.")
     if not draft.claims:
         gaps.append("Nothing that was read answers the question." if state.evidence else "No evidence was found.")
-    elif reason in WHY_STOPPED:
-        gaps.append(WHY_STOPPED[reason])
-    if last and last.by == "extractive" and len(state.drafts) > 1 and not state.spent:
-        why = problem_with(state.drafts[-2])
-        whose = "model" if state.settings.model else "writer"
-        gaps.append(f"The {whose}'s answer could not be used ({why}), so the extractive answer stands in.")
-        if isinstance(refused := state.drafts[-2], Written) and not refused.draft.dropped_claims:
-            gaps += refused.draft.gaps  # it may have found, rightly, that the evidence does not answer
+    elif state.stop_reason in WHY_STOPPED:
+        gaps.append(WHY_STOPPED[state.stop_reason])
+    elif _lacks_a_verdict(state):
+        gaps.append("No verdict could be drawn from these quotes.")
+    if last and last.by != state.frozen.writer and state.stop_reason != "budget":
+        gaps += _why_extractive(state)
     return _result(
         state, status, reason, draft, [*gaps, *_handed_on(state), *_failed_searches(state), *_other_gaps(state)]
     )
 
 
+def _why_extractive(state: State) -> Iterator[str]:
+    who, refused = "model" if state.settings.model else "writer", state.drafts[-2:-1]
+    abstained = [last.draft for last in refused if isinstance(last, Written) and not last.draft.dropped_claims]
+    if abstained and state.stop_reason != "sufficient":
+        yield f"The {who} found no answer in the passages either, so the extractive answer stands in."
+    else:
+        why = state.spent or problem_with(refused[0])
+        yield f"The {who}'s answer could not be used ({why}), so the extractive answer stands in."
+    yield from (gap for draft in abstained for gap in draft.gaps)
+
+
 def status_of(state: State, claims: Sized) -> Status:
     last = state.drafts[-1] if state.drafts else None
     stated = isinstance(last, Written) and not (last.draft.only_inferred or last.draft.retracted)
-    enough = state.stop_reason == "sufficient" and not state.spent
-    return "no_evidence" if not claims else "answered" if enough and stated else "thin"
+    enough = state.stop_reason == "sufficient" and (state.rules.enough_outlasts_budget or not state.spent)
+    return "no_evidence" if not claims else "answered" if enough and stated and not _lacks_a_verdict(state) else "thin"
+
+
+def _lacks_a_verdict(state: State) -> bool:
+    last = state.drafts[-1]
+    return state.round.verdicts[-1].verdict.left_open and not (isinstance(last, Written) and last.draft.short_answer)
 
 
 def paused(state: State, failures: Iterable[Failed]) -> RunResult:
@@ -183,7 +195,7 @@ def _other_gaps(state: State) -> Iterator[str]:
         yield from (
             past.found[s.action].note for s in past.searches if s.action in past.found and past.found[s.action].note
         )
-        if past.decided and past.judge_failures and not state.spent:
+        if past.decided and past.judge_failures and past.judge_failures[0].cause not in ("budget", "time"):
             yield (
                 f"In round {past.index} the judge did not answer ({_cause(past.judge_failures[0])}). "
                 f"The {past.decided.decided_by} judge decided, and only the local screen ran."

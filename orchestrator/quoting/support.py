@@ -23,6 +23,8 @@ WEIGHTS = {"bias": 1.3, "entailed": 0.22, "shared": 1.83, "unshared": -0.35, "ne
 _CONTRADICTED = 0.9
 LEAST_ENTAILED = 0.02
 """Below it a claim falls however many words it shares. It costs a true claim little to fall: its passage is quoted."""
+FEW_SHARED = 1 / 3
+"""With less of its words quoted, a claim must be likelier entailed than not: jargon leaves the model unsure."""
 _SHARED = 0.6
 """The share of its own words that a claim must have from its quotes, where no model can read it."""
 _OF_SUMS = (
@@ -72,7 +74,8 @@ def standing(claim: str, kind: Kind, grounds: Grounds, weigh: Weigh) -> Kind | N
     else:
         entailed, contradicted = weighed
         odds = sum(WEIGHTS[name] * value for name, value in features(claim, grounds, entailed).items())
-        stands = contradicted < _CONTRADICTED and (worked_out or (entailed >= LEAST_ENTAILED and odds >= 0))
+        least = 0.5 if _held(claim, grounds) < FEW_SHARED else LEAST_ENTAILED
+        stands = contradicted < _CONTRADICTED and (worked_out or (entailed >= least and odds >= 0))
     return None if not stands else "inferred" if calculated else kind
 
 

@@ -1,11 +1,15 @@
 """Conversations with the machine: an outcome goes in, and the state and the next actions are checked."""
 
+from dataclasses import replace
+
 import pytest
 
 from orchestrator.machine import IllegalEvent, evolve
 from orchestrator.model import events as ev
 from orchestrator.model.actions import Assess, Propose, Rank, Write
+from orchestrator.model.rules import RunRules
 from orchestrator.model.values import Usage
+from orchestrator.quoting.report import status_of
 from tests.support.conversation import ENGINE, Conversation, hit
 
 DOCS = {"docs": "/manuals"}
@@ -342,6 +346,40 @@ def test_spent_time_starts_no_read_and_still_gets_an_extractive_answer():
     run.writes()
     assert [work.by for work in run.started[1:]] == ["lexical", "lexical", "extractive"]
     assert (run.result.status, run.result.stop_reason, run.result.sources[0].read) == ("thin", "budget", False)
+
+
+@pytest.mark.parametrize(("cause", "budget"), [("time", "budget.seconds"), ("budget", "budget.tokens")])
+def test_a_model_that_uses_up_the_budget_leaves_the_keyless_answer_its_status(cause, budget):
+    run = Conversation(model="m")
+    run.plays_round("a", sufficiency=0.9)
+    run.fails(cause, f"{budget} is spent")
+    run.writes()
+    assert (run.result.status, run.result.stop_reason) == ("answered", "budget")
+    assert run.result.gaps == [
+        f"The model's answer could not be used ({budget} is spent), so the extractive answer stands in."
+    ]
+    earlier = replace(run.state, start=run.state.frozen.model_copy(update={"rules": RunRules()}))
+    assert status_of(earlier, run.result.claims) == "thin"
+
+
+@pytest.mark.parametrize(("short", "status"), [("yes", "answered"), (None, "thin")])
+def test_a_verdict_that_the_judge_left_to_the_writer_must_be_given(short, status):
+    run = Conversation(model="m")
+    run.finds("a")
+    run.ranks()
+    run.opens()
+    run.judges(0.9, left_open=True)
+    run.writes(short_answer=short)
+    assert (run.result.status, bool(run.result.gaps)) == (status, not short)
+
+
+def test_a_model_that_agrees_that_the_answer_is_not_there_is_not_asked_again():
+    run = Conversation(model="m", max_rounds=1)
+    run.plays_round("a")
+    run.writes(claims=0)
+    assert run.next.by == "extractive"
+    run.writes()
+    assert "The model found no answer in the passages either" in run.result.gaps[1]
 
 
 def test_a_call_that_cost_more_than_foreseen_is_the_last_paid_one():

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import research as api
 from tests.support.command import question_file, research
 from tests.support.model import StandInModel, answer, as_ollama, claim, completion, error, honest, pointing, quoting
 
@@ -167,3 +168,12 @@ def test_the_model_proposes_the_next_query_and_a_thin_answer_says_what_is_missin
     result = run(question=question, sources=[{"searxng": site.url}], max_rounds=4).result
     assert "harbour sensor warranty" in [request.query["q"] for request in site.seen("/search")]
     assert (result["status"], result["gaps"][0]) == ("thin", "The warranty is not mentioned.")
+
+
+def test_a_model_that_is_slow_to_propose_leaves_time_for_the_search_to_go_on(tmp_path, model):
+    (tmp_path / "gauge.md").write_text(f"# Tide gauge\n\n{FACT}\n", encoding="utf-8")
+    model.queue(lambda _: model.server.closing.wait(60) and "")
+    given = {"sources": [{"docs": tmp_path}], "model": model.spec, "judge": "lexical", "budget": {"seconds": 5}}
+    result = api.run("What warranty against corrosion does the maker of the tide gauge offer?", **given)
+    assert result.stop_reason != "budget" and result.claims
+    assert "The model could not propose searches: it took half of what was left of budget.seconds." in result.gaps

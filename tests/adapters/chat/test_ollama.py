@@ -7,9 +7,11 @@ import pytest
 
 from adapters.chat import ollama
 from orchestrator.errors import BadInput, StoodAside
+from orchestrator.model.settings import Settings
 from orchestrator.model.values import Query
 from orchestrator.ports.writer import Assignment
 from tests.support.model import PATH, as_ollama, honest
+from tests.support.server import Reply
 
 pytestmark = pytest.mark.anyio
 
@@ -80,6 +82,37 @@ async def test_a_model_that_runs_elsewhere_gets_nothing_private_or_confidential(
     with pytest.raises(StoodAside):
         await one.writer.propose(one.brief(), (Query(text="falcon", origin="evidence", confidential=True),), one.call)
     assert model.requests == [] and (await one.write()).claims
+
+
+async def test_an_ollama_on_any_port_is_asked_where_its_model_runs(desk, model, monkeypatch):
+    as_ollama(model, monkeypatch, alias=REMOTE)
+    private, one = desk({"name": "alias"}, private=True), desk({"name": "Alias"})
+    with pytest.raises(BadInput, match=r"ollama\.com"):
+        await private.writer.prepare(private.call)
+    with pytest.raises(StoodAside):
+        await one.writer.propose(one.brief(), (Query(text="falcon", origin="evidence", confidential=True),), one.call)
+    assert model.requests == []
+
+
+@pytest.mark.parametrize("tags", [Reply("no", 404), Reply("no", 501), Reply({"models": [{"name": "/m/a.gguf"}]})])
+async def test_another_local_server_works_whatever_it_makes_of_that_question(desk, model, tags):
+    model.server.routes["/api/tags"] = tags
+    assert (await desk(private=True).write()).claims
+
+
+@pytest.mark.parametrize(
+    ("given", "seconds"),
+    [
+        ({"model": "ollama/smol"}, (240, 1200)),
+        ({"model": "Ollama/smol", "budget": {"tokens": 9000}}, (240, 1200)),
+        ({"model": {"name": "ollama/smol", "timeout": 120}, "budget": {"seconds": 300}}, (120, 300)),
+        ({"model": "ollama/smol", "budget": {"seconds": None}}, (240, None)),
+        ({"model": "gpt-4o-mini"}, (120, 300)),
+    ],
+)
+async def test_a_cpu_gets_time_unless_the_user_says_otherwise_and_keeps_it_when_resumed(given, seconds):
+    stored = Settings.model_validate_json(Settings(question="Why?", **given).model_dump_json())
+    assert (stored.model.timeout, stored.budget.seconds) == seconds
 
 
 async def test_requests_wait_here_for_their_turn(desk, model, monkeypatch):

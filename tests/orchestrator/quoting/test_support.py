@@ -78,6 +78,13 @@ def test_a_sum_may_be_inferred_if_it_comes_out():
     assert not stands("An adult with a child pays 23 crowns.", BOTH, "inferred", question="Adult and child pay?")
 
 
+def test_a_claim_in_quite_other_words_needs_the_model_to_be_sure():
+    assert [stands("Ferry trips cost grown-ups little.", FARE, weigh=lambda *_, p=p: (p, 0)) for p in (0.3, 0.9)] == [
+        None,
+        "stated",
+    ]
+
+
 def test_the_model_is_not_asked_about_a_claim_that_only_shortens_its_quote():
     assert stands("The fare is 14 crowns.", FARE, weigh=lambda *_: pytest.fail("it was asked")) == "stated"
 
@@ -88,6 +95,11 @@ def test_the_model_is_not_asked_about_a_claim_that_only_shortens_its_quote():
         ("A grown-up's ticket costs 14 crowns.", FARE, True),
         ("The fare on the Tarnwick ferry is paid by the council.", FARE, False),
         ("The fare on the Tarnwick ferry includes a meal.", FARE, False),
+        (
+            "Reset <branchname> to <startpoint>, even if it exists already. Without -f, git branch refuses to.",
+            "That setting can be overridden by --track and --no-track, and changed with git branch --set-upstream-to.",
+            False,
+        ),
         ("Selby Lines bought Tarnwick Ferries.", "Tarnwick Ferries bought Selby Lines.", False),
         ("The ferry leaves at dawn.", "The ferry arrives at dawn and the bus leaves at dusk.", False),
     ],

@@ -1,0 +1,32 @@
+"""The words that bear a claim out, in the passages that a model points at."""
+
+import pytest
+
+from orchestrator.model.values import Evidence
+from orchestrator.quoting.pointing import bearing_out
+
+TEXTS = {
+    "tracking": "A local branch can track a remote branch. That is set in the configuration.",
+    "move": "-m\n--move\nRename a branch, together with its reflog.",
+    "delete": "Use -d to delete a branch that is merged.",
+}
+PASSAGES = {
+    name: Evidence(id=name, key=name, url="", title="git branch", text=text, kinds="ddt" * (name == "move"))
+    for name, text in TEXTS.items()
+}
+
+
+@pytest.mark.parametrize(
+    ("claim", "cited"),
+    [
+        ("A branch is renamed together with its reflog.", ["move"]),
+        ("Rename a branch with its reflog, or delete a merged one.", ["move", "delete"]),
+    ],
+)
+def test_a_passage_that_adds_nothing_gives_no_quote(claim, cited):
+    assert sorted(quote.evidence for quote in bearing_out(claim, PASSAGES, "")) == sorted(cited)
+
+
+@pytest.mark.parametrize("claim", [TEXTS["move"], "A branch is renamed together with its reflog."])
+def test_a_definition_is_quoted_with_its_term(claim):
+    assert [quote.text for quote in bearing_out(claim, PASSAGES, "")] == [TEXTS["move"]]
