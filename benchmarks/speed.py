@@ -1,6 +1,6 @@
 """Time whole processes: a question and a report beside gpt-researcher, start-up, and a keyless question to a manual.
 
-    python benchmarks/speed.py SHARED_DIR MANUAL_DIR [--peer PEER_VENV/bin/python] [--repeat N]
+    python benchmarks/speed.py SHARED_DIR MANUAL_DIR [--peer PEER_VENV/bin/python] [--repeat N] [--only world|start]
 
 MANUAL_DIR is the HTML of the SQLite manual. The world in SHARED_DIR/bench serves it on loopback, with stand-ins for the
 search engine, Jev and the model. Runs alternate, so that a busy machine slows both sides. It needs Linux, for /proc.
@@ -158,6 +158,7 @@ def main() -> None:
     parser.add_argument("manual", type=Path)
     parser.add_argument("--peer", help="the Python of an environment that has gpt-researcher==0.15.1")
     parser.add_argument("--repeat", type=int, default=5)
+    parser.add_argument("--only", choices=("world", "start"), help="one of the two tables")
     args = parser.parse_args()
     for package in ("orchestrator", "stores", "adapters", "research"):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
@@ -167,8 +168,9 @@ def main() -> None:
         if not name.startswith(("TYPESAFE_", "OPENAI_", "RESEARCH_CONFIG"))
     }
     with tempfile.TemporaryDirectory() as folder:
-        side_by_side(args, Path(folder), env)
-        start_up(args, Path(folder), env)
+        for name, table in {"world": side_by_side, "start": start_up}.items():
+            if args.only in (None, name):
+                table(args, Path(folder), env)
 
 
 if __name__ == "__main__":

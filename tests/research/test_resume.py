@@ -3,10 +3,8 @@
 import json
 import os
 import signal
-import subprocess
-import threading
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 
@@ -62,29 +60,6 @@ async def test_a_three_round_run_cut_after_each_of_its_events(world, db, tmp_pat
             assert Counter(world.take_requests()) == everything - finished_requests(entries[:cut]), cut
 
 
-@contextmanager
-def stalled(server, path, nth, *args):
-    """Run the command until the nth request for the path has arrived, and leave that unanswered."""
-    arrived, release, route = threading.Event(), threading.Event(), server.routes[path]
-
-    def stall(request):
-        if len(server.seen(path)) == nth:
-            arrived.set()
-            release.wait(60)
-        return route(request) if callable(route) else route
-
-    server.routes[path] = stall
-    process = subprocess.Popen([*command.COMMAND, *map(str, args)], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    try:
-        assert arrived.wait(60)
-        yield process
-    finally:
-        process.kill()
-        process.communicate()
-        server.routes[path] = route
-        release.set()
-
-
 def test_a_run_killed_in_every_kind_of_step(world, db, tmp_path):
     file = command.question_file(tmp_path, **world.settings)
     whole = json.loads(command.research("run", file, "--json", "--db", tmp_path / "whole.db").stdout)
@@ -98,7 +73,7 @@ def test_a_run_killed_in_every_kind_of_step(world, db, tmp_path):
     ]
     cut_short = Counter()
     for number, kill in enumerate(kills):
-        with stalled(*kill, *(["resume"] if number else ["run", file])):
+        with command.stalled(*kill, *(["resume"] if number else ["run", file])):
             pass  # leaving the block is the kill -9
         seen.update(world.take_requests())
         entries = entries_of(db)
@@ -122,7 +97,7 @@ def test_a_run_killed_in_every_kind_of_step(world, db, tmp_path):
 
 
 def test_a_hanging_step_shows_from_another_terminal_and_its_run_cannot_be_taken(world, tmp_path):
-    with stalled(world.web, "/keeper", 1, "run", command.question_file(tmp_path, **world.settings)):
+    with command.stalled(world.web, "/keeper", 1, "run", command.question_file(tmp_path, **world.settings)):
         (run,) = json.loads(command.research("runs", "--json").stdout)
         assert run["status"] == "running"
         step = run["steps"][0]
@@ -136,7 +111,7 @@ def test_a_hanging_step_shows_from_another_terminal_and_its_run_cannot_be_taken(
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
 def test_ctrl_c_says_how_to_continue(world, tmp_path):
-    with stalled(world.web, "/keeper", 1, "run", command.question_file(tmp_path, **world.settings)) as process:
+    with command.stalled(world.web, "/keeper", 1, "run", command.question_file(tmp_path, **world.settings)) as process:
         process.send_signal(signal.SIGINT)
         _, said = process.communicate(timeout=60)
     assert process.returncode == 130

@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 
 COMMAND = [sys.executable, "-m", "research"]
 
@@ -25,3 +27,26 @@ def question_file(folder, **settings):
     path = folder / "question.yaml"
     path.write_text(json.dumps({"judge": "lexical"} | settings, default=str), encoding="utf-8")
     return path
+
+
+@contextmanager
+def stalled(server, path, nth, *args):
+    """Run the command until the nth request for the path has arrived, and leave that unanswered. Then kill it."""
+    arrived, release, route = threading.Event(), threading.Event(), server.routes[path]
+
+    def stall(request):
+        if len(server.seen(path)) == nth:
+            arrived.set()
+            release.wait(60)
+        return route(request) if callable(route) else route
+
+    server.routes[path] = stall
+    process = subprocess.Popen([*COMMAND, *map(str, args)], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    try:
+        assert arrived.wait(60)
+        yield process
+    finally:
+        process.kill()
+        process.communicate()
+        server.routes[path] = route
+        release.set()

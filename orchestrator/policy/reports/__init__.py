@@ -94,13 +94,7 @@ def first_event(state: State, position: int) -> ev.RunStarted:
 
 def _results_at(state: State, topic: Topic) -> tuple[Result, ...]:
     found = (state.round.listed[spot.key].result for spot in topic.spots)
-    return tuple(
-        result.model_copy(update={"where": " > ".join(spot.path)} | _UNPLACED)
-        for spot, result in zip(topic.spots, found, strict=True)
-    )
-
-
-_UNPLACED: dict[str, object] = {"rank": None, "passages": (), "headings": (), "anchor": "", "kinds": ""}
+    return tuple(result.model_copy(update={"rank": None, "passages": (), "headings": ()}) for result in found)
 
 
 def _share(state: State, sections: int) -> Budget:

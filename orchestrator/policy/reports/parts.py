@@ -12,10 +12,13 @@ MAX_PARTS = 6
 _LONGEST = 400
 """A longer text is somebody's story, with questions in it that do not stand alone."""
 _COVERED = 0.7
-_ASPECT = r"(?: (?:on|in terms of|in their|in|regarding|as to|with regard to|when it comes to|for) (?P<aspect>.+))?"
+_ASPECT = (
+    r"(?P<end> (?:on|in terms of|in their|in|regarding|as to|with regard to|when it comes to|for) (?P<aspect>.+))?"
+)
 _COMPARISONS = tuple(
     re.compile(rf"(?i){form}")
     for form in (
+        r"how (?:do|does|did) (?P<aspect>.+?) (?:differ|compare|vary) (?:between|across) (?P<subjects>.+ and .+)",
         rf"how (?:do|does|did) (?P<subjects>.+ and .+?) (?:differ|compare){_ASPECT}",
         rf"how (?:do|does|did) (?P<subjects>.+? (?:differ from|compare (?:to|with)) .+?){_ASPECT}",
         rf"what(?: is|['’]s| are) the differences? between (?P<subjects>.+? and .+?){_ASPECT}",
@@ -23,6 +26,12 @@ _COMPARISONS = tuple(
     )
 )
 _BETWEEN = re.compile(r"(?i),? and |, | differ from | compare (?:to|with) | with | to ")
+_ARTICLE = re.compile(r"(?i)^(?:the|an?|their) ")
+# "the price of Acme and Globex", but not "Bank of Acme and Globex"; and "Acme's and Globex's price".
+_ASPECT_FIRST = re.compile(
+    r"(?P<aspect>(?:[Tt]he )?(?!the )(?:[a-z]|[A-Z]{2})\S*(?: \S+){0,6}?) (?:of|for|in|at) (?P<subjects>.+)"
+)
+_OWNERS = re.compile(r"(?P<subjects>.+['’]s) (?P<aspect>.+)")
 _NEXT_QUESTION = re.compile(r"(?<=\?) +(?:[Aa]nd )?|,? and (?=(?:wh(?:at|en|ere|ich|o|y)|how) )")
 _OPENS = re.compile(r"(?i)(?:wh(?:at|en|ere|ich|o|y)|how) ")
 
@@ -61,22 +70,46 @@ def _compared(question: str) -> list[Topic]:
     found = next(filter(None, (form.fullmatch(question.rstrip("?. ")) for form in _COMPARISONS)), None)
     if not found:
         return []
-    subjects = [re.sub(r"(?i)^(?:the|an?) ", "", each) for each in _BETWEEN.split(found["subjects"])]
+    named, aspect, end = _BETWEEN.split(found["subjects"]), found["aspect"] or "", found.groupdict().get("end") or ""
+    if shared := _with_one_aspect(found["subjects"]):
+        named, aspect = shared
+    elif aspect[:1].isdigit():  # "in 2023" says when, and not what
+        aspect = ""
+    else:
+        end = ""
+    subjects = [_ARTICLE.sub("", each) for each in named]
     if not all(map(keywords, subjects)):
         return []
-    if not found["aspect"]:
-        return [Topic(heading=subject, question=f"What is {subject}?", subject=subject) for subject in subjects]
-    aspects = [re.sub(r"(?i)^(?:the|their) ", "", each) for each in re.split(r",? and |, ", found["aspect"])]
+    if not aspect:
+        return [
+            Topic(heading=subject, question=f"What is {typed}{end}?", subject=subject)
+            for subject, typed in zip(subjects, named, strict=True)
+        ]
     return [
         Topic(
-            heading=f"{subject}: {aspect}",
-            question=f"What is the {aspect} of {subject}?",
+            heading=f"{subject}: {each}",
+            question=f"What is the {each} of {subject}{end}?",
             subject=subject,
-            aspect=aspect,
+            aspect=each,
         )
         for subject in subjects
-        for aspect in aspects
+        for each in (_ARTICLE.sub("", part) for part in re.split(r",? and |, ", aspect))
     ]
+
+
+def _with_one_aspect(compared: str) -> tuple[list[str], str] | None:
+    """The subjects and the aspect, where that is named among them and holds for all."""
+    if found := _ASPECT_FIRST.fullmatch(compared):
+        again = rf"(?i)^(?:that|those|(?:the )?{re.escape(_ARTICLE.sub('', found['aspect']))})? ?(?:of|for|in|at) "
+        subjects = [re.sub(again, "", each) for each in _BETWEEN.split(found["subjects"])]
+        if subjects[1:] and not any(map(_ASPECT_FIRST.fullmatch, subjects[1:])):
+            return subjects, found["aspect"]
+    if found := _OWNERS.fullmatch(compared):
+        owner = rf"(?:['’]s(?: {re.escape(found['aspect'])})?)$"
+        subjects = [re.sub(owner, "", each) for each in _BETWEEN.split(found["subjects"])]
+        if subjects[1:] and not any(map(_OWNERS.fullmatch, subjects)):
+            return subjects, found["aspect"]
+    return None
 
 
 def _in_a_row(text: str) -> list[Topic]:

@@ -57,6 +57,17 @@ async def test_each_tool_does_its_job(site, serve, tmp_path):
         results = [{"id": "a", "title": "Keys", "snippet": "Every 90 days."}, {"id": "b", "snippet": ORDER}]
         verdict = await call(client, "jev_search", question=QUESTION, results=results)
         assert (verdict["decision"], verdict["selected_ids"], verdict["local_screen_ids"]) == ("answer", ["a"], ["b"])
+        hit = {"url": "https://a.example/keys", "snippet": "Every 90 days."}
+        lists = {"web": [hit, {"url": "https://b.example/", "snippet": ORDER}], "news": [hit], "wiki": []}
+        batches = [
+            {"source": name, "status": "ok" if found else "error", "results": found} for name, found in lists.items()
+        ]
+        merged = await call(client, "jev_search", question=QUESTION, source_batches=batches)
+        assert [(group["url"], group["sources"]) for group in merged["selected_groups"]] == [
+            (hit["url"], ["web", "news"])
+        ]
+        assert (merged["withheld_variant_ids"], merged["failed_sources"]) == (["b0r1"], ["wiki"])
+        assert "not both" in await refusal(client, "jev_search", question="?", results=results, source_batches=batches)
 
         site.pages["docs:keys"] = site.pages["docs:keys"].replace(ORDER, "")
         answer = await call(client, "research", question=QUESTION)

@@ -8,6 +8,7 @@ from stores.journal import Journal
 from tests.support import kiln
 from tests.support.command import question_file
 from tests.support.kiln import Engine, problems, said
+from tests.support.papers import work, works
 
 
 def test_it_keeps_the_settings_and_knows_what_it_means(tmp_path, monkeypatch):
@@ -43,6 +44,32 @@ def test_a_name_from_confidential_evidence_goes_to_no_public_source(tmp_path, se
     for earlier in (first, private):
         research.run("How old is she?", follow=earlier.run_id, sources=docs["sources"] + engine.settings["sources"])
     assert engine.queries and not any(word in query for query in engine.queries for word in ("Zelda", "Oslo"))
+
+
+def test_the_period_is_kept_and_a_new_one_holds_for_the_pages_that_are_taken_over(tmp_path):
+    fee = "---\ndate: {}-02-01\n---\n# Mooring {}\n\nThe mooring fee is {} euros. The mooring deposit is {}0 euros.\n"
+    files = {f"{year}.md": fee.format(year, year, year % 100, year % 100) for year in (2019, 2022, 2025)}
+    first = research.run("How much is the mooring fee?", since=2021, **kiln.folder(tmp_path, files))
+    kept, narrowed = (
+        research.run("And the mooring deposit?", follow=first.run_id, **more) for more in ({}, {"until": 2023})
+    )
+    assert [{source.id for source in run.sources} for run in (kept, narrowed)] == [{"2022.md", "2025.md"}, {"2022.md"}]
+    report = research.report("Mooring", follow=first.run_id, since=2024)
+    assert [source.id for source in report.sources] == ["2025.md"]
+
+
+def test_a_retracted_paper_stays_retracted_in_a_report_and_in_what_follows_it(server, db):
+    server.routes["/works"] = works(work(is_retracted=True))
+    report = research.report("The Skerry glacier", sources=[{"openalex": server.url}], judge="lexical")
+    server.routes["/works"] = works()
+    followed = research.run("By how many metres a year does it retreat?", follow=report.run_id)
+    for run in (report, followed):
+        assert "14 metres" in research.to_markdown(run) and "RETRACTED" in research.to_markdown(run)
+        assert (run.status, [source.retracted for source in run.sources], problems(db, run.run_id)) == (
+            "thin",
+            [True],
+            [],
+        )
 
 
 @pytest.mark.parametrize("gone", [0, 1])

@@ -138,6 +138,17 @@ def test_a_kill_after_each_finished_step_repeats_no_request(serve, db):
     assert result.usage.tokens <= 9000 and problems(db, run_id) == []
 
 
+def test_a_process_that_is_killed_among_its_sections_is_resumed_with_no_request_repeated(serve, db, tmp_path):
+    engine, model = Engine(serve()), StandInModel(serve())
+    settings = engine.settings | {"outline": OUTLINE, "model": model.spec, "budget": {"tokens": 9000}}
+    file = command.question_file(tmp_path, question="Old data", **settings)
+    with command.stalled(model.server, "/v1/chat/completions", len(OUTLINE), "report", file):
+        searched, opened = list(engine.queries), len(engine.server.requests)
+    result = research.resume()
+    assert (result.status, len(result.sections), problems(db, result.run_id)) == ("answered", 3, [])
+    assert (engine.queries, len(engine.server.requests)) == (searched, opened) and result.usage.tokens <= 9000
+
+
 def test_verifying_finds_a_section_that_was_removed_and_a_summary_that_was_changed(tmp_path, db):
     result = research.report("Kiln", outline=OUTLINE[:2], **kiln.folder(tmp_path))
     edit = "update events set data = json_set(data, '$.result.claims[0].text', 'All is lost.')"

@@ -1,0 +1,76 @@
+"""With no model and no outline: which headings become sections, what they quote, and what sums them up."""
+
+import pytest
+
+import research
+from orchestrator.model.document import Document, Passage
+from orchestrator.text.headings import Subject, outline
+from tests.support import kiln
+from tests.support.kiln import Engine, said
+from tests.support.server import Reply
+
+MORE = "The operator checks the outcome on the console afterwards, and writes it down in the book. " * 4
+
+
+def headings(result):
+    return [section.heading for section in result.sections]
+
+
+def test_a_chapter_brings_in_its_parts_and_a_page_that_repeats_the_words_does_not(tmp_path, db):
+    files = {
+        "ch.md": f"# Chapter 4. Backup and Restore\n\nThere are two ways to keep the store safe. {MORE}",
+        "dump.md": f"# 4.1. Text Dumps\n\nA text dump is a file of commands that rebuild the store. {MORE}",
+        "copy.md": f"# 4.2. Copying Files\n\nCopying the files needs the server to be stopped. {MORE}",
+        "other.md": f"# 5.1. Fonts\n\nA font is chosen for each report that is printed. {MORE}",
+        "release-notes.md": "# Release notes\n\n## Backup and recovery\n\n"
+        + "Fixed backup and recovery of logs. " * 30,
+    }
+    settings = kiln.folder(tmp_path, files)
+    result = research.report("Backup and recovery", **settings)
+    assert headings(result) == ["Backup and Restore", "Text Dumps", "Copying Files"]
+    assert result.claims[1].text == "A text dump is a file of commands that rebuild the store."
+    assert kiln.problems(db, result.run_id) == []
+    short = research.report("Backup and recovery", max_sections=2, **settings)
+    assert any(gap.startswith("The sources also have: Copying Files.") for gap in short.gaps)
+
+
+def test_a_procedure_is_quoted_whole_under_one_name(tmp_path):
+    steps = "".join(f"{n}. Turn valve {n} to the left. {MORE[:270]}\n" for n in range(1, 11))
+    text = f"# Draining\n\nHowever, see Section 9 first. Draining is the way to empty the tank. Do this:\n\n{steps}"
+    result = research.report("Draining", **kiln.folder(tmp_path, {"a.md": text}))
+    assert len(result.sections[0].claims) > 3 and "valve 10" in said(result.sections[0])
+    assert said(result) == "Draining is the way to empty the tank."
+    assert research.to_markdown(result).count("— [1]") == 1
+
+
+def test_a_web_page_is_planned_from_all_its_headings_and_fetched_once(server):
+    engine, parts = Engine(server), ["Schedule", "Storage", "Encryption", "Costs", "References"]
+    body = "".join(f"<h2>{part}</h2><p>{part} is settled by the owner of the store. {MORE}</p>" for part in parts)
+    page = f"<title>Backups - Kiln</title><main><h1>Backups</h1><p>A backup is a copy of the store. {MORE}</p>{body}"
+    server.routes["/backups"] = Reply(page.encode(), headers={"content-type": "text/html"})
+    assert headings(research.report("Backups", **engine.settings)) == ["Backups", *parts[:4]]
+    assert (engine.queries, len(server.seen("/backups"))) == (["Backups"], 1)
+
+
+@pytest.mark.parametrize(
+    ("topic", "better", "worse"),
+    [
+        ("Indexes", "Chapter 11. Indexes", "Index Access Method Functions"),
+        ("Backup and recovery", "Recovery", "Progress of a Backup on a Standby"),
+        ("Undoing changes", "How to undo a change", "Changes"),
+        ("Branches", "kiln-branch(1)", "kiln-filter-branch(1)"),
+    ],
+)
+def test_a_heading_names_a_topic_best_with_all_of_it_and_nothing_else(topic, better, worse):
+    subject = Subject(topic, brand="kiln")
+    assert subject.named_by(better) > 1.5 * subject.named_by(worse) > 0
+
+
+def test_a_defined_term_and_a_lead_in_are_no_headings():
+    passages = (
+        Passage("Do this:\n1. Stop.", "Tool > Description", kinds="ti"),
+        Passage("2. Start.", "Tool > Description > Do this", kinds="i"),
+        Passage("--all\nTakes all.", "Tool > Options > --all", kinds="dt"),
+        Passage("It may fail.", "page 2 > Tool > Pitfalls"),
+    )
+    assert outline(Document("tool.pdf", passages)) == ("Tool", [(), (), (), ("Pitfalls",)])
