@@ -15,6 +15,7 @@ _LABELS = ("entailment", "neutral", "contradiction")
 class DebertaGraph(Graph):
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
         super().__init__(weights, config | {"model_type": "deberta"})
+        self._scaled: dict[str, tuple[str, str]] = {}
         self._heads = config["num_attention_heads"]
         self._scale = float((3 * config["hidden_size"] / self._heads) ** -0.5)
         table = self._get("encoder.rel_embeddings.weight")
@@ -30,7 +31,8 @@ class DebertaGraph(Graph):
             self._op("Reshape", self._op(end, buckets), self._integers(1)) for end in ("ReduceMin", "ReduceMax")
         )
         self._stop = self._op("Add", last, self._integers(1))
-        self._by_query = self._op("Expand", self._op("Sub", buckets, self._first), self._integers(1, self._heads, 1, 1))
+        rows = self._op("Cast", self._op("Sub", buckets, self._first), to=TensorProto.INT32)
+        self._by_query = self._op("Expand", rows, self._integers(1, self._heads, 1, 1))
         self._by_key = self._op("Transpose", self._by_query, perm=[0, 1, 3, 2])
 
     def build(self) -> str:
@@ -58,10 +60,10 @@ class DebertaGraph(Graph):
     def _by_distance(self, x: str, projection: str, buckets: str) -> str:
         """Each word's score for how far each other word is."""
         table = self._distances @ self._get(f"{projection}.weight").T + self._get(f"{projection}.bias")
-        table = (table * self._scale).reshape(len(table), self._heads, -1).transpose(1, 2, 0).astype(np.float32)
-        rows = self._op("Slice", self._constant(table), self._first, self._stop, self._integers(2))
+        table = (table * self._scale).reshape(len(table), self._heads, -1).transpose(1, 0, 2).astype(np.float32)
+        rows = self._op("Slice", self._constant(table), self._first, self._stop, self._integers(1))
         heads = self._op("Transpose", self._op("Reshape", x, self._integers(0, 0, self._heads, -1)), perm=[0, 2, 1, 3])
-        return self._op("GatherElements", self._op("MatMul", heads, rows), buckets, axis=3)
+        return self._op("GatherElements", self._op("com.microsoft.FusedMatMul", heads, rows, transB=1), buckets, axis=3)
 
     def _buckets(self) -> NDArray[np.int64]:
         """The table's row for each distance: near ones have their own, far ones share on a logarithmic scale."""
@@ -73,8 +75,12 @@ class DebertaGraph(Graph):
 
     def _dense(self, x: str, name: str) -> str:
         """Each word is scaled alone. A few have huge values, and one scale for all leaves the others no precision."""
-        size = self._op("ReduceMax", self._op("Abs", x), axes=[-1])
-        product = self._op("com.microsoft.DynamicQuantizeMatMul", self._op("Div", x, size), *self._int8(name))
+        if x not in self._scaled:  # query, key and value share it
+            highest, lowest = (self._op(end, x, axes=[-1]) for end in ("ReduceMax", "ReduceMin"))
+            size = self._op("Max", highest, self._op("Neg", lowest))
+            self._scaled[x] = self._op("Div", x, size), size
+        scaled, size = self._scaled[x]
+        product = self._op("com.microsoft.DynamicQuantizeMatMul", scaled, *self._int8(name))
         return self._op("Add", self._op("Mul", product, size), self._constant(self._get(f"{name}.bias")))
 
     def _integers(self, *values: int) -> str:

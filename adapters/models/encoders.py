@@ -79,6 +79,7 @@ class Encoder:
             # Texts run side by side instead: threads inside one small graph mostly wait for each other.
             options.intra_op_num_threads = 1
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            options.enable_mem_pattern = False  # it would keep a plan for every length of text
             options.log_severity_level = 4
             session = onnxruntime.InferenceSession(self._folder / GRAPH, options, ["CPUExecutionProvider"])
             if (name := self._VOCABULARY or self._folder) not in _tokenizers:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from adapters.judges.local.verdicts.choices import best_choice, yes_and_no
 from adapters.judges.local.verdicts.shortlist import Candidate, Premise, shortlist
 from adapters.judges.local.verdicts.statements import statement
-from adapters.judges.local.verdicts.weighing import Ground, chances, grounds
+from adapters.judges.local.verdicts.weighing import READ, Ground, chances, grounds
 from adapters.models.encoders import Ranker
 from adapters.models.entailer import Entailer
 from orchestrator.text.names import exact_words
@@ -55,28 +55,30 @@ def decide(
     if names_a_stranger(question, passages, premises):
         return Decision(spans=_quotes(premises[:3]))
     if claim:
-        return settle(grounds(entailer, question, claim, premises, passages), answers)
+        return settle(grounds(entailer, question, claim, premises, passages), answers, near=premises[:READ])
     if not (best := best_choice(entailer, question, choices, premises)):
         return Decision(spans=_quotes(premises[:3]))
     choice, premise, probability = best
     return Decision(_verdict(choice, premise, probability), probability, _quotes([premise, *premises[:3]]))
 
 
-def settle(found: Sequence[Ground], answers: Mapping[str, str], weights: Mapping[str, float] | None = None) -> Decision:
+def settle(
+    found: Sequence[Ground],
+    answers: Mapping[str, str],
+    weights: Mapping[str, float] | None = None,
+    near: Sequence[Premise] = (),
+) -> Decision:
+    """What is `near` the question may be quoted after the grounds, though it was not read."""
     if not found:
         return Decision()
     weighed = sorted(zip(chances(found, weights), found, strict=True), key=lambda pair: -pair[0])
     totals = {answer: sum(chance for chance, ground in weighed if ground.answer == answer) for answer in ("yes", "no")}
     answer = max(totals, key=totals.__getitem__)
     deciding = next(ground.premise for _, ground in weighed if ground.answer == answer)
-    disputed = any(ground.plain and ground.answer != answer and _as_near(ground.premise, deciding) for ground in found)
+    disputed = any(each.plain and each.answer != answer and each.premise.is_as_near_as(deciding) for each in found)
     verdict = _verdict(answers[answer], deciding, totals[answer]) if answer in answers and not disputed else None
     bearing = sum(totals.values()) / (2 if disputed else 1)  # what is said both ways settles nothing
-    return Decision(verdict, bearing, _quotes([deciding, *(ground.premise for _, ground in weighed)]))
-
-
-def _as_near(rival: Premise, premise: Premise) -> bool:
-    return rival.fit > premise.fit - 1 and rival.coverage >= premise.coverage
+    return Decision(verdict, bearing, _quotes([deciding, *(ground.premise for _, ground in weighed), *near]))
 
 
 def names_a_stranger(question: str, passages: Sequence[Candidate], premises: Sequence[Premise]) -> bool:

@@ -37,6 +37,10 @@ class Premise:
         """Of these terms, that it holds."""
         return sum(term in stems(self.text) for term in wanted) / (len(wanted) or 1)
 
+    def is_as_near_as(self, other: "Premise") -> bool:
+        """To the question."""
+        return self.fit > other.fit - 1 and self.coverage >= other.coverage
+
 
 def shortlist(ranker: Ranker, question: str, passages: Sequence[Candidate]) -> list[Premise]:
     """Best first."""

@@ -16,8 +16,11 @@ from orchestrator.text.terms import coverage, stems, terms
 WEIGHTS = Path(__file__).with_name("weights.json")
 """Written by benchmarks/fit_verdicts.py."""
 
-_READ = 5
+READ = 5
 _PLAIN = 0.9
+_WORTH_READING = 0.6
+"""The least odds that its place and words must give a clause, against all that was read before it. The entailment model
+seldom raises them, and reading is most of what a verdict costs."""
 _CHARACTERS = 4500
 """That the entailment model reads for one question, at about a fifth of a millisecond each."""
 _EXCEPTION = re.compile(
@@ -46,11 +49,10 @@ def grounds(
     asked = terms(question)
     rarities = {term: log((len(passages) + 1) / (0.5 + sum(term in held for held in everywhere))) for term in asked}
     room = _CHARACTERS
-    for place, premise in enumerate(premises[:_READ]):
+    for place, premise in enumerate(premises[:READ]):
         if place and room < 2 * len(premise.text):
             continue
         room -= 2 * (len(premise.text) + len(claim.affirmed))
-        affirmed, denied = entailer.weigh(premise.text, claim.affirmed), entailer.weigh(premise.text, claim.denied)
         shared = {
             "fit": premise.fit / 5,
             "place": log(1 + place),
@@ -59,6 +61,9 @@ def grounds(
             "rare_held": coverage(rarities, stems(premise.text)),
         }
         excepts = claim.asks_leave and bool(_EXCEPTION.search(premise.text))
+        if found and not _could_matter(premise, shared | {"yes_excepts": excepts}, found):
+            continue
+        affirmed, denied = entailer.weigh(premise.text, claim.affirmed), entailer.weigh(premise.text, claim.denied)
         for answer, ours, theirs in (("yes", affirmed, denied), ("no", denied, affirmed)):
             plain = min(ours.entailed, theirs.contradicted)
             own = {
@@ -74,11 +79,21 @@ def grounds(
     return found
 
 
+def _could_matter(premise: Premise, features: Mapping[str, float], found: Sequence[Ground]) -> bool:
+    """One that could dispute the leading clause is always read."""
+    so_far = chances(found)
+    leading = found[so_far.index(max(so_far))].premise
+    return premise.is_as_near_as(leading) or _weight(features, _fitted()) * (1 - sum(so_far)) >= _WORTH_READING
+
+
 def chances(found: Sequence[Ground], weights: Mapping[str, float] | None = None) -> list[float]:
     """That each is the one that decides. What they leave is that none does."""
-    weights = weights or _fitted()
-    odds = [exp(sum(weights.get(name, 0.0) * value for name, value in ground.features.items())) for ground in found]
+    odds = [_weight(ground.features, weights or _fitted()) for ground in found]
     return [each / (1 + sum(odds)) for each in odds]
+
+
+def _weight(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return exp(sum(weights.get(name, 0.0) * value for name, value in features.items()))
 
 
 @cache

@@ -53,3 +53,12 @@ def test_passages_that_say_opposite_things_give_no_verdict(ask):
 
 def test_nothing_is_decided_of_an_open_question_or_with_nothing_to_read(ask):
     assert ask("When does the ferry sail?") == ask("Is the ferry free?", texts=()) == Decision()
+
+
+def test_clauses_far_from_the_question_are_not_read_once_one_decides_it(ask, monkeypatch):
+    entailer, read = checkpoints.real(store.ENTAILER), set()
+    weigh = entailer.weigh
+    monkeypatch.setattr(entailer, "weigh", lambda text, claim: read.add(text) or weigh(text, claim))
+    decision = ask("Can tickets be refunded?")
+    assert (decision.verdict.choice, read) == ("no", {"Tickets cannot be refunded."})
+    assert len(decision.spans) > 1
