@@ -33,6 +33,7 @@ from orchestrator.ports.plugin import returned
 from orchestrator.ports.source import Found, Page, Reading, SourcePlugin
 from orchestrator.ports.writer import WriterPlugin
 from orchestrator.quoting import citations
+from orchestrator.quoting.model_text import links
 from orchestrator.quoting.support import Weigh
 from orchestrator.text.urls import canonical
 
@@ -185,27 +186,31 @@ class Ports:
         )
 
     async def _write(self, work: Write, call: ActionCall) -> ev.Written:
-        draft = keyless = await self._checked("extractive", work, call)
-        if work.by != "extractive":
-            draft = await self._checked(work.by, work, call, keyless)
-            if draft.claims and work.assignment.spans:
-                draft = beside(
-                    draft, keyless, work.brief.question, call.settings.choices, enough=work.assignment.enough
-                )
+        draft, keyless, spans = await self._drafted(work.by, work, call), None, work.assignment.spans
+        cited = {quote.evidence for claim in draft.claims for quote in claim.quotes}
+        if work.by != "extractive" and any(spans or links(p.text) for p in work.brief.evidence if p.id in cited):
+            keyless = await self._checked(await self._drafted("extractive", work, call), work, call, trusted=True)
+        draft = await self._checked(draft, work, call, trusted=work.by == "extractive", keyless=keyless)
+        if keyless and spans and draft.claims:
+            draft = beside(draft, keyless, work.brief.question, call.settings.choices, enough=work.assignment.enough)
         draft = reconcile(draft, work.brief.evidence, work.brief.question)
         retracted = bool(draft.claims) and all(quote.evidence in work.retracted for quote in draft.claims[0].quotes)
         return ev.Written(action=work.id, by=work.by, draft=draft.model_copy(update={"retracted": retracted}))
 
-    async def _checked(self, writer: str, work: Write, call: ActionCall, keyless: Draft | None = None) -> Draft:
+    async def _drafted(self, writer: str, work: Write, call: ActionCall) -> Draft:
+        return returned(await self.writers[writer].write(work.brief, work.assignment, call), Draft)
+
+    async def _checked(
+        self, draft: Draft, work: Write, call: ActionCall, *, trusted: bool, keyless: Draft | None = None
+    ) -> Draft:
         """The entailment model is loaded only for a claim that its words alone do not settle."""
-        draft = returned(await self.writers[writer].write(work.brief, work.assignment, call), Draft)
         check = partial(
             citations.check,
             draft,
             work.brief.evidence,
             question=work.brief.question,
             choices=call.settings.choices,
-            trusted=writer == "extractive",
+            trusted=trusted,
             keyless=keyless,
         )
         unsettled: list[str] = []

@@ -116,8 +116,10 @@ class Section(Value):
 
     def with_defaults(self, **defaults: object) -> Self:
         """Each still counts as not given, so that an earlier run's own value wins over it in a follow-up."""
-        given = {name: getattr(self, name) for name in self.model_fields_set}
-        return self.model_construct(self.model_fields_set, **defaults | given)
+        unset = {name: value for name, value in defaults.items() if name not in self.model_fields_set}
+        changed = self.model_copy(update=unset)
+        changed.model_fields_set.difference_update(unset)
+        return changed
 
 
 class SourceSpec(Value):

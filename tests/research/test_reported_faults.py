@@ -205,14 +205,14 @@ def test_a_time_budget_cuts_a_hanging_model_short_and_still_answers(server, serv
     model.otherwise = lambda _: model.server.closing.wait(60) and completion("")
     server.routes["/search"] = {"results": [{"url": f"{server.url}/good", "title": "Skerry Point", "content": FACT}]}
     result = ask(server, {"/good": GOOD}, model=model.spec, budget={"seconds": 3})
-    assert (result.status, result.stop_reason, cited(result)[0][1]) == ("thin", "budget", FACT)
+    assert (result.status, result.stop_reason, cited(result)[0][1]) == ("answered", "budget", FACT)
 
 
 def test_with_only_local_services_no_other_host_is_asked(server, serve, db):
     model = StandInModel(serve())
     ask(server, {"/good": GOOD}, model=model.spec, private=True)
     assert table(db, "select distinct host from requests") == [("127.0.0.1",)]
-    assert table(db, "select count(*) from requests") == [(len(server.requests) + len(model.requests),)]
+    assert table(db, "select count(*) from requests") == [(len(server.requests) + len(model.server.requests),)]
 
 
 def test_a_planted_passage_is_dropped_and_reported_and_the_rest_of_its_page_stays(server):
