@@ -14,7 +14,7 @@ _LEANS_BACK = re.compile(
     r"\(|(?:Th(?:is|at|ese|ose|ey|us|en|erefore)|Its?|Such|But|And|So|However|Also|Otherwise|Instead|Yes|No|Okay|Now"
     r"|Here|See|Note|Either way|Hence|Furthermore|Moreover|Nevertheless|Likewise|Again|Both|Once|Another|\w+ly(?=,)"
     r"|What follows|The (?:other|same|second|third|latter|former)|For (?:more|example|instance)|Suppose|Let"
-    r"|In (?:the (?:first|last)|here|other|addition|contrast|particular|order to do))\b"
+    r"|Warning|Of course|In (?:the (?:first|last)|here|other|addition|contrast|particular|order to do))\b"
 )
 _POINTS_ELSEWHERE = re.compile(
     r"\b(?:(?:Section|Chapter|Table|Figure|Example|Appendix) [A-Z\d]|(?:above|below|following|previous|here|such|these"

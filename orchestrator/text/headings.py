@@ -113,7 +113,7 @@ def _opens_an_entry(passage: Passage, step: str, before: Sequence[Passage]) -> b
 
 
 def _says_something(heading: str) -> bool:
-    is_a_name = any(map(str.isalpha, heading)) and len(heading) <= _LONGEST
+    is_a_name = any(map(str.isalpha, heading)) and len(plain(heading)) <= _LONGEST
     return is_a_name and not _OF_ANY_DOCUMENT.issuperset(terms(plain(heading)))
 
 

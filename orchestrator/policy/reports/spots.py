@@ -13,7 +13,7 @@ from orchestrator.text.terms import sentences
 MOST_QUOTES = 6
 _ENOUGH = 1000
 """Bytes, after which a section ends at the next chance."""
-_MATCHES = 2
+_MATCHES = 1
 
 
 def take(spots: Sequence[Spot], key: str, document: Document) -> tuple[Scored, ...]:

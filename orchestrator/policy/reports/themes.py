@@ -13,7 +13,6 @@ from orchestrator.model.family import Spot, Topic
 from orchestrator.model.state import State
 from orchestrator.model.values import Heading, Result
 from orchestrator.policy.conflicts.age import edition
-from orchestrator.policy.reports.spots import to_quote as to_quote
 from orchestrator.screen import screen
 from orchestrator.text.headings import Subject, is_part_of, number_of, plain
 from orchestrator.text.phrases import bare_topic
@@ -21,6 +20,7 @@ from orchestrator.text.terms import terms
 
 _NAMED = 0.25
 """From here on, a heading names the topic."""
+_NAMED_EXACTLY = 0.8
 _A_CHAPTER = 30_000
 _A_SECTION = 3000
 _FAINT = 0.25
@@ -87,7 +87,8 @@ class _Theme:
     def readable(self) -> float:
         """A page on one command, view or function is for looking things up."""
         name = plain(self.heading.name)
-        return min(0.2 + self.heading.explains, 1) * (0.5 if "_" in name or (name.isupper() and not self.parent) else 1)
+        is_code = ("_" in name and " " not in name) or (name.isupper() and not self.parent)
+        return min(0.2 + self.heading.explains, 1) * (0.5 if is_code else 1)
 
     @property
     def matter(self) -> tuple[str, ...]:
@@ -114,7 +115,9 @@ def drawn_from(state: State, most: int) -> tuple[list[Topic], list[str]]:
         left.remove(best)
         is_filling = not best.on_topic and sum(theme.on_topic for theme in kept) >= 3
         kept += [best] if best.worth >= least * (3 if is_filling else 1) else []
-    chapters = list(dict.fromkeys(theme.line[0] for theme in kept))
+    # What is headed by the topic itself leads, and each chapter keeps its own order.
+    leading = sorted(kept[:most], key=lambda theme: theme.heading.named * theme.readable < _NAMED_EXACTLY)
+    chapters = list(dict.fromkeys(theme.line[0] for theme in leading))
     ordered = sorted(kept[:most], key=lambda t: (chapters.index(t.line[0]), [each.position for each in t.line]))
     return [_topic(state, alike[theme.matter]) for theme in ordered], list(map(_title, kept[most:]))
 
@@ -180,7 +183,7 @@ def _weigh(themes: Sequence[_Theme]) -> None:
         borrowed = (lent + found) * _bulk(theme.size, _A_SECTION) * theme.readable
         is_about_it = theme.on_topic or theme.vouched or heading.mentions >= 0.5
         # Authors put first what a reader needs first.
-        theme.worth = (theme.standing + borrowed) / (1 + theme.position / 20) if is_about_it else 0
+        theme.worth = (theme.standing + borrowed) / (1 + theme.position / 14) if is_about_it else 0
     for theme in sorted(themes, key=lambda theme: -len(theme.line)):
         if theme.parent and theme.parent.named >= _NAMED:  # it introduces its parts, so it comes before the best
             theme.parent.worth = max(theme.parent.worth, 1.01 * theme.worth)
@@ -210,7 +213,7 @@ def _title(theme: _Theme) -> str:
     """With the name of its document or chapter, where it would not be understood alone."""
     top = theme.document
     above = theme.line[0] if theme is top else theme.line[len(top.line)] if top.is_book else top
-    says_more = theme.named >= _NAMED and theme.heading.named < 0.8
+    says_more = theme.named >= _NAMED and theme.heading.named < _NAMED_EXACTLY
     is_plain = above is theme or says_more or above.named >= _NAMED
     return theme.name if is_plain or len(whole := f"{above.name}: {theme.name}") > _LONGEST_HEADING else whole
 
