@@ -23,8 +23,14 @@ from research.wiring import Toolbox
 
 
 def answer(
-    work: Callable[[Toolbox, OnEvent], Awaitable[RunResult]], db: Path | None, as_json: bool, out: Path | None = None
+    work: Callable[[Toolbox, OnEvent], Awaitable[RunResult]],
+    db: Path | None,
+    as_json: bool,
+    out: Path | None = None,
+    *,
+    if_interrupted: str = "No step had begun.",
 ) -> NoReturn:
+    """`if_interrupted` is what Ctrl-C says while no event has been stored here."""
     check_out(out, db)
     run_id = ""
     elsewhere = f" --db {_for_shell(str(db))}" if db else ""
@@ -46,7 +52,7 @@ def answer(
         result = asyncio.run(watched())
     except KeyboardInterrupt:
         kept = f"Every finished step is kept. Continue with: research resume {run_id}{elsewhere}"
-        tell(f"Interrupted. {kept if run_id else 'No step had begun.'}")
+        tell(f"Interrupted. {kept if run_id else if_interrupted}")
         raise typer.Exit(130) from None
     except StorageError as error:
         raise StorageError(

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from research.cli.batch import QUEUE, QueueOption
 from research.cli.common import (
     ConfigOption,
     DbOption,
@@ -16,6 +17,7 @@ from research.cli.common import (
     SinceOption,
     SiteOption,
     UntilOption,
+    tell,
 )
 
 app = typer.Typer()
@@ -37,6 +39,10 @@ def report(
     until: UntilOption = None,
     follow: FollowOption = None,
     out: OutOption = None,
+    temporal: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Have the workers of this Temporal server write it.")
+    ] = None,
+    task_queue: QueueOption = QUEUE,
     config: ConfigOption = None,
     db: DbOption = None,
     as_json: JsonOption = False,
@@ -56,7 +62,20 @@ def report(
     else:
         settings = load_settings(config=config, given=given | {"question": text})
 
+    from orchestrator.errors import BadInput
     from research import runs
     from research.cli.answering import answer
 
+    if temporal is not None:
+        from research.temporal import require_extra
+
+        require_extra()
+        from research.temporal.report import report_on
+        from research.temporal.submitter import Fleet
+
+        fleet = Fleet(temporal, task_queue, 1, None, tell)
+        away = "The workers go on. The same command attaches again."
+        answer(lambda tools, _: report_on(fleet, tools, settings), db, as_json, out, if_interrupted=away)
+    if task_queue != QUEUE:
+        raise BadInput("--task-queue needs --temporal HOST:PORT.")
     answer(lambda tools, on_event: runs.start(tools, settings, on_event=on_event, report=True), db, as_json, out)

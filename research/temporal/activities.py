@@ -40,7 +40,8 @@ class Activities:
                 ports = await self._tools.ports(order.settings, sensitive=order.sensitive)
             except ResearchError as error:
                 return Beginning(problem=mask_credentials(str(error))).pack()
-        return Beginning(started=first_event(order.run_id, order.settings, ports, sensitive=order.sensitive)).pack()
+        started = first_event(order.run_id, order.settings, ports, sensitive=order.sensitive, report=order.report)
+        return Beginning(started=started).pack()
 
     @activity.defn(name="research.fetch")
     async def fetch(self, payload: str) -> bytes:

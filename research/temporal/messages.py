@@ -40,6 +40,7 @@ class Order(Message):
     run_id: str
     settings: Settings
     sensitive: bool = False
+    report: bool = False
     earlier: tuple[Bundle, ...] = ()
     """The run's events so far."""
     allowance: float | None = None

@@ -44,6 +44,8 @@ class Fleet:
     tell: Callable[[str], None]
     detach: bool = False
     stop: bool = False
+    reports: bool = False
+    """Each row is a report, even with no outline."""
 
     async def __call__(self, tools: Toolbox, roster: Roster) -> None:
         check_address(self.address)
@@ -98,6 +100,7 @@ class _Sitting:
                 run_id=run_id or new_run_id(),
                 settings=settings,
                 sensitive=sensitive,
+                report=fleet.reports,
                 earlier=(await payloads.send(entries, f"{name}-row-{number}", self._start_payload),) if entries else (),
             )
             if (own := len(order.model_dump_json().encode())) > MAX_PAYLOAD:
