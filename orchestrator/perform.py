@@ -25,7 +25,7 @@ from orchestrator.model.family import Topic
 from orchestrator.model.values import Draft, Evidence, Query, Ranking, Result, Scored, Verdict
 from orchestrator.policy.conflicts import age, reconcile
 from orchestrator.policy.reports import spots, survey
-from orchestrator.policy.screening import screen_page, screen_results
+from orchestrator.policy.screening import kept_on_trust, screen_page, screen_results
 from orchestrator.policy.second_opinion import beside
 from orchestrator.policy.subjects import unmentioned
 from orchestrator.ports.judge import JudgePlugin
@@ -153,6 +153,7 @@ class Ports:
             digest=page.digest,
             passages=tuple(passage.model_copy(update={"lacks": lacks}) for passage in taken),
             flagged=flags,
+            kept_on_trust=kept_on_trust(taken, result),
             date=document.date,
             abstract_only=page.abstract_only[:MAX_MESSAGE],
             notes=document.notes,

@@ -214,6 +214,9 @@ def _other_gaps(state: State) -> Iterator[str]:
     for reason in dict.fromkeys(flag.reason for flag in state.dropped):
         names = dict.fromkeys(_name(state.results[flag.key]) for flag in state.dropped if flag.reason == reason)
         yield f"Withheld a passage of {', of '.join(names)}: {reason}."
+    kept = ((key, why) for past in state.rounds for key, page in past.read.items() for why in page.kept_on_trust)
+    for key, reason in sorted(set(kept)):
+        yield f"Kept a passage of {_name(state.results[key])}, as its source is trusted, though it {reason}."
 
 
 def _read_in_part(state: State, draft: Draft, said: list[str]) -> Iterator[str]:
