@@ -11,10 +11,11 @@ from research.batch.forms.cells import Shown
 from research.batch.rows import Row
 from research.render.text import inert, one_line
 from stores.journal.batches import BatchStore
+from stores.journal.reviews import Review, standing_review
 
 SHEET_COLUMNS = (
     *("status", "short_answer", "answer", "quote", "url", "other_quotes", "gaps", "run_id"),
-    *("document", "where", "document_date", "confidence"),
+    *("document", "where", "document_date", "confidence", "review"),
 )
 ENDED = ("answered", "thin", "no_evidence")
 STATUSES = (*ENDED, "paused", "pending", "invalid")
@@ -26,6 +27,23 @@ class Answer:
     row: Row
     result: RunResult | None
     run_id: str | None
+    review: Review | None = None
+    """What a person said of it, which decides `short_answer`, `text` and `standing`."""
+
+    @property
+    def edited(self) -> Review | None:
+        return self.review if self.review and self.review.verdict == "edited" else None
+
+    @property
+    def rejected(self) -> bool:
+        return self.review is not None and self.review.verdict == "rejected"
+
+    @property
+    def standing(self) -> str:
+        """The status to act on. To accept that nothing was found gives no answer."""
+        if self.rejected:
+            return "thin"
+        return "answered" if self.review and (self.text or self.short_answer) else self.status
 
     @property
     def status(self) -> str:
@@ -39,11 +57,15 @@ class Answer:
 
     @property
     def short_answer(self) -> str:
-        return inert(self.result.short_answer or "") if self.result else ""
+        said = self.edited or self.result
+        return inert(said.short_answer or "") if said and not self.rejected else ""
 
     @property
     def text(self) -> str:
-        return claims_text((claim.text, claim.kind) for claim in self.result.claims) if self.result else ""
+        if self.edited:
+            return self.edited.answer
+        claims = self.result.claims if self.result and not self.rejected else []
+        return claims_text((claim.text, claim.kind) for claim in claims)
 
     @property
     def gaps(self) -> list[str]:
@@ -58,15 +80,21 @@ class Answer:
         known = {"run_id": self.run_id, "question": self.question, "status": self.status, "gaps": self.gaps}
         return dict.fromkeys(RunResult.model_fields) | known | {"claims": [], "sources": []}
 
+    def review_object(self) -> dict[str, str] | None:
+        """It stands beside the result, which stays the run's own."""
+        keys = ("verdict", "reviewer", "at", "short_answer", "answer", "note")
+        return {key: getattr(self.review, key) for key in keys} if self.review else None
+
     def cited(self, folder: Path) -> list[Cited]:
         return cited_in(self.result, folder) if self.result else []
 
     def as_cells(self, folder: Path) -> list[object]:
         """Under `SHEET_COLUMNS`, for a sheet in `folder`. The first citation has cells of its own."""
         first, *others = self.cited(folder) or [Cited()]
-        confidence = self.result.confidence if self.result else None
+        confidence = self.result.confidence if self.result and not self.edited else None
+        review = ": ".join(filter(None, (str(self.review), self.review.note))) if self.review else ""
         cells = (
-            Shown(self.status, status=self.status),
+            Shown(self.status, status=self.standing),
             self.short_answer,
             self.text,
             first.quote,
@@ -78,13 +106,15 @@ class Answer:
             first.where,
             first.date,
             None if confidence is None else round(confidence, 2),
+            review,
         )
         return [inert(cell) if isinstance(cell, str) else cell for cell in cells]
 
 
 def answer_to(row: Row, store: BatchStore) -> Answer:
-    run = store.run_of(row.key)
-    return Answer(row, store.journal.result(run.run_id), run.run_id) if run else Answer(row, None, None)
+    if not (run := store.run_of(row.key)):
+        return Answer(row, None, None)
+    return Answer(row, store.journal.result(run.run_id), run.run_id, standing_review(store.journal, run.run_id))
 
 
 def pause_of(result: RunResult) -> str:

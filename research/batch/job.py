@@ -1,22 +1,27 @@
 """One sitting at a batch: read the input, run what is left, and write the output however that ends."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import json
+import os
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from orchestrator.errors import BadInput, RunBusy, ServiceError
+from orchestrator.masking import mask_credentials
 from research.batch.answers import ENDED
 from research.batch.loading import Tell, load
 from research.batch.output import FORMS, Output, output_path
 from research.batch.previous import Previous
 from research.batch.row_states import Roster, RowStates
-from research.batch.rows import Rows
-from research.config.question_file import config_layers
+from research.batch.rows import Row, Rows
+from research.config.places import user_path
+from research.config.question_file import Layer, config_layers
 from research.wiring import Toolbox
 from stores.database import plain_errors
-from stores.journal.batches import BatchStore
+from stores.journal.batches import BatchStore, Place
 from stores.journal.ownership import owning
 
 Engine = Callable[[Toolbox, Roster], Awaitable[None]]
@@ -34,15 +39,41 @@ class Job:
     sheet: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """From our name for a column, as a `name_key`, to the user's."""
+    command: str = ""
+    """What goes on with it, from the current folder."""
+    from_environment: bool = True
+    """Whether RESEARCH_CONFIG stands in for a missing `config`."""
+
+    def layers(self) -> list[Layer]:
+        return config_layers(self.config) if self.config or self.from_environment else []
+
+    def stored(self) -> dict[str, Any]:
+        """What `restored` takes to read the same input from any folder."""
+        paths = {"config": self.config or os.environ.get("RESEARCH_CONFIG"), "previous": self.previous}
+        return {
+            "inputs": [str(path.absolute()) for path in self.inputs],
+            "out": str(self.out.expanduser().resolve()),
+            **{name: str(user_path(path).absolute()) for name, path in paths.items() if path},
+            "encoding": self.encoding,
+            "sheet": self.sheet,
+            "columns": dict(self.columns),
+        }
+
+    @classmethod
+    def restored(cls, fields: dict[str, Any]) -> Self:
+        paths = {name: Path(fields[name]) for name in ("out", "config", "previous") if name in fields}
+        return cls(**fields | paths | {"inputs": list(map(Path, fields["inputs"]))}, from_environment=False)
 
     def forms(self) -> tuple[str, ...]:
         """The endings that the output may have."""
         return FORMS
 
     async def rows(self, tools: Toolbox, tell: Tell) -> Rows:
-        return load(
-            self.inputs, config_layers(self.config), tell, encoding=self.encoding, sheet=self.sheet, names=self.columns
-        )
+        return load(self.inputs, self.layers(), tell, encoding=self.encoding, sheet=self.sheet, names=self.columns)
+
+    def named(self, row: Row) -> tuple[str, str]:
+        """A row's label and document, for the viewer."""
+        return row.id or row.place, ""
 
     def output(self, path: Path, store: BatchStore, rows: Rows, previous: Previous | None) -> Output:
         return Output(path, store, rows, previous)
@@ -57,9 +88,7 @@ async def run_batch(
     tools.patient = True
     out = output_path(job.out, [*job.inputs, *filter(None, [job.previous])], job.forms())
     with ExitStack() as stack:
-        with plain_errors(Path("the temporary folder")):
-            rows = stack.enter_context(closing(await job.rows(tools, tell)))
-            previous = stack.enter_context(closing(Previous(job.previous, rows.asking))) if job.previous else None
+        rows, previous = await read_inputs(tools, job, tell, stack)
         store = BatchStore(tools.journal, out)
         try:
             stack.enter_context(owning(tools.path, f"batch-{store.batch_id}"))
@@ -70,6 +99,8 @@ async def run_batch(
         output.check()
         for note in output.notes():
             tell(note)
+        stored = json.dumps({"kind": type(job).__name__, **job.stored()})
+        await store.record(_places(job, rows), command=job.command, folder=str(Path.cwd()), job=stored)
         await store.begin_retry(job.retry)
         roster.recount()
         show(roster.states)
@@ -83,11 +114,25 @@ async def run_batch(
         await _finish(roster, output)
         if not roster.states.unended:  # a stop that came too late to leave any row
             roster.states.paused = None
+        await store.note_pause(roster.states.paused or "")
         if not roster.states.paused and not store.submission:
             await store.end_retry()
         if previous:
             tell(previous.summary())
         return output.as_written(roster.states)
+
+
+async def read_inputs(tools: Toolbox, job: Job, tell: Tell, stack: ExitStack) -> tuple[Rows, Previous | None]:
+    with plain_errors(Path("the temporary folder")):
+        rows = stack.enter_context(closing(await job.rows(tools, tell)))
+        return rows, stack.enter_context(closing(Previous(job.previous, rows.asking))) if job.previous else None
+
+
+def _places(job: Job, rows: Rows) -> Iterator[Place]:
+    for row in rows:
+        label, document = job.named(row)
+        question, problem = (mask_credentials(text) for text in (row.own.get("question", ""), row.problem))
+        yield Place(row.key, label, question, document, problem)
 
 
 async def _finish(roster: Roster, output: Output) -> None:

@@ -40,6 +40,7 @@ class Output:
         if self._is_jsonl:
             # The keys of a result are a promise, so here the user's column gives way. In a sheet, ours does.
             ours = {*RunResult.model_fields, *compared}
+            self._review = free_name("review", "research_", theirs)
             same = {"id"} if rows.makes_question else {"id", "question"}
             self._names = {
                 name: free_name(name, "input_", ours | theirs) if name in ours else name
@@ -72,7 +73,7 @@ class Output:
 
     async def write(self) -> None:
         try:
-            self._write_draft()
+            self.write_to(self._draft)
             with self._draft.open("rb+") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
                 os.fsync(file.fileno())
@@ -102,23 +103,23 @@ class Output:
             )
         return digest
 
-    def _write_draft(self) -> None:
+    def write_to(self, path: Path) -> None:
         suffix = self._path.suffix.lower()
         if self._is_jsonl:
-            jsonl.write(self._draft, self._objects())
+            jsonl.write(path, self._objects())
         elif suffix == ".xlsx":
-            workbook.write(self._draft, self._sheet())
+            workbook.write(path, self._sheet())
         else:
             # Whoever saved semicolons has a spreadsheet that expects them.
             delimiter = "\t" if suffix == ".tsv" else ";" if self._rows.delimiter == ";" else ","
-            delimited.write(self._draft, self._sheet(), delimiter)
+            delimited.write(path, self._sheet(), delimiter)
 
     def _objects(self) -> Iterator[dict[str, object]]:
         for number, row in enumerate(self._rows, 1):
             answer = answer_to(row, self._store)
             cells = {name_key(name): plain(cell) for name, cell in row.cells.items()}
             row_id = cells.get("id", row.id) if row.id else None if self._rows.has_ids else number
-            made = {"id": row_id, **answer.as_object()}
+            made = {"id": row_id, **answer.as_object(), self._review: answer.review_object()}
             made["question"] = answer.question or cells.get("question")
             made |= {self._names[name]: plain(cell) for name, cell in row.cells.items() if name in self._names}
             if self._previous:

@@ -37,9 +37,9 @@ class Previous:
         is_jsonl = path.suffix.lower() in JSONL
         try:
             for record in read_table(path, ("run_id",)).records:
-                cells = record.cells if is_jsonl else _ours(record.cells)
+                cells = _reviewed(record.cells) if is_jsonl else _ours(record.cells)
                 if cells.get("status") in ENDED:
-                    answer = _claims(cells.get("claims")) if is_jsonl else text_of(cells.get("answer"))
+                    answer = text_of(cells.get("answer"))
                     asks = self._asks(text_of(cells.get("question")), record.cells)
                     old = (_unguarded(id_of(record.cells)), asks, text_of(cells.get("short_answer")), answer)
                     self._db.execute("insert into old values (?, ?, ?, ?)", old)
@@ -80,6 +80,14 @@ class Previous:
 def _ours(cells: Mapping[str, object]) -> dict[str, object]:
     """Ours stand to the right of the user's, so of two columns with one name the later wins."""
     return {re.sub("^(research_)+", "", name_key(name)): _unguarded(cell) for name, cell in cells.items()}
+
+
+def _reviewed(result: Mapping[str, object]) -> dict[str, object]:
+    """A result's line as a sheet has it: an edit replaces the answer, and a rejection leaves none."""
+    review = result.get("research_review", result.get("review"))
+    if isinstance(review, dict) and review.get("verdict") in ("edited", "rejected"):
+        return {**result, "short_answer": review.get("short_answer"), "answer": review.get("answer")}
+    return {**result, "answer": _claims(result.get("claims"))}
 
 
 def _unguarded(cell: object) -> str:

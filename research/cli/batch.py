@@ -20,6 +20,7 @@ QueueOption = Annotated[str, typer.Option(metavar="NAME", help="The Temporal tas
 
 @app.command()
 def batch(
+    context: typer.Context,
     inputs: Annotated[
         list[Path], typer.Argument(metavar="INPUT...", help="A .csv, .xlsx or .jsonl table, or question files.")
     ],
@@ -67,7 +68,8 @@ def batch(
         from research.batch.fill.job import FillJob
 
         kind = FillJob
-    job = kind(inputs, out, config, previous, statuses_in(retry), encoding, sheet, _columns_in(column or []))
+    columns = _columns_in(column or [])
+    job = kind(inputs, out, config, previous, statuses_in(retry), encoding, sheet, columns, command_of(context))
     engine = engine_of(concurrency, max_usd, temporal, task_queue, detach=detach, stop=stop)
     away = f"The workers go on. The same command{' without --detach' * detach} attaches again; --stop ends their work."
     states = watched(job, engine, db, away if temporal else "The same command finishes what is left.")
@@ -78,6 +80,26 @@ def batch(
         mended = "Nothing is lost. Once that is mended, the" if states.paused and not stop else "The"
         tell(away if detach else f"{mended} same command{' without --stop' * stop} finishes what is left.")
     raise typer.Exit(0 if states.ended == states.rows else 1)
+
+
+def command_of(context: typer.Context) -> str:
+    """The command that goes on with this batch in any shell, so with what the environment gave spelled out."""
+    import os
+    import shlex
+    import subprocess
+    import sys
+
+    words = ["research", str(context.info_name)]
+    for parameter in context.command.params:
+        name, flag = str(parameter.name), parameter.opts[0]
+        given = context.params[name] or (name in ("db", "config") and os.environ.get(f"RESEARCH_{name.upper()}"))
+        if name == "max_usd" and context.params[name] == 0:
+            given = "0"
+        if not given or given == parameter.default or name in ("stop", "detach", "as_json"):
+            continue
+        for value in given if isinstance(given, list | tuple) else [given]:
+            words += [flag] * flag.startswith("-") + [str(value)] * (value is not True)
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def _columns_in(pairs: list[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from research.cli.batch import QUEUE, QueueOption, engine_of, statuses_in, watched
+from research.cli.batch import QUEUE, QueueOption, command_of, engine_of, statuses_in, watched
 from research.cli.common import ConfigOption, DbOption, JsonOption, print_json, tell
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ _NAMED = 5
 
 @app.command()
 def grid(
+    context: typer.Context,
     questions: Annotated[
         Path, typer.Argument(metavar="QUESTIONS", help="A .csv, .xlsx or .jsonl table with a `question` column.")
     ],
@@ -63,6 +64,7 @@ def grid(
         statuses,
         encoding,
         sheet,
+        command=command_of(context),
         docs=docs,
         include=include or (),
         exclude=exclude or (),

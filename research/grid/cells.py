@@ -3,7 +3,7 @@
 from orchestrator.text.passages import shorten
 from research.batch.answers import Answer
 from research.batch.forms.cells import Shown
-from research.render.text import one_line
+from research.render.text import inert, one_line
 
 UNREADABLE = "Could not be read"
 ABSENT = "Not in this document"
@@ -17,6 +17,16 @@ _LEFT_UNREAD = ("Not searched", "Searched in part", "Withheld", "Could not", "Th
 
 
 def glance(answer: Answer, link: str = "") -> Shown:
+    if not (review := answer.review):
+        return _unreviewed(answer, link)
+    if answer.rejected:
+        return Shown(inert(f"Rejected by {review.reviewer}"), link, answer.standing)
+    said = answer.short_answer or (answer.text if answer.edited else answer.text.partition("\n")[0])
+    text = shorten(one_line(said), _GLANCE) if answer.standing == "answered" else _unreviewed(answer, link).text
+    return Shown(inert(f"{text} ({review.verdict} by {review.reviewer})"), link, answer.standing)
+
+
+def _unreviewed(answer: Answer, link: str) -> Shown:
     """Only an answer that can be acted on stands bare. One that is probably wrong stays in the evidence."""
     confidence = answer.result.confidence if answer.result else None
     unlikely = answer.status == "thin" and confidence is not None and confidence < 0.5

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from adapters.sources.docs.folder import Folder
 from adapters.sources.docs.options import DocsOptions, is_site
@@ -16,14 +17,15 @@ from orchestrator.model.settings import Settings, SourceSpec
 from orchestrator.ports.index import IndexReport
 from orchestrator.text.wording import count
 from research.batch.forms import DELIMITED
-from research.batch.forms.cells import name_key, plain
+from research.batch.forms.cells import name_key, plain, text_of
 from research.batch.forms.table import MAX_COLUMNS, MAX_ROWS
 from research.batch.job import Job
 from research.batch.loading import Tell, load
 from research.batch.output import Output
 from research.batch.previous import Previous
 from research.batch.rows import Row, Rows, key_of
-from research.config.question_file import Layer, config_layers
+from research.config.places import user_path
+from research.config.question_file import Layer
 from research.grid.cells import UNREADABLE
 from research.grid.output import GridOutput
 from research.runs import without_credentials
@@ -38,6 +40,13 @@ class GridJob(Job):
     exclude: Sequence[str] = ()
     unread: dict[str, str] = field(default_factory=dict)
     """Filled in with the rows: the files that could not be read, each with the reason."""
+
+    def stored(self) -> dict[str, Any]:
+        docs = self.docs and str(user_path(self.docs).absolute())
+        return super().stored() | {"docs": docs, "include": self.include, "exclude": self.exclude}
+
+    def named(self, row: Row) -> tuple[str, str]:
+        return text_of(row.cells["id"]), text_of(row.cells["document"])
 
     async def rows(self, tools: Toolbox, tell: Tell) -> Rows:
         if self.previous and self.out.suffix.lower() in DELIMITED:
@@ -74,7 +83,7 @@ class GridJob(Job):
 
     def _questions(self, tell: Tell) -> tuple[list[Row], Settings, str]:
         """With their settings, and the delimiter for a CSV. Each has one cell: its id, or else its number."""
-        layers = config_layers(self.config)
+        layers = self.layers()
         if self.docs is not None:
             layers.append(Layer({"sources": [{"docs": self.docs, "include": self.include, "exclude": self.exclude}]}))
         elif self.include or self.exclude:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby
+from pathlib import Path
 
 from orchestrator.masking import mask_credentials
 from research.batch.answers import SHEET_COLUMNS, Answer, answer_to
@@ -12,7 +13,10 @@ from research.batch.previous import PREVIOUS_COLUMNS
 from research.grid.cells import glance
 from research.render.text import inert
 
-_EVIDENCE = ("status", "short_answer", "answer", "quote", "where", "confidence", "other_quotes", "gaps", "run_id")
+_EVIDENCE = (
+    *("status", "short_answer", "answer", "quote", "where", "confidence"),
+    *("review", "other_quotes", "gaps", "run_id"),
+)
 
 
 class GridOutput(Output):
@@ -20,20 +24,25 @@ class GridOutput(Output):
         if self._path.suffix.lower() not in (*JSONL, ".xlsx"):
             yield f"{self._path.name} will hold the answers alone. An .xlsx or .jsonl has the evidence too."
 
-    def _write_draft(self) -> None:
+    def write_to(self, path: Path) -> None:
         if (suffix := self._path.suffix.lower()) in JSONL:
-            jsonl.write(self._draft, self._objects())
+            jsonl.write(path, self._objects())
         elif suffix == ".xlsx":
-            workbook.write(self._draft, self._grid(), {"Evidence": self._evidence()})
+            workbook.write(path, self._grid(), {"Evidence": self._evidence()})
         else:
-            delimited.write(self._draft, self._grid(), "\t" if suffix == ".tsv" else self._rows.delimiter)
+            delimited.write(path, self._grid(), "\t" if suffix == ".tsv" else self._rows.delimiter)
 
     def _answers(self) -> Iterator[Answer]:
         return (answer_to(row, self._store) for row in self._rows)
 
     def _objects(self) -> Iterator[dict[str, object]]:
         for answer in self._answers():
-            made = {**answer.row.cells, **answer.as_object(), "question": _question(answer)}
+            made = {
+                **answer.row.cells,
+                **answer.as_object(),
+                "question": _question(answer),
+                "review": answer.review_object(),
+            }
             if self._previous:
                 old = self._previous.compare(answer)
                 made |= zip(PREVIOUS_COLUMNS, (old.short_answer, old.answer, old.changed), strict=True)
@@ -55,10 +64,7 @@ class GridOutput(Output):
             link = cited.link if isinstance(cited := ours["document"], Shown) else ""
             cells = [Shown(_document(answer), link), answer.row.cells["id"], inert(_question(answer))]
             cells += (ours[name] for name in _EVIDENCE)
-            if self._previous:
-                old = self._previous.compare(answer)
-                cells += [old.short_answer, old.answer, {True: "yes", False: "no", None: ""}[old.changed]]
-            yield cells
+            yield [*cells, *self._compared(answer)]
 
 
 def _document(answer: Answer) -> str:

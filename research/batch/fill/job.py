@@ -23,11 +23,10 @@ from research.batch.previous import PREVIOUS_COLUMNS, Previous
 from research.batch.row_states import RowStates
 from research.batch.rows import Row, Rows
 from research.batch.template import Template
-from research.config.question_file import config_layers
 from research.wiring import Toolbox
 from stores.journal.batches import BatchStore
 
-_FILLED = {"answered": "yes", "thin": "needs review", "no_evidence": "nothing found"}
+_FILLED = {"thin": "needs review", "no_evidence": "nothing found"}
 _ONE_LINE = 30
 """Characters. A longer answer is wrapped."""
 
@@ -60,7 +59,7 @@ class FillJob(Job):
         return (ending,)
 
     async def rows(self, tools: Toolbox, tell: Tell) -> Rows:
-        template, book = Template(config_layers(self.config)), Book(self.inputs[0])
+        template, book = Template(self.layers()), Book(self.inputs[0])
         check_names(self.columns, ("question", "id", *WRITTEN, *template.columns))
         with refusing_damage(book.path):
             form = Questionnaire(book, self.columns, self.sheet)
@@ -89,12 +88,12 @@ class FilledCopy(Output):
     def as_written(self, states: RowStates) -> RowStates:
         return replace(states, rows=len(self._parts), statuses=self._statuses)
 
-    def _write_draft(self) -> None:
+    def write_to(self, path: Path) -> None:
         book, compared = self._form.book, PREVIOUS_COLUMNS if self._previous else ()
         header = ("cell", "filled", "question", *SHEET_COLUMNS, *compared)
         add_evidence(book, self._form.styles, self._evidence, header, self._filled_rows())
         book.recalculate_on_opening()
-        book.save(self._draft)
+        book.save(path)
 
     def _filled_rows(self) -> Iterator[list[object]]:
         """Fills each question's cells, and gives the evidence for each of its parts."""
@@ -110,7 +109,8 @@ class FilledCopy(Output):
                     question.cells.put(question.row, column, text, style)
             sheet = question.sheet.replace("'", "''")
             cell = Shown(f"{question.sheet}!{question.cell}", f"#'{sheet}'!{question.cell}")
-            filled = Shown(_FILLED.get(reply.status, "not finished"), status=reply.status)
+            word = "rejected" if any(answer.rejected for _, answer in answers) else _FILLED.get(reply.status)
+            filled = Shown("yes" if reply.status == "answered" else word or "not finished", status=reply.status)
             for part, answer in answers:
                 cells = dict(zip(SHEET_COLUMNS, answer.as_cells(folder), strict=True))
                 cells["gaps"] = f"{reply.gap}\n{cells['gaps']}".strip()

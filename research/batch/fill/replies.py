@@ -26,9 +26,9 @@ class Reply:
 
 
 def reply_to(question: Question, answers: Sequence[tuple[Part, Answer]], folder: Path) -> Reply:
-    denied = answers[0][1].status == "answered" and _verdict(answers[0][1]) == "no"
+    denied = answers[0][1].standing == "answered" and _verdict(answers[0][1]) == "no"
     needed = [(part, answer) for part, answer in answers if not (part.if_yes and denied)]
-    statuses = {answer.status for _, answer in needed}
+    statuses = {answer.standing for _, answer in needed}
     status = max(statuses, key=STATUSES.index)
     if status in ENDED and len(statuses) > 1:
         status = "thin"
@@ -58,8 +58,8 @@ def _texts(question: Question, answers: Sequence[tuple[Part, Answer]], folder: P
         texts["answer"] = _in_words(answers, with_verdicts=True)
     for role, column in question.targets.items():
         if role in ANSWERS and (listed := question.cells.choices(question.row, column)) != ():
-            chosen = {answer.short_answer for _, answer in answers}
-            texts[role] = chosen.pop() if len(chosen) == 1 and chosen <= set(listed or ()) else ""
+            chosen = {_brief(answer).casefold() for _, answer in answers}
+            texts[role] = next((choice for choice in listed or () if chosen == {choice.casefold()}), "")
     return texts
 
 
@@ -67,6 +67,12 @@ def _in_words(answers: Sequence[tuple[Part, Answer]], *, with_verdicts: bool) ->
     """From an earlier questionnaire, that is the approved answer without its question."""
     lines: dict[str, str] = {}
     for _, answer in answers:
+        if answer.edited:
+            verdict, text = _verdict(answer), answer.text or answer.short_answer
+            lines[text] = (
+                f"{verdict.capitalize()}. {text}" if verdict and with_verdicts and not _OPENING.match(text) else text
+            )
+            continue
         first, *others = answer.text.split("\n")
         verdict, approved = _verdict(answer), answer_in(first)
         if opening := _OPENING.match(approved):
@@ -82,4 +88,9 @@ def _in_words(answers: Sequence[tuple[Part, Answer]], *, with_verdicts: bool) ->
 
 def _verdict(answer: Answer) -> str:
     """`yes`, `no`, or empty."""
-    return next(iter(yes_and_no([answer.short_answer])), "")
+    return next(iter(yes_and_no([_brief(answer)])), "")
+
+
+def _brief(answer: Answer) -> str:
+    """A person may have typed the one word as the answer."""
+    return answer.short_answer or (answer.text if answer.edited else "")

@@ -14,7 +14,7 @@ _TROUBLE = "FFFFC7CE"
 _WIDTHS = {
     **dict.fromkeys(("answer", "quote", "other_quotes", "previous_answer"), 60),
     **dict.fromkeys(("question", "gaps"), 45),
-    **dict.fromkeys(("short_answer", "url", "document", "where"), 28),
+    **dict.fromkeys(("short_answer", "url", "document", "where", "review"), 28),
 }
 
 

@@ -15,7 +15,7 @@ def test_a_jsonl_row_is_the_result_with_the_rows_id_and_columns(desk):
     desk.rows({"id": 7, "question": question(1), "owner": {"team": "Zoë"}}, {"id": "007", "question": "Who knows?"})
     states = desk.run()
     first, second = desk.answers()
-    assert list(first) == ["id", *RunResult.model_fields, "owner"]
+    assert list(first) == ["id", *RunResult.model_fields, "review", "owner"]
     assert (first["id"], first["status"], first["owner"]) == (7, "answered", {"team": "Zoë"})
     assert (second["id"], second["status"], states.ended) == ("007", "no_evidence", 2)
 
@@ -27,7 +27,7 @@ def test_a_sheet_keeps_its_columns_and_gains_the_answer_with_its_source(desk, ve
     desk.run()
     header, row = desk.out.read_text(encoding="utf-8-sig").split("\n", 1)
     released = "Vendor;Notes;;Notes;question;status;short_answer;answer;quote;url;other_quotes;gaps;run_id"
-    assert header == f"{released};document;where;document_date;confidence"
+    assert header == f"{released};document;where;document_date;confidence;review"
     assert row.startswith(f"vendor1;'=1+1;x;private-note;{question(1)};answered;")
     (answer,) = desk.answers(";")
     assert vendors.fact("vendor1") in answer["quote"]
