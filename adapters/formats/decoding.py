@@ -8,8 +8,6 @@ from adapters.formats.limits import MAX_MARKUP_BYTES, too_large
 from orchestrator.errors import Unreadable
 from orchestrator.ports.format import RawFile
 
-_LATIN_1 = rb"(?i)charset=[\"']?(?:iso-8859-1|latin-?1|windows-1252|us-ascii)\b"
-"""Servers, mailers and page templates say this by default, and so of UTF-8 too."""
 _CONTROLS = bytes([*range(8), *range(14, 27)])
 
 
@@ -26,9 +24,7 @@ def text_of(file: RawFile, limit: int = MAX_MARKUP_BYTES) -> str:
 
 def decode(data: bytes, content_type: str = "") -> str:
     """A page, or whatever comes with a label, reads as in a browser: Shift_JIS means cp932, and euc-kr cp949."""
-    if re.search(_LATIN_1, content_type.encode(errors="replace") + b" " + data[:1024] * ("html" in content_type)):
-        return data.decode(_guess(data, ("utf-8", "utf-8-sig", "utf-16", "cp1252")), "replace")
-    if re.search("(?i)html|charset=", content_type):
+    if re.search("(?i)html|charset=", content_type) and not _is_utf8(data):
         from w3lib.encoding import html_to_unicode
 
         return html_to_unicode(content_type, data)[1]
@@ -42,15 +38,23 @@ def as_text(file: BinaryIO) -> io.TextIOWrapper:
     return io.TextIOWrapper(file, _guess(telling), errors="replace")
 
 
-def _guess(data: bytes, among: tuple[str, ...] | None = None) -> str:
-    """A browser's guess will not do for files: it reads the £ of a British spreadsheet as Ł."""
+def _is_utf8(data: bytes) -> bool:
+    """Whatever its label says, and despite a stray byte, for which the libraries would garble all the rest."""
+    text = data.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return beyond_ascii > 0 and 2 * text.count("\ufffd") <= beyond_ascii
+
+
+def _guess(data: bytes) -> str:
+    """A browser's guess will not do for files: it reads the £ of a British spreadsheet as Ł, and misses Hungarian."""
+    if _is_utf8(data):
+        return "utf-8-sig"
     import chardet
 
     ranked = chardet.detect_all(
         data,
         ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        include_encodings=among,
         max_bytes=len(data) + 1,
         prefer_superset=True,
         compat_names=False,

@@ -32,3 +32,15 @@ def test_the_first_accent_may_come_late(encoding):
 def test_a_byte_order_mark_is_followed(encoding):
     data = "\ufeffDie Brücke".encode(encoding)
     assert decode(data) == as_text(io.BytesIO(data)).read() == "Die Brücke"
+
+
+@pytest.mark.parametrize("content_type", ["", "text/html", "text/html; charset=iso-8859-1"])
+@pytest.mark.parametrize("text", ["Die Brücke", "Größe: 5 m – 北京", "Ключ у охраны"])
+def test_utf8_with_a_stray_byte_loses_that_byte_alone(text, content_type):
+    data = text.encode() + b" \x92 end"
+    assert decode(data, content_type) == as_text(io.BytesIO(data)).read() == f"{text} \ufffd end"
+
+
+def test_a_labelled_page_in_another_encoding_survives_half_a_character():
+    data = "<p>仓库的钥匙在一楼保安室".encode("gbk")[:-1] + "<p>价格是五元".encode("gbk")
+    assert decode(data, "text/html; charset=gb2312") == "<p>仓库的钥匙在一楼保安\ufffd<p>价格是五元"
