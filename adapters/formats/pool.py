@@ -141,7 +141,7 @@ class _Worker:
 
     def _start(self) -> None:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *_import_path()],
+            [sys.executable, "-P", "-c", _START, *import_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -175,7 +175,7 @@ class _Worker:
                 self._process.kill()
 
 
-def _import_path() -> list[str]:
+def import_path() -> list[str]:
     """This process's own, less the current directory, which may be a folder of other people's files."""
     here = os.path.realpath(os.curdir)
     return [*(entry for entry in sys.path if os.path.realpath(entry) != here), str(Path(__file__).parents[2])]

@@ -34,18 +34,20 @@ def receive(pipe: IO[bytes]) -> Any:
 def more_time() -> None:
     """For a reader whose work is slow by nature, as OCR is: the time limit starts anew. Outside a worker, nothing."""
     if _job:
-        _end_after(_job[0])
+        end_after(_job[0])
         send(_job[1], WORKING)
 
 
 def main() -> None:
     global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
+    asked, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, a library that looks at stdin as it loads (numpy does) waits for as long as a thread is reading it.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever a library prints must not pass for a reply
     requests: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    _cap_memory()
+    threading.Thread(target=_listen, args=(asked, requests), daemon=True).start()
+    cap_memory()
     sys.setrecursionlimit(6000)  # tags that are never closed nest deeply
     registry.handed_down["format"] = requests.get()
     _answer(b"<p>Ready</p>", "text/html", "", True)  # most of what comes is HTML, and a warm worker has it ready
@@ -54,13 +56,13 @@ def main() -> None:
     while True:
         seconds, *request = requests.get()
         _job = seconds, replies
-        _end_after(seconds)
+        end_after(seconds)
         reply = _answer(*request)
-        _end_after(0)
+        end_after(0)
         send(replies, reply)
 
 
-def _end_after(seconds: float) -> None:
+def end_after(seconds: float) -> None:
     """Or never, given 0. It needs no interpreter lock, so it ends even native code that hangs with its parent dead."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, seconds)
@@ -70,16 +72,16 @@ def _end_after(seconds: float) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _listen(requests: "SimpleQueue[Any]") -> None:
+def _listen(pipe: IO[bytes], requests: "SimpleQueue[Any]") -> None:
     """The input closes however the parent dies, and this thread sees that even during a parse."""
     try:
         while True:
-            requests.put(receive(sys.stdin.buffer))
+            requests.put(receive(pipe))
     finally:
         os._exit(0)
 
 
-def _cap_memory() -> None:
+def cap_memory() -> None:
     if sys.platform != "win32":
         import resource
 

@@ -6,6 +6,7 @@ of a whole question: 120 for numpy and 80 for httpx's command line (medians of t
 
 import gc
 import os
+import signal
 import sys
 
 
@@ -25,6 +26,22 @@ def start_lean() -> None:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package's metadata
     gc.set_threshold(200_000, 20, 20)  # imports make many objects and no garbage
+
+
+def begin_loading() -> None:
+    """Ctrl-C ends the process at once. Raised inside an import, it would print a traceback or be lost."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _leave)
+
+
+def end_loading() -> None:
+    """From here on there may be something to save."""
+    if signal.getsignal(signal.SIGINT) is _leave:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _leave(*_: object) -> None:
+    os._exit(130)
 
 
 def end_lean() -> None:

@@ -1,20 +1,18 @@
-"""HTML to blocks. resiliparse builds the tree as a browser does, unclosed tags and all.
-
-Its lists of elements are always taken with `values()`: iterating over one builds it again at every step.
-"""
+"""HTML to blocks. selectolax builds the tree as a browser does, unclosed tags and all."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from resiliparse.parse.html import HTMLTree
+from selectolax.lexbor import LexborHTMLParser
 
 from adapters.formats.dates import stated_date
 from adapters.formats.decoding import text_of
-from adapters.formats.html.blocks import Element, HtmlBlock, Walk
+from adapters.formats.html.blocks import HtmlBlock, Walk
 from adapters.formats.html.hiding import comments, hidden_names
 from adapters.formats.html.main_content import Pruner, densest, without_link_lists
 from adapters.formats.html.panels import Panels
+from adapters.formats.html.tree import Element, attribute
 from adapters.formats.walls import unwalled
 from orchestrator.ports.format import Parsed, RawFile
 from orchestrator.text.passages import Block
@@ -38,17 +36,16 @@ def read_html(text: str) -> tuple[str, list[Block]]:
 
 
 def _page(text: str, web: bool) -> Parsed:
-    tree = HTMLTree.parse(text)
+    tree = LexborHTMLParser(text)
     body: Element = tree.body
-    title = " ".join((tree.title or "").split())
+    named = tree.css_first("title:not(svg *)")
+    title = " ".join(named.text().split()) if named else ""
     if body is None:  # a frameset
         return Parsed([], title)
-    document: Element = tree.document
-    hidden = hidden_names(sheet.text for sheet in document.get_elements_by_tag_name("style").values())
+    document: Element = tree.root
+    hidden = hidden_names(sheet.text() for sheet in document.css("style"))
     date = stated_date(_metadata(document, text))
-    for tag in ("script", "style"):
-        for element in body.get_elements_by_tag_name(tag).values():
-            element.remove()
+    body.strip_tags(["script", "style"])
 
     def content(*, furniture: bool) -> tuple[list[HtmlBlock], list[Block]]:
         walk = Walk(Pruner(body, furniture=furniture), hidden, Panels(body))
@@ -69,15 +66,15 @@ def _page(text: str, web: bool) -> Parsed:
 
 
 def _metadata(document: Element, text: str) -> Iterator[tuple[str, str]]:
-    for meta in document.get_elements_by_tag_name("meta").values():
-        name = meta.getattr("property") or meta.getattr("name") or meta.getattr("itemprop") or ""
-        yield name, meta.getattr("content") or ""
+    for meta in document.css("meta"):
+        name = attribute(meta, "property") or attribute(meta, "name") or attribute(meta, "itemprop")
+        yield name, attribute(meta, "content")
     if "ld+json" in text:
-        for script in document.query_selector_all('script[type="application/ld+json"]').values():
-            yield from re.findall(r'"(dateModified|datePublished)"\s*:\s*"([^"]*)"', script.text)
+        for script in document.css('script[type="application/ld+json"]'):
+            yield from re.findall(r'"(dateModified|datePublished)"\s*:\s*"([^"]*)"', script.text())
     if "<time" in text:
-        for time in document.query_selector_all("time[itemprop], time[pubdate]").values():
-            yield time.getattr("itemprop") or "pubdate", time.getattr("datetime") or ""
+        for time in document.css("time[itemprop], time[pubdate]"):
+            yield attribute(time, "itemprop") or "pubdate", attribute(time, "datetime")
 
 
 def _size(blocks: Sequence[Block]) -> int:

@@ -4,16 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import unescape
-from typing import Any, Literal
+from typing import Literal
 
 from adapters.formats.html.hiding import hidden_block, is_hidden
 from adapters.formats.html.lists import Markers
 from adapters.formats.html.panels import Panels, is_question
+from adapters.formats.html.tree import Element, attribute, children, holds
 from adapters.formats.tables import Cell, TableRows
 from orchestrator.text.passages import Block
-
-Element = Any
-"""A node of resiliparse's tree. Its stubs make every step optional, which a walk that has checked the tag is not."""
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
@@ -73,17 +71,15 @@ class Walk:
         self._end_block()
 
     def _children(self, parent: Element) -> None:
-        if not parent.child_element_count:  # each node that is touched costs an object, and most elements are leaves
-            self._add(parent.text)
-            return
-        node = parent.first_child
+        if (node := parent.first_child) is None:
+            self._add("")  # an empty anchor has begun the block, which then takes no later name
         while node is not None:
             tag = node.tag
-            if tag == "#text":
-                self._add(node.text)
+            if tag == "-text":
+                self._add(node.text())
             elif tag == "br":
                 self._words.append("\n")
-            elif tag not in _TEXTLESS and tag[0] != "#" and self._is_content(node, tag):
+            elif node.is_element_node and tag not in _TEXTLESS and self._is_content(node, tag):
                 if tag in _BLOCKS or (tag == "button" and self._kind == "text"):
                     self._block(node, tag)
                 else:
@@ -99,17 +95,16 @@ class Walk:
                 self._linked += len(text.strip())
 
     def _is_content(self, element: Element, tag: str) -> bool:
-        names = element.attrs
-        classes = element.getattr("class") if "class" in names else ""
-        name = element.getattr("id") if "id" in names else ""
-        hidden = ("style" in names or "hidden" in names) and is_hidden(element, names)
+        names = element.attributes
+        classes, name = names.get("class") or "", names.get("id") or ""
+        hidden = ("style" in names or "hidden" in names) and is_hidden(element)
         if (name and f"#{name}" in self._hidden_names) or not self._hidden_classes.isdisjoint(classes.split()):
             hidden = True
         if (hidden and not self._panels.opens_on_click(element)) or tag in ("noscript", "template"):
-            self.hidden += hidden_block(element.html if tag == "template" else element.text)
+            self.hidden += hidden_block(element.html if tag == "template" else element.text())
             return False
         if (name or (tag == "a" and "name" in names)) and (not self._words or self._kind != "text"):
-            self._anchor = name or element.getattr("name")
+            self._anchor = name or attribute(element, "name")
         if tag == "button" and self._kind != "code":
             return self._kind != "text" or is_question(element)
         # Inside code, a table or a sentence, a class such as "comment" or "author" says what a word is, not where.
@@ -121,24 +116,24 @@ class Walk:
         return not self._leave_out(element, tag, classes, name)
 
     def _inline(self, element: Element, tag: str) -> None:
-        if tag == "a" and not self._in_link and element.hasattr("href"):
+        if tag == "a" and not self._in_link and "href" in element.attributes:
             start = len(self._words)
             self._in_link = True
             self._children(element)
             self._in_link = False
             if len(self._words) == start + 1 and self._words[-1].strip() in _PERMALINKS and self._kind != "code":
                 self._linked -= len(self._words.pop().strip())
-        elif tag == "sup" and "reference" in (element.getattr("class") or ""):
+        elif tag == "sup" and "reference" in attribute(element, "class"):
             return  # a wiki's footnote mark, which would stand in the middle of a quote
-        elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text.lstrip("-−").isdigit():
-            self._words.append(f"^{element.text}")  # or 2 to the 31st would read as 231
+        elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text().lstrip("-−").isdigit():
+            self._words.append(f"^{element.text()}")  # or 2 to the 31st would read as 231
         elif tag in ("del", "s", "strike") and self._kind != "code":
             start = len(self._words)
             self._children(element)
             if struck := "".join(self._words[start:]).strip():  # or an old price would read as the price
                 self._words[start:] = ["".join(self._words[start:]).replace(struck, f"~~{struck}~~")]
         elif tag == "math":
-            self._words.append(element.getattr("alttext") or element.text.replace("\n", " "))
+            self._words.append(attribute(element, "alttext") or element.text().replace("\n", " "))
         elif tag in ("b", "strong") or (self._stressed and tag in ("i", "em")):
             leads = len(self._words) < 20 and not "".join(self._words[self._stressed :]).strip()
             self._children(element)
@@ -156,7 +151,7 @@ class Walk:
         if self._words:
             self._end_block()
         outer, start = (self._kind, self._level), len(self.blocks)
-        if tag in _HEADINGS and _NOTICES.isdisjoint((element.parent.getattr("class") or "").split()):
+        if tag in _HEADINGS and _NOTICES.isdisjoint(attribute(element.parent, "class").split()):
             self._kind, self._level = "heading", _HEADINGS[tag]
         elif tag == "pre":
             self._kind = "code"
@@ -190,12 +185,12 @@ class Walk:
 
     def _at_once(self, element: Element) -> bool:
         """Most paragraphs hold only links and type faces, and their nodes need not be touched one by one."""
-        if not element.child_element_count or self._in_link or _TELLING_TAG.search(html := element.html, 1):
+        if self._in_link or _TELLING_TAG.search(html := element.html, 1):
             return False
         links = [unescape(_TAG.sub("", link)).strip() for link in _LINK.findall(html)]
         if not _PERMALINKS.isdisjoint(links):
             return False
-        self._add(element.text)
+        self._add(element.text())
         self._linked += sum(map(len, links))
         return True
 
@@ -244,13 +239,13 @@ class Walk:
     def _table(self, table: Element) -> None:
         rows, first = TableRows(), True
         captioned = self.blocks and self.blocks[-1].kind == "label" and self.blocks[-1].text.startswith("Tab")
-        for part in table.children.values():
+        for part in children(table):
             if not self._is_content(part, part.tag):
                 continue
             if part.tag == "caption":
                 self._block(part, "caption")
                 continue
-            for row in part.children.values():
+            for row in children(part):
                 if row.tag == "tr" and self._is_content(row, "tr"):
                     self._row(row, rows, heads=part.tag == "thead" or (first and _is_bold(row)))
                     first = False
@@ -261,7 +256,7 @@ class Walk:
 
     def _row(self, row: Element, rows: TableRows, *, heads: bool) -> None:
         cells, linked = [], 0
-        for element in row.children.values():
+        for element in children(row):
             start, containers = len(self.blocks), len(self.containers)
             if self._is_content(element, element.tag):
                 self._block(element, "td")
@@ -281,21 +276,19 @@ def _in_cell(block: HtmlBlock) -> str:
 
 def _holds_data(table: Element) -> bool:
     """Older pages use tables for layout; those have sections or other tables in their cells."""
-    if table.getattr("role") == "presentation":
+    if attribute(table, "role") == "presentation":
         return False
-    if table.query_selector("th") and not table.query_selector("h1, h2"):
-        return not any(inner.query_selector("th ~ th") for inner in table.query_selector_all("table").values()[:3])
-    return bool(table.query_selector("td + td")) and not table.query_selector(
-        "table, h1, h2, h3, h4, pre, p ~ p ~ p, li li"
-    )
+    if holds(table, "th") and not holds(table, "h1, h2"):
+        return not any(holds(inner, "th ~ th") for inner in table.css("table")[1:4])
+    return holds(table, "td + td") and not holds(table, "table, h1, h2, h3, h4, pre, p ~ p ~ p, li li")
 
 
 def _is_bold(row: Element) -> bool:
     """A header row made without <th>."""
-    bold = "".join(element.text for element in row.query_selector_all("b, strong").values())
-    return bool(bold) and "".join(bold.split()) == "".join(row.text.split())
+    bold = "".join(element.text() for element in row.css("b, strong"))
+    return bool(bold) and "".join(bold.split()) == "".join(row.text().split())
 
 
 def _span(cell: Element, name: str) -> int:
-    value = cell.getattr(name) or ""
+    value = attribute(cell, name)
     return max(1, int(value)) if value.isdecimal() and len(value) < 5 else 1

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from resiliparse.parse.html import ElementNode
-
+from adapters.formats.html.tree import Element, attribute, holds
 from orchestrator.text.passages import Block
 
 _FOR_SCREEN_READERS = (".sr-only", ".visually-hidden", ".visuallyhidden", ".screen-reader-text")
@@ -18,13 +17,13 @@ _HIDING = (
 _COLOURS = {"white": "#ffffff", "#fff": "#ffffff", "black": "#000000", "#000": "#000000"}
 
 
-def is_hidden(element: ElementNode, names: tuple[str, ...]) -> bool:
-    """By its own attributes, whose `names` the caller has at hand."""
-    if "hidden" in names:
+def is_hidden(element: Element) -> bool:
+    """By its own attributes."""
+    if "hidden" in element.attributes:
         # React streams a page's content in hidden elements named S:0, S:1 and so on, and then moves it into place.
-        return element.getattr("hidden") != "until-found" and not (element.id or "").startswith("S:")
-    style = element.getattr("style") or ""
-    return _style_hides(style) or (_has_no_size(style) and not element.query_selector("[style*=font-size]"))
+        return attribute(element, "hidden") != "until-found" and not (element.id or "").startswith("S:")
+    style = attribute(element, "style")
+    return _style_hides(style) or (_has_no_size(style) and not holds(element, "[style*=font-size]"))
 
 
 def hidden_block(text: str) -> list[Block]:

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from adapters.formats.html.blocks import Element, HtmlBlock
+from adapters.formats.html.blocks import HtmlBlock
+from adapters.formats.html.tree import Element, attribute, holds
 
 _NAVIGATION = frozenset(
     "nav navbar navigation navheader navfooter mainmenu submenu breadcrumb breadcrumbs toc sphinxsidebar "
@@ -44,16 +45,16 @@ class Pruner:
         self._body = body
         self._furniture = furniture
         self._spared = 0
-        self._beside_main = _beside_main(body) if furniture else {}
+        self._beside_main = _beside_main(body) if furniture else set()
 
     def __call__(self, element: Element, tag: str, classes: str, name: str) -> bool:
-        if id(element) in self._beside_main and tag != "h1" and not element.query_selector(f"{_MAIN}, h1, {_MANUAL}"):
+        if element.mem_id in self._beside_main and tag != "h1" and not holds(element, f"{_MAIN}, h1, {_MANUAL}"):
             return True
         if (
             tag == "nav"
             or (classes and _is_navigation(classes))
             or (tag == "div" and name in ("footer", "toc", "nav", "breadcrumbs"))
-            or (tag in ("div", "ul", "form") and element.getattr("role") in _NAVIGATION_ROLES)
+            or (tag in ("div", "ul", "form") and attribute(element, "role") in _NAVIGATION_ROLES)
         ):
             return not self._holds_bulk(element)
         if not self._furniture:
@@ -62,18 +63,18 @@ class Pruner:
         hint = _hint(f"{classes} {name}" if name and tag in ("div", "ul") else classes)
         if not hint and (tag not in _FURNITURE_TAGS or not _CONTENT.isdisjoint(_WORD.findall(classes))):
             return False
-        if len(element.text) < _SHORT_BLOCK:  # spares the queries below, each of which compiles its selector
+        if len(element.text()) < _SHORT_BLOCK:  # spares the queries below, each of which compiles its selector
             return True
-        if hint == "comments" and not element.query_selector("thead"):  # they may outweigh the article
-            return not element.query_selector(f"{_MAIN}, h1")
-        return not element.query_selector(_MANUAL) and not self._holds_bulk(element)
+        if hint == "comments" and not holds(element, "thead"):  # they may outweigh the article
+            return not holds(element, f"{_MAIN}, h1")
+        return not holds(element, _MANUAL) and not self._holds_bulk(element)
 
     def _holds_bulk(self, element: Element) -> bool:
-        if (size := len(element.text)) < min(self._page_size, 1000) * 0.4:
+        if (size := len(element.text())) < min(self._page_size, 1000) * 0.4:
             return False
         if self._spared < _MAX_SPARED:
-            unmarked = size > 0.5 * self._page_size and not element.query_selector("li > a")  # text with no <p>
-            if not unmarked and not element.query_selector(_MAIN):
+            unmarked = size > 0.5 * self._page_size and not holds(element, "li > a")  # text with no <p>
+            if not unmarked and not holds(element, _MAIN):
                 prose = _prose(element)
                 if not prose or prose <= self._page_prose * 0.4:
                     return False
@@ -86,22 +87,22 @@ class Pruner:
 
     @cached_property
     def _page_size(self) -> int:
-        return len(self._body.text)
+        return len(self._body.text())
 
 
-def _beside_main(body: Element) -> dict[int, Element]:
-    """What lies around the prose that a page itself marks as its content, by `id`. Walking it is a waste of time."""
-    beside: dict[int, Element] = {}
-    inner = body.query_selector("main, [role=main]")
-    if inner and inner.query_selector("p ~ p ~ p"):
-        while inner is not body:
-            beside |= {id(other): other for other in inner.parent.children.values() if other is not inner}
+def _beside_main(body: Element) -> set[int]:
+    """What lies around the prose that a page itself marks as its content, by `mem_id`. Walking it wastes time."""
+    beside: set[int] = set()
+    inner = body.css_first("main, [role=main]")
+    if inner and holds(inner, "p ~ p ~ p"):
+        while inner.mem_id != body.mem_id:
+            beside |= {other.mem_id for other in inner.parent.iter()} - {inner.mem_id}
             inner = inner.parent
     return beside
 
 
 def _prose(element: Element) -> int:
-    return sum(len(paragraph.text) for paragraph in element.query_selector_all("p").values())
+    return sum(len(paragraph.text()) for paragraph in element.css("p") if paragraph.mem_id != element.mem_id)
 
 
 @lru_cache(maxsize=4096)

@@ -73,6 +73,13 @@ async def test_a_reader_that_shows_progress_gets_more_time(monkeypatch):
     await pool.aclose()
 
 
+async def test_a_library_that_reads_stdin_finds_it_empty_and_does_not_hang(monkeypatch, parsers):
+    nosy = "import adapters.formats.parse as p, adapters.formats.worker as w; parse = p.parse; "
+    nosy += "p.parse = lambda data, **how: parse(data + sys.stdin.buffer.read(), **how); "
+    monkeypatch.setattr("adapters.formats.pool._START", f"import sys; sys.path[:] = sys.argv[1:]; {nosy}w.main()")
+    assert (await parsers.parse(b"<p>Here")).passages[0].text == "Here"
+
+
 async def test_a_crash_fails_that_document_alone(parsers):
     await parsers.parse(b"warm")
     doomed = asyncio.create_task(parsers.parse(SLOW, name="a.md"))
@@ -97,7 +104,7 @@ async def test_nesting_past_the_limit_is_refused(parsers):
 
 
 async def test_workers_import_nothing_from_the_current_directory(parsers, tmp_path, monkeypatch):
-    for name in ("resiliparse", "queue", "adapters"):
+    for name in ("selectolax", "queue", "adapters"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", ["", str(tmp_path), *sys.path])

@@ -197,3 +197,8 @@ def test_the_text_of_a_tab_stands_under_its_name():
 )
 def test_a_passage_has_the_anchor_of_its_heading_or_term(markup):
     assert [p.anchor for p in shown(f"<h1>Tides</h1><p id=intro>Intro.</p>{markup}<p>Low water.")] == ["", "ebb"]
+
+
+def test_a_toggle_that_names_nothing_opens_no_hidden_element():
+    html = '<a data-toggle="x" href="#">More</a><p>Shown to all.</p><div style="display:none">Not for your eyes</div>'
+    assert [passage.hidden for passage in parse(html.encode(), name="a.html").passages] == [False, True]
