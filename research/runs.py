@@ -6,7 +6,7 @@ import time
 
 from adapters import registry
 from orchestrator.errors import OVER_CAP, BadInput
-from orchestrator.masking import holds_credential, mask_credentials
+from orchestrator.masking import LEFT_OUT, holds_credential, mask_credentials, without_example_passwords
 from orchestrator.model.events import RunStarted
 from orchestrator.model.result import RunResult
 from orchestrator.model.settings import Settings
@@ -26,6 +26,8 @@ from stores.journal.ownership import owning
 
 SENSITIVE = "The question seems to hold a credential. That was masked, and the question was sent to no service."
 
+WORD_LEFT_OUT = "A word of the question might be a password. It was left out, so the answer is not about that word."
+
 
 def new_run_id() -> str:
     return secrets.token_hex(6)
@@ -33,6 +35,7 @@ def new_run_id() -> str:
 
 def without_credentials(settings: Settings) -> tuple[Settings, bool]:
     """Mask a credential in the question or queries, so that it is not even stored, and say if there was one."""
+    settings = settings.model_copy(update={"question": without_example_passwords(settings.question)})
     texts = (settings.question, *settings.queries, *settings.candidate_queries, *settings.outline)
     if not any(map(holds_credential, texts)):
         return settings, False
@@ -56,6 +59,7 @@ def first_event(run_id: str, settings: Settings, ports: Ports, *, sensitive: boo
         source.traits.model_copy(update={"confidential": True} if spec.options.get("header_env") else {})
         for spec, source in zip(settings.sources, ports.sources, strict=True)
     )
+    masked = (SENSITIVE,) if sensitive else (WORD_LEFT_OUT,) if LEFT_OUT in settings.question else ()
     return RunStarted(
         run_id=run_id,
         settings=settings,
@@ -70,7 +74,7 @@ def first_event(run_id: str, settings: Settings, ports: Ports, *, sensitive: boo
         version=__version__,
         sensitive=sensitive,
         model_host=_model_host(settings),
-        notes=(SENSITIVE, *ports.notes) if sensitive else ports.notes,
+        notes=(*masked, *ports.notes),
     )
 
 

@@ -7,13 +7,17 @@ Patterns are strings, which `re` compiles and caches when a text first shows a s
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from string import hexdigits
 
 from orchestrator.masking.credentials import credential_spans, looks_random
 from orchestrator.masking.phones import phone_spans
 from orchestrator.masking.prefilter import BASE64, Prefilter, alphabet
+
+_MOST_REPEATED = 50
+LEFT_OUT = "•••"
+_EXAMPLE = r"(?i)\bpass(?:word|phrase|wort)(?::| is)? ?[\"'`]?"
 
 _Span = tuple[int, int, str]
 _Finder = Callable[[Prefilter], Iterable[_Span]]
@@ -39,12 +43,36 @@ def mask(text: str) -> str:
 
 def mask_credentials(text: str) -> str:
     """`text` with `[token]` in place of each credential, and nothing else changed."""
-    return _replace(text, _credentials)
+    masked = _replace(text, _credentials)
+    return masked if masked == text else mask_repeats(masked, credentials_in(text))
+
+
+def mask_repeats(text: str, secrets: Sequence[str]) -> str:
+    """A password is known by its label, and may stand again without one."""
+    for secret in secrets[:_MOST_REPEATED]:
+        text = text.replace(secret, "[token]")
+    return text
 
 
 def holds_credential(text: str) -> bool:
     """Whether `text` seems to hold a real secret, as opposed to a mention, a placeholder or a hash."""
     return any(_spans(text, _credentials))
+
+
+def credentials_in(text: str) -> list[str]:
+    """The secrets themselves, longest first."""
+    return sorted({text[start:end] for start, end, _ in _spans(text, _credentials)}, key=lambda s: (-len(s), s))
+
+
+def without_example_passwords(question: str) -> str:
+    """`Is password: Windows11 allowed?` is about a rule, and may be asked. The word may yet be someone's password."""
+    if not re.search("[?？]", question) or re.search(r"(?i)\b(?:my|our|mine|ours|his|her|their)\b", question):
+        return question
+    words = credentials_in(question)
+    if not words or not all(re.fullmatch(r"[A-Za-z]{3,20}\d{1,4}!?", word) for word in words):
+        return question
+    left = re.sub("|".join(map(re.escape, words)), LEFT_OUT, question)
+    return left if left.count(LEFT_OUT) == len(re.findall(_EXAMPLE + re.escape(LEFT_OUT), left)) else question
 
 
 def _credentials(prefilter: Prefilter) -> Iterator[_Span]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from orchestrator.masking import mask_credentials
 from orchestrator.model.rules import query_key
 from orchestrator.model.values import Evidence, Query
 from orchestrator.ports.judge import Brief
@@ -32,9 +33,11 @@ def from_evidence(brief: Brief) -> tuple[Query, ...]:
 def _follow_ups(question: str, evidence: Evidence) -> Iterator[tuple[float, Query]]:
     held = stems(f"{evidence.title} {evidence.text}")
     lacking = [word for word in keywords(question) if stem(word) not in held][:_MAX_LACKING]
-    for worth, name in leads(question, evidence.title, evidence.text):
-        text = " ".join([name, *lacking])
+    # A password looks much like a name.
+    title, text = (mask_credentials(part).replace("[token]", "…") for part in (evidence.title, evidence.text))
+    for worth, name in leads(question, title, text):
+        asked = " ".join([name, *lacking])
         yield (
             worth,
-            Query(text=text, origin="evidence", confidential=evidence.confidential, name=name, parent=evidence.id),
+            Query(text=asked, origin="evidence", confidential=evidence.confidential, name=name, parent=evidence.id),
         )

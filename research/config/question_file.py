@@ -14,10 +14,11 @@ from pydantic_core import ErrorDetails
 from adapters import registry
 from orchestrator.errors import BadInput
 from orchestrator.masking import holds_credential, mask, mask_credentials
+from orchestrator.masking.addresses import mask_address
 from orchestrator.model import settings as model
 from orchestrator.model.settings import Settings, SourceSpec, unknown
 from research.config.places import user_path
-from research.config.sources import source_spec
+from research.config.sources import refuse_secret_addresses, source_spec
 
 MAX_CAUSE = 500
 OTHER_RATES = ("embedder", "jev_tokens")
@@ -98,6 +99,9 @@ def settle(layers: Sequence[Layer]) -> Settings:
             data[key] = _over(key, data.get(key), value)
     if isinstance(entries := model.listed(data.get("sources")), list | tuple) and entries:
         data["sources"] = [_source(layers, position, entry) for position, entry in enumerate(entries)]
+    for key in ("model", "embedder", "allow_hosts"):
+        with _told_at(layers, (key,)):
+            refuse_secret_addresses(data.get(key))
     with _told_at(layers, ()):
         settings = Settings.model_validate(data)
     _refuse_secrets(layers, settings)
@@ -194,7 +198,7 @@ def _where(layers: Sequence[Layer], place: tuple[str | int, ...]) -> str:
 
 def _told(problem: ErrorDetails) -> str:
     """What a cause quotes may be a secret in the wrong place, or very long."""
-    return mask_credentials(_cause(problem))[:MAX_CAUSE]
+    return mask_address(mask_credentials(_cause(problem)))[:MAX_CAUSE]
 
 
 def _cause(problem: ErrorDetails) -> str:
@@ -209,5 +213,7 @@ def _cause(problem: ErrorDetails) -> str:
         )
     if problem["type"] == "missing":
         return f"'{'.'.join(names)}' is missing."
+    if problem["type"] == "too_long":
+        return f"{'.'.join(names)}: the list is too long; it may have at most {problem['ctx']['max_length']:,} entries."
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
     return f"{'.'.join(names)}{': ' if names else ''}{PLAIN_CAUSES.get(problem['type'], message)}."

@@ -8,6 +8,7 @@ from typing import get_origin
 
 from adapters import registry
 from orchestrator.errors import BadInput, explained
+from orchestrator.masking.addresses import secret_parameters
 from orchestrator.model.settings import SEVERAL, SourceSpec, unknown
 from research.config.places import user_path
 
@@ -17,6 +18,7 @@ def source_spec(entry: object, folder: Path = Path()) -> SourceSpec:
     entry = {entry: None} if isinstance(entry, str) else entry
     if not isinstance(entry, Mapping) or not entry:
         raise ValueError("a source is a name such as 'web', or a mapping such as 'docs: ./manuals'")
+    refuse_secret_addresses(entry)
     given = {str(key).strip().lower(): value for key, value in entry.items()}
     if not (kinds := [key for key in given if key in registry.names("source")]):
         raise ValueError(_not_a_source(str(next(iter(entry)))))
@@ -45,6 +47,18 @@ def source_spec(entry: object, folder: Path = Path()) -> SourceSpec:
         checked = model.model_validate(given | ({"target": target} if target else {}), context=located)
         stored = checked.model_dump(mode="json", exclude_defaults=True)
     return SourceSpec.model_validate({kind: stored.pop("target", None), **stored})
+
+
+def refuse_secret_addresses(written: object) -> None:
+    """Settings are stored and shown, and a run resumes from them, so no address in them may hold a secret."""
+    if isinstance(written, Mapping | list | tuple):
+        for part in written.items() if isinstance(written, Mapping) else written:
+            refuse_secret_addresses(part)
+    elif isinstance(written, str) and "://" in written and (names := secret_parameters(written)):
+        raise ValueError(
+            f"an address may not hold a secret, as it would be stored and shown, and its '{names[0]}' looks like one. "
+            "Send that in a header, with header_env, or download the file and name it under 'docs'"
+        )
 
 
 def _not_a_source(name: str) -> str:

@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from research import BadInput, run
 from tests.support.agentize import DISCOVERY, RESOURCES, SEARCH, TOKEN, Site
 from tests.support.command import question_file, research
 from tests.support.jev import KEY, PATH, Jev
 from tests.support.server import Reply
+from tests.support.web import page
 
 QUESTION = "How often is an API key rotated?"
 HEADER = ("--header-env", "Authorization=SITE_TOKEN")
@@ -65,3 +67,37 @@ def test_after_runs_that_fail_at_each_step(world):
     gaps = json.loads(command("resume", "--json").stdout)["gaps"]
     assert sum("bad:" in gap for gap in gaps) == 1 and any("HTTP 503" in gap for gap in gaps)
     assert "bad:" in command("jev", "search", stdin=ROUND).stdout
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"sources": [{"urls": ["SITE/a", "SITE/p?api_key=opensesame"]}]},
+        {"sources": [{"docs": "SITE/?access_token=opensesame"}]},
+        {"sources": ["SITE/p?X-Amz-Signature=opensesame"]},
+        {"sources": [{"searxng": "SITE"}], "model": {"name": "m", "base_url": "SITE/v1?api-key=opensesame"}},
+    ],
+)
+def test_an_address_that_holds_a_secret_is_refused_without_repeating_it(server, db, given):
+    with pytest.raises(BadInput, match="header_env") as refusal:
+        run(QUESTION, judge="lexical", **json.loads(json.dumps(given).replace("SITE", server.url)))
+    assert "opensesame" not in str(refusal.value) and not server.requests and not db.exists()
+
+
+def test_a_question_about_a_password_rule_is_answered_without_the_word(server, db):
+    rule = "A password that is a product's name is not allowed by the policy."
+    server.routes |= {"/search": {"results": [{"url": f"{server.url}/p", "content": rule}]}, "/p": page(rule, "Policy")}
+    result = run("Is password: Windows11 allowed by the policy?", judge="lexical", sources=[{"searxng": server.url}])
+    assert result.claims[0].text == rule and any("left out" in gap for gap in result.gaps)
+    assert not any("windows11" in request.target.lower() for request in server.requests)
+    assert not any(b"Windows11" in file.read_bytes() for file in db.parent.rglob("*") if file.is_file())
+
+
+def test_jev_sees_a_text_that_holds_a_password_with_that_masked(serve, monkeypatch):
+    site, jev = serve(), Jev(serve()).install(monkeypatch)
+    text = "The ferry leaves at nine. The wifi password: Harbour2024! is posted in the saloon. Type Harbour2024! twice."
+    site.routes |= {"/search": {"results": [{"url": f"{site.url}/p", "content": text}]}, "/p": page(text, "Ferry")}
+    result = run("When does the ferry leave?", judge="jev", sources=[{"searxng": site.url}])
+    assert "nine" in result.claims[0].text and len(jev.bodies) == 2
+    for body in jev.bodies:
+        assert "leaves at nine" in body["state"]["passages"]["P0"] and "Harbour" not in json.dumps(body)

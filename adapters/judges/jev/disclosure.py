@@ -1,11 +1,11 @@
 """All that Jev is told. Every text is masked before it is cut, or half an address could slip past the mask."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from orchestrator.masking import holds_credential, mask
+from orchestrator.masking import credentials_in, holds_credential, mask, mask_repeats
 from orchestrator.model.values import Evidence, Query, Result
 from orchestrator.policy.rules import MAX_CANDIDATES
 from orchestrator.ports.judge import Brief
@@ -53,24 +53,21 @@ def options(candidates: Sequence[Query]) -> dict[str, str]:
 
 
 def snippet(result: Result) -> Shown | None:
-    """A result as it was listed, or None when it may not be sent."""
-    if holds_credential(f"{result.title}\n{result.url}\n{result.snippet}"):
-        return None
-    heading, body = _heading(result.title, result.url), mask(result.snippet.strip())
+    """A result as it was listed, or None when it has no text."""
+    masked = _mask_for(result.title, result.url, result.snippet)
+    heading, body = _heading(result.title, result.url, masked), masked(result.snippet.strip())
     text = _snippet(heading, body, RESULT_CHARS)
     return Shown(text, clipped=text != _lines(*heading, body)) if text else None
 
 
 def excerpt(pieces: Sequence[Evidence], question: str, room: int) -> Shown | None:
-    """The best of one result's evidence, which comes best first, or None when none of it may be sent."""
-    safe = [piece for piece in pieces if not holds_credential(f"{piece.title}\n{piece.url}\n{piece.text}")]
-    if not safe:
-        return None
-    heading = _heading(safe[0].title, safe[0].url)
+    """The best of one result's evidence, which comes best first, or None when it has no text."""
+    masked = _mask_for(pieces[0].title, pieces[0].url, *(piece.text for piece in pieces))
+    heading = _heading(pieces[0].title, pieces[0].url, masked)
     text = _lines(*_shortened(heading, room))
     unvetted, whole = [], set()
-    for position, piece in enumerate(safe):
-        body, left = mask(piece.text.strip()), room - len(text) - 1
+    for position, piece in enumerate(pieces):
+        body, left = masked(piece.text.strip()), room - len(text) - 1
         if position and left < min(len(body), _SMALLEST_EXCERPT):
             continue
         if not position and not piece.read:
@@ -86,14 +83,20 @@ def excerpt(pieces: Sequence[Evidence], question: str, room: int) -> Shown | Non
     return Shown(text, unvetted=tuple(unvetted), whole=frozenset(whole)) if text else None
 
 
-def _heading(title: str, url: str) -> tuple[str, str]:
+def _mask_for(*texts: str) -> Callable[[str], str]:
+    """A password that one of a result's texts gives away is masked in all of them, labelled or not."""
+    secrets = credentials_in("\n".join(texts))
+    return lambda text: mask_repeats(mask(text), secrets)
+
+
+def _heading(title: str, url: str, masked: Callable[[str], str]) -> tuple[str, str]:
     """Title and address. A local address stays here, and so does a title that is only the file's name."""
     title, url = title.strip(), url.strip()
     if url.lower().startswith(("http://", "https://")):
-        return mask(title), mask(url)
+        return masked(title), masked(url)
     path = unquote(url.partition("#")[0])
     repeats = title in (url, PurePosixPath(path).stem) or f"/{path}".endswith(f"/{title}")
-    return "" if repeats else mask(title), ""
+    return "" if repeats else masked(title), ""
 
 
 def _snippet(heading: tuple[str, str], body: str, room: int) -> str:

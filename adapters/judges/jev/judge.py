@@ -11,6 +11,7 @@ from adapters.judges.jev.service import MAX_TOKENS, SystemOne, Tally, TooManyTok
 from adapters.judges.jev.wire import Answers, JevRequest, tokens_in
 from adapters.services import Services
 from orchestrator.errors import KeyRejected, ServiceError
+from orchestrator.masking import holds_credential
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import Evidence, Listed, Query, Ranking, Score, Verdict
 from orchestrator.policy import rules
@@ -38,7 +39,11 @@ NO_QUERY = "None of these searches would bring anything that the question needs"
 
 
 class JevJudge(JudgePlugin):
-    """A `timeout` is for all the tries of one request, and the first may use it up."""
+    """A `timeout` is for all the tries of one request, and the first may use it up.
+
+    The loop sends a result with its credentials masked. `research jev search`, which brings a `tally`, does not send
+    such a result at all, as its skill says.
+    """
 
     def __init__(self, http: Http, *, timeout: float | None = None, tally: Tally | None = None) -> None:
         self._service = SystemOne(
@@ -53,7 +58,10 @@ class JevJudge(JudgePlugin):
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         keys = [item.result.key for item in listed]
-        shown = {n: text for n, item in enumerate(listed[:MAX_RESULTS]) if (text := disclosure.snippet(item.result))}
+        results = {n: item.result for n, item in enumerate(listed[:MAX_RESULTS])}
+        if self._tally:
+            results = {n: r for n, r in results.items() if not holds_credential(f"{r.title}\n{r.url}\n{r.snippet}")}
+        shown = {n: text for n, result in results.items() if (text := disclosure.snippet(result))}
         if not shown:
             raise ServiceError("Jev was not asked: no result could be sent, as each seems to hold a credential")
         answered = await self._rank_all(disclosure.state(brief, call.today), shown, call)
@@ -159,8 +167,6 @@ def _ever_smaller(brief: Brief) -> Iterator[dict[str, Shown]]:
     for room in (disclosure.RESULT_CHARS, 450, 240):
         excerpts = (disclosure.excerpt(pieces, brief.question, room) for pieces in list(by_result.values())[:BATCH])
         shown = [excerpt for excerpt in excerpts if excerpt]
-        if brief.evidence and not shown:
-            raise ServiceError("Jev was not asked: no evidence could be sent, as all of it seems to hold a credential")
         yield {f"P{n}": excerpt for n, excerpt in enumerate(shown)}
     while shown := shown[: len(shown) // 2]:
         yield {f"P{n}": excerpt for n, excerpt in enumerate(shown)}

@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
-from orchestrator.masking import holds_credential, mask, mask_credentials
+from orchestrator.masking import holds_credential, mask, mask_credentials, without_example_passwords
+from orchestrator.masking.addresses import mask_address
 
 RANDOM = "q8Zt3LmX0vKp7RwB2nYc5HdJ"
 PHONES = ["+44 20 7946 0958", "+14155552671", "(415) 555-2671", "415.555.2671", "030/1234567", "01 23 45 67 89"]
@@ -72,3 +73,25 @@ def test_nearly_every_bare_random_token_is_masked():
     chance = random.Random(1)
     tokens = ["".join(chance.choices(string.ascii_letters + string.digits, k=32)) for _ in range(500)]
     assert sum(token in mask(f"use {token} here") for token in tokens) <= 10
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["api_key=abc", "apiKey=a1", "access_token=SECRET", "X-Amz-Signature=00ff", "sig=a%2Bbcdefg", f"key={RANDOM}"],
+)
+def test_a_secret_in_an_address_is_known_by_its_name_or_its_look(pair):
+    name = pair.partition("=")[0]
+    assert mask_address(f"https://a.test/p?v=2&{pair}#top") == f"https://a.test/p?v=2&{name}=[token]#top"
+
+
+@pytest.mark.parametrize("query", ["q=api_key", "token=keyword", "key=title", f"pageToken={RANDOM}", "session=2024"])
+def test_other_parameters_stay(query):
+    assert mask_address(f"https://a.test/?{query}") == f"https://a.test/?{query}"
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["My password is hunter2, why is it refused?", "Is password: Tr0ub4dor&3 allowed?", "Does password=Summer24 work?"],
+)
+def test_a_password_that_is_no_mere_example_stays_a_credential(question):
+    assert holds_credential(without_example_passwords(question))

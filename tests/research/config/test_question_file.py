@@ -210,3 +210,9 @@ def test_the_schema_takes_the_examples_and_refuses_a_misspelling():
         validator.validate(YAML(typ="safe").load(example))
     for wrong in ({"max_round": 1}, {"sources": ["wikpedia"]}, {"sources": [{"docs": ".", "filters": {}}]}):
         assert not validator.is_valid(wrong)
+
+
+@pytest.mark.parametrize(("key", "most"), [("queries", 100), ("candidate_queries", 100), ("sources", 50)])
+def test_a_list_that_is_too_long_is_told_with_its_limit(key, most):
+    with pytest.raises(BadInput, match=rf"^{key}: the list is too long; it may have at most {most} entries\.$"):
+        load_settings(given={"question": "?", key: ["web"] * (most + 1)})
