@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import httpx
@@ -22,6 +23,7 @@ from adapters.http.connections import Connections, Resolve, look_up
 from adapters.http.credentials import HIDDEN, scrub, secrets_in
 from adapters.http.reply import NoReply, Reply, TooLarge
 from orchestrator.errors import BadReply, ServiceError
+from orchestrator.masking.addresses import mask_address
 from orchestrator.ports.call import Call
 from orchestrator.version import __version__
 
@@ -128,6 +130,7 @@ class Http:
         params: Mapping[str, str | int] | None = None,
         json: Any = None,
         secret_params: Mapping[str, str] | None = None,
+        cookies: httpx.Cookies | None = None,
     ) -> Reply:
         """The first reply that is not to be retried, whatever its status. Raises `ServiceError` when there is none."""
         ends = math.inf
@@ -149,6 +152,7 @@ class Http:
                             json=json,
                             secret_params=secret_params,
                             hear=hear,
+                            cookies=cookies,
                         )
                 except TimeoutError:
                     raise _TryAgain(f"timed out: no whole reply within {seconds:.3g} s") from None
@@ -187,12 +191,13 @@ class Http:
     async def turn(self, call: Call, service: Service, url: str) -> AsyncIterator[None]:
         """Wait until the service may be asked, by its rate and its cap on requests in flight."""
         key = (service.name, endpoint(url))
-        async with pacing.turn(key, service.at_once) if service.at_once else nullcontext():
+        counter = (service.allowance and service.allowance.owner) or key
+        async with pacing.turn(counter, service.at_once) if service.at_once else nullcontext():
             rates = call.settings.limits.per_minute
             await pacing.pace(key, rates.get(service.name, service.per_minute), self._sleep)
             if its := service.allowance:
                 amount = rates.get(its.name, its.per_minute) * its.seconds / 60
-                await pacing.ration((its.name, its.owner or key), its.cost / amount, its.seconds, self._sleep)
+                await pacing.ration(its.owner or (its.name, key), its.cost / amount, its.seconds, self._sleep)
             yield
 
     def hold_back(self, service: Service, url: str, seconds: float) -> None:
@@ -212,11 +217,13 @@ class Http:
         secret_params: Mapping[str, str] | None = None,
         cut: bool = False,
         hear: Hear | None = None,
+        cookies: httpx.Cookies | None = None,
     ) -> Reply:
         """One request, under the caller's own deadline and turn. Raises `Refused` or `NoReply`.
 
         With `cut`, a body past the service's `max_bytes` is cut short and not refused.
         `secret_params` join the address only as it leaves: neither the record nor the reply has them.
+        `cookies` gives the request those that it has for the address, and takes those of the reply.
         """
         body = "" if json is None else jsonlib.dumps(json, ensure_ascii=False, separators=(",", ":"))
         content = body.encode(errors="replace")
@@ -227,10 +234,14 @@ class Http:
             url = str(request.url)
             if secret_params:
                 request.url = request.url.copy_merge_params(secret_params)
+            if cookies:
+                cookies.set_cookie_header(request)
+            record = partial(call.sending, service.name, method, mask_address(url), content.decode())
             leave = permit(url, call.settings, trusted=service.trusted)  # again, as httpx has read the address
-            async with self._connections.exchange(
-                request, leave, call.settings, lambda: call.sending(service.name, method, url, content.decode())
-            ) as response:
+            async with self._connections.exchange(request, leave, call.settings, record) as response:
+                if cookies is not None and "set-cookie" in response.headers:
+                    response.request = request
+                    cookies.extract_cookies(response)
                 ok = response.is_success
                 limit = service.max_bytes if ok else min(service.max_bytes, MAX_ERROR_BYTES)
                 data = await read_body(response, limit, cut=cut or not ok, hear=hear if ok else None)

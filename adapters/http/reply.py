@@ -48,6 +48,11 @@ class Reply:
         return 200 <= self.status < 300
 
     @property
+    def no_store(self) -> bool:
+        """The server forbids keeping a copy."""
+        return "no-store" in self.headers.get("cache-control", "").lower()
+
+    @property
     def text(self) -> str:
         return self.body.decode("utf-8-sig", "replace")
 

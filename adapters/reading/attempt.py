@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import urljoin
+
+from httpx import Cookies
 
 from adapters.http.addresses import Endpoint, endpoint, named_by_sources, same_origin
 from adapters.http.client import Http, NoReply, Refused, Reply, Service
@@ -36,7 +37,7 @@ class Access:
         return self.credentials if self.credentials and any(same_origin(url, own) for own in self.named) else {}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Attempt:
     http: Http
     reading: Reading
@@ -44,6 +45,11 @@ class Attempt:
     access: Access
     clock: asyncio.Timeout
     cached: CachedPage | None
+    no_store: bool = False
+    """A reply that holds the page has forbidden keeping it."""
+
+    def heed(self, reply: Reply) -> None:
+        self.no_store |= reply.no_store and (reply.ok or reply.status == 304)
 
     @asynccontextmanager
     async def queueing(self, turn: AbstractAsyncContextManager[None]) -> AsyncIterator[None]:
@@ -70,23 +76,17 @@ class Attempt:
         *,
         cut: bool = False,
         trusted: bool = False,
+        cookies: Cookies | None = None,
     ) -> Reply:
         """One request, which `requests` lists under `name`. Raises `Unreadable`, from `Refused` if it was not sent."""
         service = Service(name, max_bytes=max_bytes, trusted=trusted or self.trusts(url))
         headers = {**headers, **self.access.headers_for(url)}
         try:
-            return await self.http.fetch(self.call, service, "GET", url, headers=headers, cut=cut)
+            reply = await self.http.fetch(self.call, service, "GET", url, headers=headers, cut=cut, cookies=cookies)
         except Refused as error:
             raise Unreadable(str(error)) from error
         except NoReply as error:
             raise Unreadable(str(error), may_pass=error.may_pass) from None
-
-
-def redirect(reply: Reply) -> str | None:
-    """Where the reply sends us on to, if anywhere."""
-    if reply.status not in (301, 302, 303, 307, 308) or not (location := reply.headers.get("location")):
-        return None
-    try:
-        return urljoin(reply.url, location).partition("#")[0]
-    except ValueError:
-        raise Unreadable("it redirects to a malformed address") from None
+        if name != "robots":
+            self.heed(reply)
+        return reply

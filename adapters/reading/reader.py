@@ -4,16 +4,21 @@ import asyncio
 import hashlib
 import re
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from http.client import responses
 from urllib.parse import unquote, urlsplit
+
+from httpx import Cookies
 
 from adapters.formats.pool import Parsers
 from adapters.http.addresses import Refused, named_by_sources, permit
 from adapters.http.client import Http, Reply, Service, may_pass
-from adapters.reading.attempt import Access, Attempt, redirect
+from adapters.reading.attempt import Access, Attempt
+from adapters.reading.redirects import redirect, refresh
 from adapters.reading.robots import Robots, check_signal
 from adapters.reading.sharing import Shared
 from orchestrator.errors import Unreadable
+from orchestrator.masking.addresses import secret_parameters
 from orchestrator.ports.call import Call
 from orchestrator.ports.pages import CachedPage, PageStore
 from orchestrator.ports.source import Page, Reading
@@ -60,9 +65,11 @@ class PageReader:
         cached = await self._cache.get(url, access.fingerprint)
         try:
             async with asyncio.timeout(seconds) as clock:
-                opened = await opener(Attempt(self._http, reading, call, access, clock, cached))
+                opened = await opener(attempt := Attempt(self._http, reading, call, access, clock, cached))
         except TimeoutError:
             raise Unreadable(f"timed out after {seconds:g} s (read_timeout)", may_pass=True) from None
+        if attempt.no_store:
+            opened = CachedPage(opened.page, no_store=True)
         if opened != cached:
             await self._cache.put(url, access.fingerprint, opened)
         return opened.page
@@ -70,6 +77,7 @@ class PageReader:
     async def open_page(self, attempt: Attempt) -> CachedPage:
         """The ordinary opener: ask for the result's address."""
         url, cached = attempt.reading.result.url.strip().partition("#")[0], attempt.cached
+        cookies, citable = Cookies(), url
         for hop in range(MAX_REDIRECTS + 1):
             try:
                 permit(url, attempt.call.settings, trusted=attempt.trusts(url))
@@ -80,17 +88,20 @@ class PageReader:
             await self._robots.check(url, attempt)
             same = cached and canonical(cached.page.url) == canonical(url)
             unless = conditions(cached.etag, cached.last_modified) if cached and same else {}
-            reply = await _ask(attempt, url, unless)
+            reply = await _ask(attempt, url, unless, cookies)
             check_signal(reply.headers.get("content-signal", ""))
             if cached and unless and reply.status == 304:
                 return cached
-            if onward := redirect(reply):
+            if onward := redirect(reply) or refresh(reply):
                 url = onward
+                citable = citable if secret_parameters(url) else url
                 continue
             check_status(reply, attempt)
             page = await self.parse(attempt, url, reply.body, reply.headers.get("content-type", ""))
             if hop and _is_login(page) and not re.search(_LOGIN_PATH, attempt.reading.result.url):
                 raise Unreadable("it redirects to a login wall")
+            if citable != url:  # a signed link, which is a secret and will expire
+                return CachedPage(replace(page, url=citable))
             return CachedPage(page, validator(reply, "etag"), validator(reply, "last-modified"))
         raise Unreadable(f"it redirects more than {MAX_REDIRECTS} times")
 
@@ -126,11 +137,11 @@ def check_status(reply: Reply, attempt: Attempt) -> None:
     raise Unreadable(status, may_pass=may_pass(reply) and reply.status not in (501, 505), gone=gone)
 
 
-async def _ask(attempt: Attempt, url: str, unless: dict[str, str]) -> Reply:
+async def _ask(attempt: Attempt, url: str, unless: dict[str, str], cookies: Cookies) -> Reply:
     settings = attempt.call.settings
     host = Service("page", at_once=settings.limits.per_host)
     async with attempt.queueing(attempt.http.turn(attempt.call, host, url)):
-        reply = await attempt.get(host.name, url, {"Accept": ACCEPT, **unless}, MAX_PAGE_BYTES)
+        reply = await attempt.get(host.name, url, {"Accept": ACCEPT, **unless}, MAX_PAGE_BYTES, cookies=cookies)
         if reply.status in (429, 503) and 0 < (wait := reply.retry_after or 0.0) <= settings.read_timeout:
             attempt.http.hold_back(host, url, wait)
         return reply

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from adapters.http.addresses import Refused
 from adapters.http.client import PRODUCT, may_pass
 from adapters.http.threads import detached
-from adapters.reading.attempt import Attempt, redirect
+from adapters.reading.attempt import Attempt
+from adapters.reading.redirects import redirect
 from adapters.reading.sharing import Shared
 from orchestrator.errors import Unreadable
 from orchestrator.text.urls import domain_allowed

@@ -13,6 +13,8 @@ class CachedPage:
     page: Page
     etag: str = ""
     last_modified: str = ""
+    no_store: bool = False
+    """Its server forbids keeping it: it stays in memory alone, and a copy from before is deleted."""
 
 
 class PageStore(Protocol):

@@ -18,6 +18,7 @@ from orchestrator.ports.source import Page
 from orchestrator.text.urls import canonical
 from orchestrator.version import __version__
 from stores.database import open_database, plain_errors, transaction
+from stores.scrubbing import scrub
 
 MEMORY_CHARACTERS = 4_000_000
 FILE_BYTES = 2_000_000_000
@@ -71,7 +72,7 @@ class PageCache:
         key = (canonical(url), credentials)
         self._remember(key, cached)
         try:
-            await asyncio.to_thread(self._store, key, cached)
+            await asyncio.to_thread(lambda: self._delete(key) if cached.no_store else self._store(key, cached))
         except StorageError as error:
             self._warn(error)
 
@@ -86,10 +87,7 @@ class PageCache:
             with transaction(db):
                 keys = [(canonical(url),) * 2 for url in urls]
                 count = db.conn.executemany("delete from pages where url = ? or found_key = ?", keys).rowcount
-            if count > 0:
-                db.execute("vacuum")  # secure_delete misses the copies of keys that splitting an index page leaves
-            if db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]:
-                raise StorageError(f"{self._file} is in use, so its log may still hold the pages. Try again later.")
+            scrub(db, self._file)
             return max(0, int(count))
 
     def close(self) -> None:
@@ -131,6 +129,10 @@ class PageCache:
                 )
                 if (used - free) * size > FILE_BYTES:
                     db.execute("delete from pages where rowid in (select rowid from pages order by stored_at limit 10)")
+
+    def _delete(self, key: _Key) -> None:
+        with self._lock, plain_errors(self._file), transaction(db := self._open()):
+            db.execute("delete from pages where url = ? and credentials = ?", key)
 
     def _remember(self, key: _Key, cached: CachedPage) -> None:
         # The constants stand for what Python spends on the objects, so that many tiny pages are bounded too.

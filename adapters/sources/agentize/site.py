@@ -111,6 +111,7 @@ class AgentizedSite:
                 if reply.ok:
                     text = json.dumps(wire.json_of(reply)) if accept == JSON else wire.markdown_of(reply)
                     cached = _entry(text, url or address, reply.headers.get("etag", ""))
+                    cached = CachedPage(cached.page, no_store=True) if reply.no_store else cached
                     await self._cache.put(address, scope, cached)
                 elif not (cached and condition and reply.status == 304):
                     return reply

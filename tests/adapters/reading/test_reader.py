@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import time
+from contextlib import closing
 
 import pytest
 
@@ -8,6 +9,7 @@ from adapters.formats.pool import Parsers
 from adapters.reading.attempt import Access
 from adapters.reading.reader import PageReader
 from orchestrator.errors import Unreadable
+from stores.caches.page_cache import PageCache
 from tests.support.calls import LoneCall
 from tests.support.server import Reply, in_turn
 from tests.support.web import FACT, local, page, text_of
@@ -145,6 +147,80 @@ async def test_redirects_are_followed_but_not_for_ever(web, server):
     server.routes |= {"/old/a": moved("../new"), "/new": page(), "/loop": moved("/loop")}
     assert (await web.read(f"{server.url}/old/a")).url == f"{server.url}/new"
     assert "redirects more than" in str(await failure(web.read(f"{server.url}/loop")))
+
+
+REFRESH = '<meta http-equiv="refresh" content="0; url=/real">'
+
+
+@pytest.mark.parametrize(
+    "moving",
+    [
+        REFRESH,
+        "<META CONTENT='5;URL=real?a=1&amp;b=2' HTTP-EQUIV=Refresh><p>We have moved.",
+        """<meta http-equiv="refresh" content="0; url='/real'">""" + page("Old words. " * 100),
+        Reply("", headers={"Refresh": "0;url=/real"}),
+    ],
+)
+async def test_a_refresh_is_a_redirect(web, server, moving):
+    server.routes |= {"/": moving, "/real": page()}
+    opened = await web.read(server.url)
+    assert text_of(opened) == FACT and opened.url in (f"{server.url}/real", f"{server.url}/real?a=1&b=2")
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        f"<noscript>{REFRESH}</noscript>",
+        f"<!-- {REFRESH} -->",
+        REFRESH.replace("0;", "5;"),
+        REFRESH.replace("/real", "/"),
+        '<meta http-equiv="refresh" content="60">',
+    ],
+)
+async def test_a_page_that_a_person_would_get_to_read_is_not_left(web, server, tag):
+    server.routes["/"] = f"<html><head>{tag}</head><p>{FACT * 8}"
+    assert FACT in text_of(await web.read(f"{server.url}/")) and len(server.requests) == 2
+
+
+async def test_a_refresh_is_held_to_the_rules_of_a_redirect(web, server, serve):
+    other = serve()
+    server.routes |= {"/": REFRESH, "/real": REFRESH.replace("/real", "/"), "/out": REFRESH.replace("/real", other.url)}
+    call = LoneCall(allow_hosts=[server.host])
+    assert "private address" in str(await failure(web.read(f"{server.url}/out", call))) and not other.requests
+    assert "more than 10" in str(await failure(web.read(server.url)))
+
+
+async def test_a_cookie_goes_back_to_its_host_and_lasts_for_one_attempt(web, server):
+    def gate(request):
+        if request.headers["cookie"] == "back=/article/of/the/day":
+            return moved(f"http://localhost:{server.server_port}/article/of/the/day")
+        return Reply(b"", 302, {"Location": "/", "Set-Cookie": "back=/article/of/the/day; Path=/"})
+
+    server.routes |= {"/": gate, "/article/*": page()}
+    for _ in range(2):
+        assert text_of(await web.read(server.url, LoneCall(allow_hosts=["127.0.0.1", "localhost"]))) == FACT
+    assert [bool(request.headers["cookie"]) for request in server.seen("/")] == [False, True] * 2
+    assert not any(request.headers["cookie"] for request in server.seen("/article/*"))
+
+
+async def test_a_signed_link_that_a_redirect_leads_to_is_opened_and_kept_nowhere(web, server):
+    signed = "/file?X-Amz-Signature=0a1b2c3d4e5f&X-Amz-Expires=60"
+    server.routes |= {"/latest": moved(signed), "/file": page()}
+    opened = await web.read(f"{server.url}/latest", call := local())
+    assert (text_of(opened), opened.url, server.requests[-1].target) == (FACT, f"{server.url}/latest", signed)
+    assert call.sent[-1][2].endswith("/file?X-Amz-Signature=[token]&X-Amz-Expires=60")
+    assert not any(b"0a1b2c3d4e5f" in file.read_bytes() for file in web.file.parent.glob("pages.db*"))
+
+
+async def test_a_page_marked_no_store_is_read_and_leaves_the_file_with_its_older_copy(web, server):
+    unkept = Reply(page("The tide turns at noon on Gull Rock."), headers={"Cache-Control": "private, No-Store"})
+    server.routes["/"] = in_turn(page(), unkept)
+    await web.read(server.url)
+    assert "Gull Rock" in text_of(await web.read(server.url))
+    assert "Gull Rock" in text_of(await web.read(server.url, again=True)) and len(server.seen("/")) == 2
+    assert not any(b"Gull Rock" in file.read_bytes() for file in web.file.parent.glob("pages.db*"))
+    with closing(PageCache(web.file)) as later:
+        assert await later.get(server.url) is None
 
 
 async def test_no_redirect_leads_to_a_banned_address_or_an_excluded_domain(web, server):

@@ -13,8 +13,8 @@ from dataclasses import replace
 
 from adapters.formats import ocr, walls
 from adapters.http.reply import Reply
-from adapters.reading.attempt import redirect
 from adapters.reading.reader import conditions, validator
+from adapters.reading.redirects import redirect
 from adapters.services import Services
 from adapters.sources.docs.crawl import listings
 from adapters.sources.docs.crawl.fetching import Fetcher, Forbidden

@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Callable, Mapping
 
+from httpx import Cookies
+
 from adapters.http.addresses import same_origin
 from adapters.http.client import GaveUp, Http, Reply, Service
-from adapters.reading.attempt import Access, Attempt, redirect
+from adapters.reading.attempt import Access, Attempt
 from adapters.reading.reader import MAX_PAGE_BYTES, MAX_REDIRECTS, check_status
+from adapters.reading.redirects import redirect
 from adapters.reading.robots import Robots, Rules, check_signal
 from adapters.sources.docs.crawl.site import Site
 from orchestrator.errors import BadReply, Unreadable
@@ -56,11 +59,12 @@ class Fetcher:
         service = Service("docs", rate, settings.read_timeout, max_bytes, tries=_TRIES, at_once=at_once)
         if url.startswith(f"{self._site.origin}/"):
             url = self._origin + url.removeprefix(self._site.origin)
+        cookies = Cookies()
         for _ in range(MAX_REDIRECTS + 1):
             _obey(rules.check, url)
             headers = {"Accept": _ACCEPT, **(conditions or {}), **self._access.headers_for(url)}
             try:
-                reply = await self._http.send(self._call, service, "GET", url, headers=headers)
+                reply = await self._http.send(self._call, service, "GET", url, headers=headers, cookies=cookies)
             except (GaveUp, BadReply) as error:
                 if not isinstance(error, GaveUp) or not error.reply:
                     may_pass = isinstance(error, GaveUp) and error.may_pass
