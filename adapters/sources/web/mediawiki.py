@@ -56,9 +56,13 @@ _SLOWED = (
 )
 
 
+def _has_contact() -> bool:
+    return re.search(_CONTACT, contact()) is not None
+
+
 def _at_wikimedias_rate(service: Service, owner: str) -> Service:
     """One question fits the rate for strangers, so it need not wait at all."""
-    allowance = None if re.search(_CONTACT, contact()) else Allowance(service.name, 10, seconds=60, owner=owner)
+    allowance = Allowance(service.name, 200 if _has_contact() else 10, seconds=60, owner=owner)
     return replace(service, per_minute=200, at_once=3, allowance=allowance)
 
 
@@ -84,10 +88,8 @@ class MediawikiSource(PageSource):
         super().__init__(options, services, self._api)
 
     async def search(self, query: Query, call: Call) -> Found:
-        began, rationed = (
-            time.monotonic(),
-            self._service.allowance and self._service.name not in call.settings.limits.per_minute,
-        )
+        began, by_default = time.monotonic(), self._service.name not in call.settings.limits.per_minute
+        rationed = self._service.allowance and by_default and not _has_contact()
         found = await find(query.text, lambda words: self._search(words, call), stems_itself=self._is_wikipedia)
         return Found(found, _SLOWED if rationed and time.monotonic() - began > 2 * LAG_SECONDS else "")
 
@@ -170,6 +172,7 @@ class MediawikiSource(PageSource):
             raise Unreadable(str(error), may_pass=isinstance(error, NoReply) and error.may_pass) from None
         if service.should_retry(reply) and 0 < (wait := _asked_wait(reply) or 0.0) <= call.settings.read_timeout:
             self._http.hold_back(service, self._api, wait)
+        attempt.heed(reply)
         check_signal(reply.headers.get("content-signal", ""))
         check_status(reply, attempt)
         if code := error_code(reply):

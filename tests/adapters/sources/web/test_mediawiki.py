@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -136,6 +137,15 @@ class TestAWiki:
             assert max(web.waits, default=0) < 10
             await search(source)
         assert sum(wait > 10 for wait in web.waits) == long_waits
+
+    async def test_wikimedias_sites_share_one_rate(self, web, monkeypatch):
+        monkeypatch.setenv("RESEARCH_CONTACT", "ann@example.org")
+        monkeypatch.setattr("adapters.http.pacing._taken", {})
+        for language in ("sv", "fi") * 101:
+            source = web.source(WikipediaSource, {"wikipedia": language})
+            async with web.http.turn(LoneCall(), replace(source._service, per_minute=None), source.addresses[0]):
+                pass
+        assert len(web.waits) in (1, 2) and web.waits[0] > 10
 
 
 def searches(query, hits, *, stems=True):
