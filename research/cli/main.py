@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 from orchestrator.errors import BadInput, ResearchError
 from orchestrator.version import __version__
 from research.cli.common import tell
-from research.cli.startup import end_lean, start_lean
+from research.cli.startup import end_lean, end_loading, start_lean
 
 # Each is the `app` of the module of that name, which is imported only when the command is used.
 COMMANDS = {
@@ -34,6 +34,7 @@ COMMANDS = {
     "worker": "Work on Temporal batches.",
     "jev": "Judge one round of your own search with Jev.",
     "agentize": "Detect, search and read an Agentized site.",
+    "doctor": "Check the models, database, keys, servers and OCR.",
     "plugins": "List the sources, judges, writers and formats that are installed.",
     "schema": "Print the JSON Schema of a question file.",
 }
@@ -71,6 +72,7 @@ def research(
 
     Try: research ask "How do I rotate a key?" --docs ./manuals
     """
+    end_loading()
 
 
 def main() -> None:

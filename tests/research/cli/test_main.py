@@ -23,3 +23,18 @@ def test_the_mcp_server_ends_quietly_when_its_input_is_closed(tmp_path):
     command = ["sh", "-c", '"$@" <&-', "sh", *COMMAND, "mcp", "--config", config, "--db", tmp_path / "runs.db"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("module", ["typer", "research.cli.schema", "pydantic"])
+def test_ctrl_c_while_a_module_loads_ends_quietly(module):
+    code = f"""import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Press:
+    def find_spec(name, *_):
+        if name == {module!r}:
+            os.kill(os.getpid(), signal.SIGINT)
+sys.meta_path.insert(0, Press)
+from research.__main__ import main
+main()"""
+    done = subprocess.run([COMMAND[0], "-c", code, "schema"], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout, done.stderr.strip()) == (130, "", "")
