@@ -1,6 +1,7 @@
 """What is particular to Ollama: where it listens, which models it has, and which of them run elsewhere."""
 
 import os
+import re
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
@@ -14,10 +15,20 @@ from orchestrator.ports.call import Call
 _LISTED = 20
 
 
+class _Details(BaseModel):
+    parameter_size: str | None = None
+
+
 class Installed(BaseModel):
     name: str
     remote_host: str | None = None
     capabilities: list[str] | None = None
+    details: _Details | None = None
+
+    @property
+    def is_small(self) -> bool:
+        """Under six billion parameters, which Ollama writes as 134.52M or 3.1B."""
+        return bool(self.details and re.fullmatch(r"[\d.]+[KM]|[0-5](\.\d+)?B", self.details.parameter_size or ""))
 
 
 class _Tags(BaseModel):

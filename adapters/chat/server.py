@@ -86,6 +86,7 @@ class ChatServer:
         at_once = ollama.serves_at_once() if self.is_ollama else None
         self._turns = Turns(self.url, spec.timeout, at_once=at_once, may_queue=self.is_local)
         self._looked_up = not self.is_local or bool(self.relay)
+        self._small = False
         self._refused: set[str] = set()
         self._thinks_too_long = False
 
@@ -110,8 +111,14 @@ class ChatServer:
             if not entry and self.is_ollama and models is not None:
                 raise ollama.not_there(self._name, models)
             self.relay, self._looked_up = (entry and entry.remote_host) or "", True
+            self._small = bool(entry and entry.is_small)
         for address in self.addresses:
             check_private_mode(address, call.settings, f"the model '{self._spec.name}'")
+
+    async def runs_small_model(self, call: Call) -> bool:
+        if self.is_ollama:
+            await self.look_up(call)
+        return self._small
 
     async def complete(self, request: ChatRequest, call: Call) -> Completion:
         """A request that the server refuses for one parameter is made again without it, as are all later ones."""

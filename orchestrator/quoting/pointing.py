@@ -39,19 +39,31 @@ def _copied(claim: str, pieces: Mapping[str, Evidence]) -> list[tuple[str, Exten
 
 def _holding(claim: str, pieces: Mapping[str, Evidence], question: str) -> list[tuple[str, Extent]]:
     parts = [(name, part) for name, piece in pieces.items() for part in sentences(piece.text)]
-    held = [stems(pieces[name].text[start:end]) for name, (start, end) in parts]
-    left, asked = rarity(terms(claim), held), terms(question)
+    held = [stems(text) | _options(text) for text in (pieces[name].text[slice(*part)] for name, part in parts)]
+    asked = terms(question)
+    # A claim repeats the question, and what it adds to that is the answer.
+    weights = rarity([*terms(claim), *sorted(_options(claim))], held)
+    left = {term: weight / 2 if term in asked else weight for term, weight in weights.items()}
     whole, chosen = sum(left.values()), list[int]()
     while parts and len(chosen) < MAX_QUOTES:
         gains = [sum(weight for term, weight in left.items() if term in words) for words in held]
         best = max(range(len(parts)), key=lambda at: (gains[at], sum(term in held[at] for term in asked)))
         gained = [term for term in left if term in held[best]]
+        if chosen and gained and best + 1 not in chosen and set(asked).issuperset(gained):
+            # It only names the subject, and is not what a quote goes on from.
+            left = {term: weight for term, weight in left.items() if term not in gained}
+            continue
         if not gained or (chosen and gains[best] < whole / 5 and not any(term[0].isdigit() for term in gained)):
             break
         chosen.append(best)
         headed = stems(f"{pieces[parts[best][0]].title}\n{pieces[parts[best][0]].where}")  # these need no quote
         left = {term: weight for term, weight in left.items() if term not in gained and term not in headed}
     return [parts[at] for at in chosen]
+
+
+def _options(text: str) -> frozenset[str]:
+    """One letter is no term, yet -m is not -M."""
+    return frozenset(pattern(r"(?<![\w-])-[A-Za-z]\b").findall(text))
 
 
 def _readable(parts: Sequence[Extent], piece: Evidence, question: str) -> list[Extent]:

@@ -46,7 +46,7 @@ def _why_extractive(state: State) -> Iterator[str]:
     who, refused = "model" if state.settings.model else "writer", state.drafts[-2:-1]
     abstained = [last.draft for last in refused if isinstance(last, Written) and not last.draft.dropped_claims]
     if abstained and state.stop_reason != "sufficient":
-        yield f"The {who} found no answer in the passages either, so the extractive answer stands in."
+        yield f"The {who} gave no answer either, so the extractive answer stands in."
     else:
         why = state.spent or problem_with(refused[0])
         yield f"The {who}'s answer could not be used ({why}), so the extractive answer stands in."

@@ -379,7 +379,7 @@ def test_a_model_that_agrees_that_the_answer_is_not_there_is_not_asked_again():
     run.writes(claims=0)
     assert run.next.by == "extractive"
     run.writes()
-    assert "The model found no answer in the passages either" in run.result.gaps[1]
+    assert "The model gave no answer either" in run.result.gaps[1]
 
 
 def test_a_call_that_cost_more_than_foreseen_is_the_last_paid_one():

@@ -7,8 +7,10 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from adapters.chat.objects import MAX_ITEMS, Shape, WrittenText, WrittenTexts, as_list, passage_name, read_object
+from adapters.writers.model.schemas import MAX_CLAIM
 from orchestrator.model.values import Draft, DraftClaim, Evidence, Quote
 from orchestrator.quoting.quotes import locate, says_something
+from orchestrator.text.terms import sentences
 
 MAX_CITATIONS = 20
 _MASK = "[token]"
@@ -45,7 +47,7 @@ def read_answer(content: str, passages: Mapping[str, Evidence]) -> Draft:
     answer = read_object(content, _WrittenAnswer, "claims")
     claims = (
         DraftClaim(
-            text=claim.text,
+            text=_to_its_last_stop(claim.text),
             kind=claim.kind,
             quotes=tuple(quote for citation in claim.citations for quote in _quotes(citation, passages)),
         )
@@ -57,6 +59,14 @@ def read_answer(content: str, passages: Mapping[str, Evidence]) -> Draft:
 
 def read_queries(content: str) -> list[str]:
     return read_object(content, _WrittenQueries, "queries").queries
+
+
+def _to_its_last_stop(text: str) -> str:
+    """A server that enforces the schema's bound ends the text there, in the middle of a word if need be."""
+    if len(text) != MAX_CLAIM or text.endswith("."):
+        return text
+    whole = sentences(text)[:-1]
+    return text[: whole[-1][1]] if whole else f"{text.rpartition(' ')[0] or text} …"
 
 
 def _quotes(citation: _WrittenCitation, passages: Mapping[str, Evidence]) -> list[Quote]:

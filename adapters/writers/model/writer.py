@@ -22,6 +22,7 @@ QUERIES_LENGTH = Length(local=1400, hosted=4000)
 MAX_QUERIES = 5
 MAX_QUERY = 300
 _CUT_SHORT = "The model server seems to have read only part of the passages: its context is below model.context_tokens."
+_NOT_ASKED = "A small model is not asked to write from too little evidence, since it always claims something."
 
 
 class ModelWriter(WriterPlugin):
@@ -40,7 +41,11 @@ class ModelWriter(WriterPlugin):
         self._model.check_budget(budget)
 
     async def write(self, brief: Brief, assignment: Assignment, call: Call) -> Draft:
-        build = partial(answer_prompt, brief, assignment, call.settings.choices, call.today, bounded=self._bounded)
+        small = await self._model.server.runs_small_model(call)
+        if small and not assignment.enough:
+            return Draft(gaps=(_NOT_ASKED,))
+        choices = call.settings.choices
+        build = partial(answer_prompt, brief, assignment, choices, call.today, bounded=self._bounded, small=small)
         asked = await self._model.ask(build, ANSWER_LENGTH, call, again=bool(assignment.problem))
         evidence = {item.id: item for item in brief.evidence}
         draft = read_answer(asked.content, {name: evidence[sent.id] for name, sent in asked.prompt.passages.items()})

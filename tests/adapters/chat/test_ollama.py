@@ -10,7 +10,7 @@ from orchestrator.errors import BadInput, StoodAside
 from orchestrator.model.settings import Settings
 from orchestrator.model.values import Query
 from orchestrator.ports.writer import Assignment
-from tests.support.model import PATH, as_ollama, honest
+from tests.support.model import PATH, answer, as_ollama, honest, pointing
 from tests.support.server import Reply
 
 pytestmark = pytest.mark.anyio
@@ -127,3 +127,28 @@ async def test_requests_wait_here_for_their_turn(desk, model, monkeypatch):
     model.otherwise = reply
     await asyncio.gather(*(desk(named("smol")).write() for _ in range(3)))
     assert seen == [1, 2, 3]
+
+
+def sized(size):
+    return {"details": {"parameter_size": size}}
+
+
+@pytest.mark.parametrize(("size", "claims"), [("134.52M", 1), ("3.1B", 1), ("8.0B", 3), ("32B", 3), ("", 3)])
+async def test_a_small_model_is_asked_for_one_claim_from_few_passages(desk, model, monkeypatch, size, claims):
+    as_ollama(model, monkeypatch, smol=sized(size))
+    await desk(named("smol")).write(*(f"The ferry number {n} sails at noon." for n in range(5)))
+    schema = model.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["claims"]["maxItems"] == claims
+    assert len(model.tasks[0]["passages"]) == (3 if claims == 1 else 5)
+
+
+async def test_a_small_model_is_not_asked_where_the_judge_found_too_little(desk, model, monkeypatch):
+    as_ollama(model, monkeypatch, smol=sized("3.1B"))
+    draft = await desk(named("smol")).write(enough=False)
+    assert not draft.claims and "not asked" in draft.gaps[0] and not model.requests
+
+
+async def test_a_claim_that_the_schema_cut_off_ends_at_its_last_stop(desk, model, monkeypatch):
+    as_ollama(model, monkeypatch, "smol")
+    model.queue(answer(pointing(("The ferry sails at noon. It calls at " + "a pier, " * 50)[:400])))
+    assert [claim.text for claim in (await desk(named("smol")).write()).claims] == ["The ferry sails at noon."]

@@ -30,3 +30,11 @@ def test_a_passage_that_adds_nothing_gives_no_quote(claim, cited):
 @pytest.mark.parametrize("claim", [TEXTS["move"], "A branch is renamed together with its reflog."])
 def test_a_definition_is_quoted_with_its_term(claim):
     assert [quote.text for quote in bearing_out(claim, PASSAGES, "")] == [TEXTS["move"]]
+
+
+def test_an_option_of_one_letter_picks_the_sentence():
+    wanted = "With a -m option, the old name becomes the new one."
+    text = f"A local branch is started off a remote branch. With a -c option, it is copied. {wanted}"
+    pieces = {"a": Evidence(id="a", key="a", url="", title="git", text=text)}
+    quotes = bearing_out("Use the -m option on a local branch.", pieces, "How do I rename a local branch?")
+    assert wanted in quotes[0].text and "-c" not in quotes[0].text

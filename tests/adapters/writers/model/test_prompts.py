@@ -59,10 +59,10 @@ async def test_both_schemas_are_named_strict_and_closed(desk, model):
     assert model.tasks[0]["choices"] == ["Blue", "Red"]
 
 
-async def test_a_thin_answer_is_asked_to_say_what_is_not_supported(desk, model):
+async def test_a_thin_answer_is_asked_to_claim_only_what_is_supported(desk, model):
     await desk().write(enough=True)
     await desk().write(enough=False)
-    assert ["say in gaps what they do not" in said(body) for body in model.requests] == [False, True]
+    assert ["may not be enough" in task.get("note", "") for task in model.tasks] == [False, True]
 
 
 async def test_the_second_try_names_the_problem_and_has_a_higher_cap(desk, model):
