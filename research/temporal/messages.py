@@ -18,6 +18,8 @@ from research.batch.breaker import Breaker, Health
 
 MAX_PAYLOAD = 1_500_000
 """Temporal refuses one of 2 MiB."""
+MAX_REQUEST = 3_000_000
+"""Of payloads in all. Temporal refuses a request of 4 MiB."""
 
 Bundle = tuple[str, ...]
 """The names of the payloads that together hold consecutive events of one run."""

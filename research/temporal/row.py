@@ -4,8 +4,8 @@ The sections of a row run in the same workflow, each with a runner of its own, a
 """
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext
 from datetime import timedelta
 from functools import partial
 
@@ -22,14 +22,14 @@ from orchestrator.quoting.sections import section_ended
 from orchestrator.runner import Runner
 from research.batch.breaker import Watch
 from research.temporal import payloads
-from research.temporal.messages import MAX_PAYLOAD, Beginning, Order, Receipt, Report, Task, written_work
+from research.temporal.messages import MAX_PAYLOAD, MAX_REQUEST, Beginning, Order, Receipt, Report, Task, written_work
 
 SILENCE = timedelta(seconds=20)
 """A worker that has not been heard for so long is taken for dead. One on a crowded machine was silent for eight."""
 LONGEST = timedelta(hours=12)
 """Adapters keep their own deadlines. Only indexing a large folder comes anywhere near this."""
 SIDE_BY_SIDE = 24
-"""Actions of one run. What starts together travels in one request, which has a size limit."""
+"""Actions of one row."""
 
 
 class _HistoryLong(Exception):
@@ -47,6 +47,7 @@ class RowWorkflow:
         self._entries: list[Entry] = []
         self._watch = Watch()
         self._turns = asyncio.Semaphore(SIDE_BY_SIDE)
+        self._bytes_out = 0
         self._paying = asyncio.Lock()
         self._worked = 0.0
         """The run's clock. It moves only while a worker works, so waiting for one uses up no `budget.seconds`."""
@@ -102,7 +103,7 @@ class RowWorkflow:
         ).pack()
         if len(task) > MAX_PAYLOAD:
             return failure(work, ResearchError("it is too large for Temporal"))
-        async with self._turns:
+        async with self._turns, self._room_for(len(task)):
             report = await self._attempt(work, task)
         self._worked = max(self._worked, began + report.seconds)
         self._usd, self._lacking = self._usd + report.usd, max(self._lacking, report.lacking)
@@ -111,6 +112,21 @@ class RowWorkflow:
         # With no outcome, the worker died. The machine tries again as it does after any crash, three times at most.
         outcomes = (event for event in (*events, *after_crash(runner.state)) if isinstance(event, Outcome))
         return next(outcome for outcome in outcomes if outcome.action == work.id)
+
+    @asynccontextmanager
+    async def _room_for(self, size: int) -> AsyncIterator[None]:
+        """Actions that start together travel in one request, so all that are under way must fit in one."""
+
+        def fits() -> bool:
+            return self._bytes_out + size <= MAX_REQUEST
+
+        while not fits():  # several wake at once, and the first may take the room
+            await workflow.wait_condition(fits)
+        self._bytes_out += size
+        try:
+            yield
+        finally:
+            self._bytes_out -= size
 
     async def _attempt(self, work: Work, task: bytes) -> Report:
         """One try: the HTTP layer retries services and the machine retries the rest, and retries never stack."""

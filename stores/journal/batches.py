@@ -153,7 +153,7 @@ class BatchStore:
         def land(db: Database) -> None:
             if runs and all(goes_on(db, own[0]) for own in runs.values()):
                 for own in runs.values():
-                    write_entries(db, own)
+                    write_entries(db, own, self.journal.packers)
                 self._assign(db, key, row_id, entries[0].run_id)
             sql = "update batches set usd = usd + ?, submission = ? where batch_id = ?"
             db.execute(sql, (usd, submission, self.batch_id))
@@ -161,8 +161,7 @@ class BatchStore:
         return self.journal.write(land)
 
     def _assign(self, db: Database, key: str, row_id: str, run_id: str) -> None:
-        row = {"batch_id": self.batch_id, "key": key, "row_id": row_id, "run_id": run_id}
-        db.table("batch_rows").insert(row, replace=True)
+        db.execute("insert or replace into batch_rows values (?, ?, ?, ?, 0)", (self.batch_id, key, row_id, run_id))
 
     def _get(self, column: str) -> Any:
         return self.journal.rows(f"select {column} from batches where batch_id = ?", (self.batch_id,))[0][column]

@@ -11,6 +11,7 @@ from temporalio.client import Client
 
 from orchestrator.errors import BadInput
 from research.temporal import payloads, submitter
+from research.temporal.messages import Task
 from tests.support import kiln
 from tests.support.batches import question, until
 from tests.support.command import research
@@ -103,6 +104,20 @@ async def test_a_long_run_continues_as_new_and_comes_back_whole_in_many_payloads
     names = [history.workflow_id for history in await histories(address, desk)]
     assert sum(name.endswith("-row-0") for name in names) > 1 and any(name.endswith("-events-1-1") for name in names)
     assert research("audit", answer["run_id"], "--verify").returncode == 0
+
+
+async def test_large_actions_that_may_start_together_do_not_pass_the_limit_of_a_request(
+    desk, server, submit, working, monkeypatch
+):
+    pack = Task.pack  # what follows the end of compressed data is not read
+    monkeypatch.setattr(Task, "pack", lambda task: pack(task) + bytes(1_400_000 * (task.kind == "Read")))
+    desk.configure(sources=[{"urls": [f"{server.url}/about/vendor{number}" for number in range(4)]}])
+    desk.vendors(1)
+    async with working(), asyncio.timeout(60):
+        assert (await submit()).statuses["answered"] == 1
+    assert desk.sql("select count(*) from events where type = 'page_read'") == [(4,)]
+    size = "(select sum(length(data)) from {})".format
+    assert desk.sql(f"select {size('stored_events')} < 0.6 * {size('events')}") == [(1,)], "what lands is packed"
 
 
 async def test_the_cost_cap_holds_across_rows_and_parts_and_a_higher_one_goes_on(
