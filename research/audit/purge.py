@@ -11,7 +11,7 @@ from stores.database import beside
 from stores.journal import Journal
 from stores.journal import purge as deleting
 from stores.journal.family import with_sections
-from stores.journal.ownership import is_owned, retire
+from stores.journal.ownership import is_owned
 from stores.journal.records import TOOL
 
 
@@ -61,8 +61,6 @@ def carry_out(journal: Journal, planned: Plan) -> None:
         with closing(PageCache(beside(journal.path, "pages.db"))) as pages:
             pages.forget(planned.addresses)
     deleting.delete_runs(journal, planned.ids)
-    for run_id in planned.ids:
-        retire(journal.path, run_id)
     try:
         deleting.finish(journal)
     except StorageError as error:

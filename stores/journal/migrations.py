@@ -219,8 +219,10 @@ def _text_stored_once(db: Database) -> None:
                     (select data from stored_events where run_id = event.run_id and seq = event.seq - {code} / 6)
                 ), {start} + 1, {length})"""
     for statement in (
+        "pragma legacy_alter_table = on",  # or a user's own views would follow the tables, and show packed text
         "alter table events rename to stored_events",
         "alter table requests rename to stored_requests",
+        "pragma legacy_alter_table = off",
         "alter table stored_requests add column body_in_event integer not null default 0",
         "create table phrases (id integer primary key, text text not null)",
         f"""create view events as

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from stores.database import plain_errors, transaction
 from stores.journal import Journal, uses
+from stores.journal.ownership import retire
 from stores.journal.records import TOOL
 from stores.scrubbing import scrub
 
@@ -47,7 +48,8 @@ def delete_runs(journal: Journal, run_ids: Sequence[str]) -> None:
     """From every table that has a `run_id`, so that a table of a later format cannot be forgotten here."""
     sql = """select t.name from sqlite_master as t, pragma_table_info(t.name) as c
              where t.type = 'table' and c.name = 'run_id' order by t.name != 'runs'"""
-    tables = [row["name"] for row in journal.rows(sql)]  # `runs` first: a trigger guards the events of a listed run
+    # `runs` first: a trigger guards the events of a listed run. A table that a user added may have any name.
+    tables = [row["name"].replace('"', '""') for row in journal.rows(sql)]
     if run_ids:
         with plain_errors(journal.path), _note(journal.path).open("a") as note:
             note.writelines(f"{run_id}\n" for run_id in run_ids)
@@ -55,11 +57,14 @@ def delete_runs(journal: Journal, run_ids: Sequence[str]) -> None:
         chunk = run_ids[start : start + CHUNK]
         with plain_errors(journal.path), transaction(journal.db):
             for table in tables:
-                journal.db.execute(f"delete from {table} where run_id in ({', '.join('?' * len(chunk))})", chunk)
+                journal.db.execute(f'delete from "{table}" where run_id in ({", ".join("?" * len(chunk))})', chunk)
 
 
 def finish(journal: Journal) -> None:
     """Clear the files of what this purge deleted, and any before it that was cut short."""
+    for run_id in unfinished(journal.path):
+        if not journal.rows("select 1 from runs where run_id = ?", (run_id,)):
+            retire(journal.path, run_id)
     scrub(journal.db, journal.path)
     with plain_errors(journal.path):
         _note(journal.path).unlink(missing_ok=True)

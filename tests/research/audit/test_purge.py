@@ -2,6 +2,7 @@
 
 import io
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 
@@ -47,7 +48,7 @@ def test_nothing_of_the_run_stays_in_any_file(serve, cli, db):
 
 
 def test_older_than_takes_old_runs_and_tool_calls_and_leaves_the_owned(recorded, cli, db):
-    events = events_of(db, recorded.id)
+    events, recent = events_of(db, recorded.id), {name for (name,) in sql(db, "select run_id from events")}
     request = next(event for event in events if event["type"] == "request_sent")
     for name, record in (("old", events), ("busy", events[:3]), ("tool-old", [request])):
         forge(db, [event | {"run_id": name, "at": "2020-01-01T00:00:00.000Z"} for event in record])
@@ -58,7 +59,7 @@ def test_older_than_takes_old_runs_and_tool_calls_and_leaves_the_owned(recorded,
     assert ran.code == 1
     assert [ran.json[name] for name in ("runs", "tool_calls", "in_use")] == [["old"], ["tool-old"], ["busy"]]
     left = sql(db, "select run_id from events union select run_id from requests union select run_id from rounds")
-    assert {name for (name,) in left} == {recorded.id, "busy", "tool-new"}
+    assert {name for (name,) in left} == {*recent, "busy", "tool-new"}
 
 
 def test_a_batch_forgets_the_row(recorded, cli, db):
@@ -105,3 +106,21 @@ def test_a_reader_that_holds_the_log_is_told_of_and_the_job_can_be_finished(
         again = ("purge", recorded.id, "--yes") if same_command else ran.err.split("research ")[-1].split()
         assert cli(*again).code == 0
         assert holding(db, "Gull Rock") == holding(db, recorded.id) == []
+
+
+@pytest.mark.parametrize("step", ["page_cache.scrub", "purge.transaction", "purge.retire", "scrubbing.os.fsync"])
+def test_a_purge_that_is_killed_is_finished_by_the_same_command(serve, cli, db, step):
+    web = serve()
+    web.routes["/quokka"] = page("Own", "The light is tended by quokkapage.")
+    gone = ask({"question": "Who tended the light, quokkaquestion?", "sources": [{"urls": f"{web.url}/quokka"}]})
+    dies = f"""import os, runpy
+from stores import scrubbing; from stores.caches import page_cache; from stores.journal import purge
+{step} = lambda *_: os._exit(9)
+runpy.run_module("research", run_name="__main__")"""
+    command = ("purge", gone.run_id, "--yes", "--db", str(db))
+    with closing(Journal(db)):
+        with owning(db, gone.run_id):  # leaves a lock file, as an interrupted run does
+            pass
+        assert subprocess.run([sys.executable, "-c", dies, *command]).returncode == 9
+        assert cli(*command).code == 0
+        assert holding(db, "quokka") == holding(db, gone.run_id) == []

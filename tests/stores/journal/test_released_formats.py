@@ -3,6 +3,8 @@
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -57,3 +59,52 @@ def test_every_run_still_verifies(expected):
 def test_the_interrupted_run_can_be_finished(expected):
     (run,) = (run for run in expected if run["status"] == "interrupted")
     assert research.resume(run["run_id"]).claims
+
+
+def stored(db, *tables):
+    with closing(sqlite3.connect(db)) as plain:
+        return [plain.execute(f"select * from {table} order by 1, 2").fetchall() for table in tables]
+
+
+@pytest.fixture
+def format_2(db):
+    db.parent.mkdir()
+    return shutil.copy(FIXTURES / "format-2.db", db)
+
+
+def test_a_migration_that_is_killed_changes_nothing_and_the_next_keeps_every_row(format_2):
+    tables = ("events", "requests", "rounds", "reading_failures", "manifests", "batch_rows")
+    before, schema = stored(format_2, *tables), stored(format_2, "sqlite_master")
+    dies = """import os, sys; from pathlib import Path
+from stores.database import open_database; from stores.journal.migrations import MIGRATIONS
+def last(db):
+    db.execute("pragma cache_size = 1")  # so that what is not committed reaches the log
+    MIGRATIONS[-1](db)
+    os._exit(9)
+open_database(Path(sys.argv[1]), [*MIGRATIONS[:-1], last], durable=True)"""
+    assert subprocess.run([sys.executable, "-c", dies, format_2]).returncode == 9
+    assert Path(f"{format_2}-wal").stat().st_size and stored(format_2, "sqlite_master") == schema
+    Journal(format_2).close()
+    assert stored(format_2, *tables) == before
+
+
+def test_what_a_user_added_to_the_file_goes_on_working(format_2, tmp_path):
+    with closing(sqlite3.connect(format_2)) as plain:
+        plain.executescript("""
+            create view answers as select run_id, json_extract(data, '$.result.question') from events
+                where type = 'finished';
+            create view forgotten as select * from no_such_table;
+            create table "my notes" (run_id text, note text);""")
+    (tmp_path / "light.txt").write_text("The light was first lit in 1874.")
+    made = research.run("When was it lit?", sources=[{"docs": tmp_path / "light.txt"}], judge="lexical", db=format_2)
+    assert (made.run_id, "When was it lit?") in stored(format_2, "answers")[0]
+    assert command.research("purge", made.run_id, "--yes").returncode == 0
+
+
+def test_a_damaged_event_does_not_keep_the_other_runs_shut(format_2):
+    with closing(sqlite3.connect(format_2)) as plain:
+        plain.executescript("""
+            drop trigger events_are_not_edited;
+            update events set data = substr(data, 1, 20) where run_id = (select min(run_id) from runs);""")
+    with closing(Journal(format_2)) as journal:
+        assert journal.entries(journal.rows("select max(run_id) as id from runs")[0]["id"])
