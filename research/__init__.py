@@ -7,13 +7,11 @@ The names in `__all__` are the public API; the modules of this package are not. 
 command starts quickly.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from orchestrator.errors import BadInput, ResearchError, RunBusy, StorageError
 from orchestrator.version import __version__
 
+TYPE_CHECKING = False  # not typing's: until this module has loaded, Ctrl-C prints a traceback
 if TYPE_CHECKING:
+    from orchestrator.errors import BadInput, ResearchError, RunBusy, StorageError
     from orchestrator.model.events import Entry
     from orchestrator.model.result import Citation, Claim, ReportSection, RunResult, RunUsage, Source
     from research.api import areport, aresume, arun, report, resume, run, to_markdown
@@ -43,9 +41,12 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
         if name not in __all__:
             raise AttributeError(f"module 'research' has no attribute '{name}'")
-        home = "orchestrator.model.events" if name == "Entry" else "orchestrator.model.result"
+        homes = dict.fromkeys(("BadInput", "ResearchError", "RunBusy", "StorageError"), "orchestrator.errors")
+        home = (homes | {"Entry": "orchestrator.model.events"}).get(name, "orchestrator.model.result")
         return getattr(import_module("research.api" if name.islower() else home), name)
 
     def __dir__() -> list[str]:

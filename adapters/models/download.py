@@ -30,7 +30,9 @@ def install(repository: str, revision: str, folder: Path, convert: Convert, prog
                 shutil.rmtree(work, ignore_errors=True)
     except Exception as error:  # The hub's client, its HTTP library and safetensors share no narrower class.
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise ServiceError(f"the model {repository} could not be downloaded to {folder.parent}: {reason}") from error
+        reason = getattr(error, "strerror", None) or reason.replace(str(folder.parent), "…")
+        advice = "`research doctor` names and checks its folder"
+        raise ServiceError(f"the model {repository} could not be downloaded ({advice}): {reason}") from error
 
 
 def _size(repository: str, revision: str) -> int | None:

@@ -86,7 +86,9 @@ class Encoder:
                 _tokenizers[name] = Tokenizer.from_file(self._folder / TOKENIZER).compile()
             return _tokenizers[name], session
         except Exception as error:  # Both libraries raise classes that derive from Exception alone.
-            raise ServiceError(f"the model in {self._folder} does not load; delete that folder: {error}") from error
+            advice = "delete its folder, which `research doctor` names"
+            reason = str(error).replace(str(self._folder.parent), "…")
+            raise ServiceError(f"the model {self._folder.name} does not load; {advice}: {reason}") from error
 
     def _tokens(self, text: str) -> list[int]:
         tokenizer, _ = self.open()

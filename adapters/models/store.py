@@ -53,16 +53,16 @@ class Checkpoint(Generic[E]):
     def get(self, progress: Progress = silent, *, download: bool) -> E:
         """The process's one copy, whose files are opened on first use. Blocks while it is fetched.
 
-        Raises `ServiceError` when it is not to be had.
+        Raises `ServiceError` when it is not to be had. That goes into answers, which are sent on, so it names no path.
         """
         if not find_spec("onnxruntime"):
-            raise ServiceError("onnxruntime is not installed; it comes with research-loop on Python 3.11 to 3.14")
+            raise ServiceError("onnxruntime is not installed; on Python 3.12 and 3.13 it always comes with the product")
         folder = self.folder(models_home())
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises where it may not look)
             if not download:
                 raise ServiceError(
-                    f"the model {self.name} is not in {folder.parent}, and this run may not download it; "
-                    "ask one question without 'private: true' first, or copy that folder from another machine"
+                    f"the model {self.name} is not on this machine, and this run may not download it; ask one question "
+                    "without 'private: true' first, or copy in the folder that `research doctor` names"
                 )
             from adapters.models.download import install
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from adapters.models.store import models_home
 from orchestrator.model.events import Entry, RunStarted
 from research.audit.withholding import rewritten
 
@@ -15,7 +16,7 @@ _AS_WRITTEN = ("question", "text", "quote", "snippet", "short_answer", "title", 
 def without_paths(entries: Sequence[Entry], journal: Path) -> list[Entry]:
     start = entries[0].event
     sources = start.settings.sources if isinstance(start, RunStarted) else ()
-    names = {str(journal.parent): "…", str(Path.home()): "~"}
+    names = {str(journal.parent): "…", str(models_home()): "…", str(Path.home()): "~"}
     for root in (Path(text) for spec in sources for text in spec.texts() if Path(text).is_absolute()):
         # Two folders of one name must stay two, or their files would merge.
         name = root.name or "docs"

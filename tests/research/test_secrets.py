@@ -101,3 +101,10 @@ def test_jev_sees_a_text_that_holds_a_password_with_that_masked(serve, monkeypat
     assert "nine" in result.claims[0].text and len(jev.bodies) == 2
     for body in jev.bodies:
         assert "leaves at nine" in body["state"]["passages"]["P0"] and "Harbour" not in json.dumps(body)
+
+
+def test_an_answer_without_its_models_does_not_say_where_they_are_kept(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("RESEARCH_MODELS", str(tmp_path / "alice"))
+    server.routes["/p"] = page("An API key is rotated every week.")
+    result = run(QUESTION, private=True, sources=[{"urls": f"{server.url}/p"}])
+    assert any("stood in" in gap for gap in result.gaps) and "alice" not in result.model_dump_json()

@@ -78,11 +78,11 @@ def test_with_no_network_the_error_names_the_model(start):
     assert f"{store.RANKER.repository} could not be downloaded" in error
 
 
-def test_where_no_download_is_allowed_the_error_names_the_folder(tmp_path, monkeypatch):
+def test_where_no_download_is_allowed_the_error_names_no_path(tmp_path, monkeypatch):
     monkeypatch.setenv("RESEARCH_MODELS", str(tmp_path))
-    with pytest.raises(ServiceError, match="is not in") as raised:
+    with pytest.raises(ServiceError, match=r"is not on this machine.*research doctor") as raised:
         store.load(download=False)
-    assert str(tmp_path) in str(raised.value)
+    assert str(tmp_path) not in str(raised.value)
 
 
 def test_a_model_damaged_on_disk_says_which_folder_to_delete(tmp_path, monkeypatch):
@@ -90,5 +90,5 @@ def test_a_model_damaged_on_disk_says_which_folder_to_delete(tmp_path, monkeypat
     for checkpoint in (store.RANKER, store.READER, store.EMBEDDER):
         checkpoint.folder(tmp_path).mkdir()
         (checkpoint.folder(tmp_path) / "model.onnx").write_bytes(b"cut off")
-    with pytest.raises(ServiceError, match="delete that folder"):
+    with pytest.raises(ServiceError, match="delete its folder"):
         store.load(download=False).ranker.score("a question", "a text")
