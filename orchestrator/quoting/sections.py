@@ -215,6 +215,10 @@ def _gaps(state: State) -> Iterator[str]:
         yield f"The writer gave no plan ({why}), so the sections follow the headings of what was found."
     if state.frozen.writer == "extractive" and any(topic.spots for topic in state.divided.topics):
         yield "Each section is an excerpt from under one heading. Read on in its source before you follow any steps."
+    if (spots := [spot for topic in state.divided.topics for spot in topic.spots]) and not any(
+        spot.all_on_topic for spot in spots
+    ):
+        yield "No heading in the sources names this topic, so the sections may only touch on it. An outline would help."
     if state.divided.left_out:
         yield f"The sources also have: {'; '.join(state.divided.left_out)}. A higher max_sections takes these in."
     yield from (own := list(report.troubles(state)))

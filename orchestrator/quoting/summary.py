@@ -3,24 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from orchestrator.model.result import Claim, ReportSection
 from orchestrator.text.phrases import bare_topic, is_question
-from orchestrator.text.terms import coverage, sentences, stems, terms
+from orchestrator.text.standing import leans_back, points_away
+from orchestrator.text.terms import coverage, keywords, sentences, stems, terms
 
 _LONGEST = 320
 _TOO_SHORT = 30
-_LEANS_BACK = re.compile(
-    r"\(|(?:Th(?:is|at|ese|ose|ey|us|en|erefore)|Its?|Such|But|And|So|However|Also|Otherwise|Instead|Yes|No|Okay|Now"
-    r"|Here|See|Note|Either way|Hence|Furthermore|Moreover|Nevertheless|Likewise|Again|Both|Once|Another|\w+ly(?=,)"
-    r"|What follows|The (?:other|same|second|third|latter|former)|For (?:more|example|instance)|Suppose|Let"
-    r"|Warning|Of course|In (?:the (?:first|last)|here|other|addition|contrast|particular|order to do))\b"
-)
-_POINTS_ELSEWHERE = re.compile(
-    r"\b(?:(?:Section|Chapter|Table|Figure|Example|Appendix) [A-Z\d]|(?:above|below|following|previous|here|such|these"
-    r"|those|this|also|see|we|our)\b)",
-    re.IGNORECASE,
-)
+_AMONG_THE_FIRST = 6
+_LEANS = re.compile(r"(?i)\b(?:such|these|those|this|also|we|our|more|other)\b")
+_BROUGHT_IN = re.compile("i+(?=t)|c(?=t|$)")
+"""The kinds of the lines of one line of code, or of a list that is known to end within the quote."""
+_OPEN_ENDED = re.compile(r"example|instance|follows|include|like|using|run|type|write|say|call")
 _STATES = re.compile(r"(?:\S+ ){1,7}(?:is an?|are|is the|is to|means|provides?|allows?|lets|supports|consists|must)\b")
 
 
@@ -53,9 +49,31 @@ def _sentences(claim: Claim) -> Iterator[Claim]:
     citation, quote = claim.citations[0], claim.citations[0].quote
     kinds = citation.kinds.ljust(quote.count("\n") + 1, "t")
     for start, end in sentences(quote)[claim.text.startswith("… ") :]:
-        text = quote[start:end]
-        if kinds[quote.count("\n", 0, start)] == "t" and len(text.encode()) > _TOO_SHORT and text.endswith((".", "。")):
-            yield Claim(text=text, kind="stated", citations=[citation.model_copy(update={"quote": text, "kinds": ""})])
+        line = quote.count("\n", 0, start)
+        if kinds[line] == "t" and not (line and quote[start].islower()):
+            text = _whole(quote[start:end], quote[end:], kinds[line + 1 :])
+            own = {"quote": text, "kinds": kinds[line : line + text.count("\n") + 1] if "\n" in text else ""}
+            if len(text.encode()) > _TOO_SHORT:
+                yield Claim(text=text, kind="stated", citations=[citation.model_copy(update=own)])
+
+
+def _whole(sentence: str, rest: str, kinds: str) -> str:
+    """A lead-in takes along what it brings in if that is short, or else must be a statement without it."""
+    if sentence.endswith((".", "。")):
+        return _less_a_pointer(sentence)
+    if rest.startswith("\n") and (block := _BROUGHT_IN.match(kinds)):
+        lines = rest.split("\n")
+        text, after = sentence + "\n".join(lines[: block.end() + 1]), "".join(lines[block.end() + 1 :])
+        if len(text) <= _LONGEST and (sentence.endswith(":") or not after[:1].islower()):
+            return text
+    last = sentence.rpartition(" ")[2]
+    return sentence[:-1] if last.endswith(":") and keywords(last) and not _OPEN_ENDED.match(last) else ""
+
+
+def _less_a_pointer(sentence: str) -> str:
+    """Less an ending such as "; Section 9 says more"."""
+    said, _, rest = sentence.rpartition("; ")
+    return said if said and points_away(rest) and "(" not in said else sentence
 
 
 def _answers_best(section: ReportSection, sentence: Claim) -> tuple[bool, bool, float]:
@@ -70,10 +88,17 @@ def _gist(topic: str, section: ReportSection) -> list[Claim]:
         named = (
             _share(section.heading, text) + _share(section.heading, text[:60]) / 2 + _share(bare_topic(topic), text) / 3
         )
-        form = 0.4 * bool(_STATES.match(text)) + min(len(text), 120) / 200 - 0.7 * len(_POINTS_ELSEWHERE.findall(text))
-        return named + form + 1.3 / (1 + position) - position / 25
+        form = 0.4 * bool(_STATES.match(text)) + min(len(text), 120) / 200 - 0.4 * len(_LEANS.findall(text))
+        return (
+            named
+            + form
+            + 0.8 * ("\n•" in text)
+            - 0.3 * (text[-1].isalpha() and "\n" not in text)
+            + 1.6 / (1 + position)
+            - position / 25
+        )
 
-    said = (sentence for claim in section.claims for sentence in _sentences(claim))
+    said = islice((sentence for claim in section.claims for sentence in _sentences(claim)), _AMONG_THE_FIRST)
     offers = [(worth(n, each.text), each) for n, each in enumerate(said) if _stands_alone(each)]
     return [best for value, best in sorted(offers, key=lambda offer: -offer[0])[:1] if value >= 0.9]
 
@@ -83,4 +108,5 @@ def _share(of: str, text: str) -> float:
 
 
 def _stands_alone(sentence: Claim) -> bool:
-    return not _LEANS_BACK.match(sentence.text) and len(sentence.text) <= _LONGEST
+    text = sentence.text
+    return not leans_back(text) and len(text) <= _LONGEST and ("\n" in text or not points_away(text))

@@ -21,7 +21,7 @@ _OF_ANY_DOCUMENT = frozenset(
     terms(
         "name synopsis description options examples notes see also introduction overview summary parameters usage "
         "discussion commands configuration contents references abstract conclusion background general tip caution "
-        "warning important external links further reading footnotes materials methods results"
+        "warning important external links further reading footnotes materials methods results syntax"
     )
 )
 
@@ -75,6 +75,10 @@ def number_of(heading: str) -> tuple[str, ...]:
 def is_part_of(title: str, chapter: str) -> bool:
     """A manual may give each section of a chapter a page of its own."""
     return is_chapter(chapter) and (number := number_of(title))[:-1] == number_of(chapter) and number[-1].isdecimal()
+
+
+def is_within(where: str, outer: str) -> bool:
+    return f"{where} > ".startswith(f"{outer} > ")
 
 
 def is_chapter(title: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import groupby
 from urllib.parse import quote
 
 from orchestrator.model.result import Citation, Claim, ReportSection, RunResult, Source
+from orchestrator.text.headings import is_within
 from research.render import contents
 from research.render import text as say
 from research.render.contents import CitedText
@@ -126,7 +127,7 @@ def _stands_under(claim: Claim, first: Claim) -> bool:
     if not all(say.is_bare_quote(each) and len(each.citations) == 1 for each in (claim, first)):
         return False
     one, other = claim.citations[0], first.citations[0]
-    return one.source == other.source and f"{one.where} > ".startswith(f"{other.where} > ")
+    return one.source == other.source and is_within(one.where, other.where)
 
 
 def _quoted(quote: list[Piece], *then: str) -> Iterator[str]:
@@ -140,7 +141,8 @@ def _quoted(quote: list[Piece], *then: str) -> Iterator[str]:
 def _drawn(piece: Piece) -> str:
     match piece:
         case Prose(lines):
-            return "  \n".join(map(escape, lines))
+            ends = ("\n\n" if line.endswith((".", ".)", "。")) else "  \n" for line in lines)
+            return "".join(escape(line) + end for line, end in zip(lines, ends, strict=True)).rstrip()
         case Code(lines):
             code = "\n".join(lines)
             fence = "`" * (1 + max(map(len, re.findall("`+", f"`` {code}"))))

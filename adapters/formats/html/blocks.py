@@ -26,6 +26,8 @@ _TEXTLESS = frozenset(
 _MARGINALIA = frozenset("headerlink linenos lineno mw-editsection".split())
 _NOTICES = frozenset("note tip warning caution important admonition callout".split())
 """The heading of such a box does not head what follows the box."""
+_NOTE_MARKS = {"sup": re.compile("reference|footnote"), "a": re.compile("footnote-ref")}
+"""The classes of a footnote's mark in a wiki, DocBook, Sphinx and Pandoc."""
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"))
 _TELLING_TAG = re.compile(r'<(?!/|(?:code|em|i|tt|var|kbd|samp|span)>|a href="[^"<>]*">)')
 _LINK = re.compile(r"(?s)<a [^>]*>(.*?)</a>")
@@ -116,6 +118,8 @@ class Walk:
         return not self._leave_out(element, tag, classes, name)
 
     def _inline(self, element: Element, tag: str) -> None:
+        if tag in _NOTE_MARKS and _NOTE_MARKS[tag].search(attribute(element, "class")):
+            return  # it would stand in the middle of a quote
         if tag == "a" and not self._in_link and "href" in element.attributes:
             start = len(self._words)
             self._in_link = True
@@ -123,8 +127,6 @@ class Walk:
             self._in_link = False
             if len(self._words) == start + 1 and self._words[-1].strip() in _PERMALINKS and self._kind != "code":
                 self._linked -= len(self._words.pop().strip())
-        elif tag == "sup" and "reference" in attribute(element, "class"):
-            return  # a wiki's footnote mark, which would stand in the middle of a quote
         elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text().lstrip("-−").isdigit():
             self._words.append(f"^{element.text()}")  # or 2 to the 31st would read as 231
         elif tag in ("del", "s", "strike") and self._kind != "code":

@@ -7,13 +7,13 @@ from orchestrator.model.family import Spot
 from orchestrator.model.state import State
 from orchestrator.model.values import Scored, Span
 from orchestrator.policy.reports.survey import DEEPEST
-from orchestrator.text.headings import is_prose, outline
+from orchestrator.text.headings import is_prose, is_within, outline
+from orchestrator.text.standing import is_preamble, leans_back, points_away
 from orchestrator.text.terms import sentences
 
 MOST_QUOTES = 6
 _ENOUGH = 1000
 """Bytes, after which a section ends at the next chance."""
-_MATCHES = 1
 
 
 def take(spots: Sequence[Spot], key: str, document: Document) -> tuple[Scored, ...]:
@@ -27,13 +27,33 @@ def take(spots: Sequence[Spot], key: str, document: Document) -> tuple[Scored, .
         own = [passage for passage, path in placed if path[: len(spot.path)] == spot.path]
     found = [passage for start in spot.found for passage in own if passage.text.startswith(start)]
     prose = [passage for passage in own if is_prose(passage)]
-    if spot.all_on_topic and prose:
-        wanted = _running_on(own[own.index(prose[0]) :], _ENOUGH // len(spots))
+    # A whole document is best introduced by its author, even one that is not headed by the topic.
+    if prose and (spot.all_on_topic or not (spot.path or _needs_more(prose[0]))):
+        opening = next((passage for passage in prose if not is_preamble(passage.text)), prose[0])
+        wanted = _running_on(own[own.index(opening) :], _ENOUGH // len(spots))
     else:
-        starts = [*prose[:1], *[passage for passage in found if passage in prose][:_MATCHES]]
-        wanted = [each for start in starts for each in _running_on(own[own.index(start) :], 0)] or found[:_MATCHES]
+        wanted = _around([passage for passage in found if passage in prose] or prose[:1], own) or found[:1]
     chosen = sorted(list(dict.fromkeys(wanted))[: MOST_QUOTES // len(spots)], key=own.index)
     return tuple(Scored.of(passage, 1 - n / 100) for n, passage in enumerate(chosen))
+
+
+def _around(found: Sequence[Passage], own: Sequence[Passage]) -> list[Passage]:
+    """One stretch under each sub-heading, from where its thought begins. Two pieces of one text would read as one."""
+    wanted: list[Passage] = []
+    for passage in found:
+        if any(is_within(passage.where, each.where) or is_within(each.where, passage.where) for each in wanted):
+            continue
+        at = start = own.index(passage)
+        while start > max(at - 2, 0) and own[start - 1].where == passage.where and _needs_more(own[start]):
+            start -= 1
+        if sum(len(each.text.encode()) for each in wanted) < _ENOUGH:
+            wanted += [*own[start:at], *_running_on(own[at:], 0)]
+    return wanted
+
+
+def _needs_more(passage: Passage) -> bool:
+    opening = passage.text[: sentences(passage.text)[0][1]]
+    return passage.kinds.startswith(("c", "i")) or opening[:1].islower() or leans_back(opening) or points_away(opening)
 
 
 def _running_on(passages: Sequence[Passage], enough: int) -> list[Passage]:
@@ -54,7 +74,7 @@ def _running_on(passages: Sequence[Passage], enough: int) -> list[Passage]:
 def _goes_on(passage: Passage, after: Passage) -> bool:
     if after.kinds.startswith("i"):
         return passage.kinds.endswith(("i", "c")) or passage.text.endswith(":")
-    return after.kinds.startswith("c") and after.where == passage.where
+    return after.kinds.startswith(("c", "r")) and after.where == passage.where
 
 
 def to_quote(state: State) -> tuple[Span, ...]:

@@ -4,6 +4,7 @@ Authors have already divided their subject. A heading is worth a section by its 
 it stands in, by what the search and the judge found under it, and by how much is explained there.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,15 +17,16 @@ from orchestrator.policy.conflicts.age import edition
 from orchestrator.screen import screen
 from orchestrator.text.headings import Subject, is_part_of, number_of, plain
 from orchestrator.text.phrases import bare_topic
-from orchestrator.text.terms import terms
+from orchestrator.text.terms import stems, terms
 
 _NAMED = 0.25
 """From here on, a heading names the topic."""
+_IMPLIED = 1.5 * _NAMED
 _NAMED_EXACTLY = 0.8
 _A_CHAPTER = 30_000
 _A_SECTION = 3000
 _FAINT = 0.25
-"""A section needs this share of the worth of the second best. The best may stand far above all."""
+"""A section needs this share of the third best. The best, with what introduces it, may stand far above all."""
 _LONGEST_HEADING = 70
 _NAMED_AS_LEFT_OUT = 6
 
@@ -42,6 +44,8 @@ class _Theme:
     backing: float = 0.0
     """What those weigh, from 0 to 1."""
     vouched: bool = False
+    gathers: bool = False
+    """Its text keeps to the topic, and something was found in several of its parts."""
     worth: float = 0.0
 
     @property
@@ -80,8 +84,9 @@ class _Theme:
 
     @property
     def named(self) -> float:
-        """Part of the topic's words will do where the judge finds the rest of its meaning."""
-        return max(self.heading.named, min(2.2 * self.heading.named, 1.5 * _NAMED) * self.vouched)
+        """Part of the topic's words will do where the judge finds the rest of its meaning, and none if it gathers."""
+        implied = max(min(2.2 * self.heading.named / _IMPLIED, 1) * self.vouched, self.gathers)
+        return max(self.heading.named, _IMPLIED * implied)
 
     @property
     def readable(self) -> float:
@@ -96,6 +101,15 @@ class _Theme:
         return own if len(own := terms(self.name)) > 1 else terms(_title(self))
 
     @property
+    def chapter(self) -> "_Theme":
+        top = self.document
+        return self.line[0] if self is top else self.line[len(top.line)] if top.is_book else top
+
+    @property
+    def leads(self) -> bool:
+        return self.heading.named * self.readable >= _NAMED_EXACTLY and self.chapter.named >= _NAMED
+
+    @property
     def on_topic(self) -> bool:
         return any(each.named >= _NAMED for each in self.line[-2:])
 
@@ -105,7 +119,7 @@ def drawn_from(state: State, most: int) -> tuple[list[Topic], list[str]]:
     subject, themes = Subject(state.question), _themes(state)
     _weigh(themes)
     offers = [theme for theme in themes if theme.worth and not screen(_title(theme))]
-    least = _FAINT * min(sorted((theme.worth for theme in offers), reverse=True)[:2], default=0)
+    least = _FAINT * min(sorted((theme.worth for theme in offers), reverse=True)[:3], default=0)
     alike: dict[tuple[str, ...], list[_Theme]] = {}
     for theme in sorted(offers, key=lambda theme: -theme.worth):
         alike.setdefault(theme.matter, []).append(theme)
@@ -116,7 +130,7 @@ def drawn_from(state: State, most: int) -> tuple[list[Topic], list[str]]:
         is_filling = not best.on_topic and sum(theme.on_topic for theme in kept) >= 3
         kept += [best] if best.worth >= least * (3 if is_filling else 1) else []
     # What is headed by the topic itself leads, and each chapter keeps its own order.
-    leading = sorted(kept[:most], key=lambda theme: theme.heading.named * theme.readable < _NAMED_EXACTLY)
+    leading = sorted(kept[:most], key=lambda theme: (not theme.leads, not theme.on_topic))
     chapters = list(dict.fromkeys(theme.line[0] for theme in leading))
     ordered = sorted(kept[:most], key=lambda t: (chapters.index(t.line[0]), [each.position for each in t.line]))
     return [_topic(state, alike[theme.matter]) for theme in ordered], list(map(_title, kept[most:]))
@@ -129,6 +143,9 @@ def _themes(state: State) -> list[_Theme]:
         if chapter := next((each for each in documents if _is_chapter_of(each, part)), None):
             part.parent, part.position = chapter, int(number_of(part.heading.name)[-1])
             chapter.size += part.size
+    backed = Counter(theme.parent for theme in themes if theme.vouched and theme.heading.mentions >= 0.5)
+    for theme in themes:
+        theme.gathers = backed[theme] >= 2 and theme.heading.mentions >= 0.5
     return themes
 
 
@@ -179,9 +196,12 @@ def _weigh(themes: Sequence[_Theme]) -> None:
         heading, above = theme.heading, theme.line[-2::-1]
         lent = max((each.standing**2 / best * 0.5**far for far, each in enumerate(above)), default=0)
         lent *= 0.6 + 0.4 * heading.mentions
-        found = 0.2 * theme.backing * (1 if theme.vouched else heading.mentions)
+        # One passage that was found in a long text on something else is only a mention.
+        dwells = max(heading.mentions, min(len(theme.found) / 6, 1) * (theme.vouched or heading.mentions > 0.1))
+        found = 0.2 * theme.backing * (1 if theme.vouched and theme.on_topic else dwells)
         borrowed = (lent + found) * _bulk(theme.size, _A_SECTION) * theme.readable
-        is_about_it = theme.on_topic or theme.vouched or heading.mentions >= 0.5
+        in_name_only = theme.chapter.named < _NAMED and max(heading.mentions, theme.backing) < 0.2 < theme.named
+        is_about_it = (theme.on_topic and not in_name_only) or theme.vouched or heading.mentions >= 0.5 or dwells == 1
         # Authors put first what a reader needs first.
         theme.worth = (theme.standing + borrowed) / (1 + theme.position / 14) if is_about_it else 0
     for theme in sorted(themes, key=lambda theme: -len(theme.line)):
@@ -211,10 +231,10 @@ def _worth_beside(kept: Sequence[_Theme], subject: Subject, theme: _Theme) -> fl
 
 def _title(theme: _Theme) -> str:
     """With the name of its document or chapter, where it would not be understood alone."""
-    top = theme.document
-    above = theme.line[0] if theme is top else theme.line[len(top.line)] if top.is_book else top
-    says_more = theme.named >= _NAMED and theme.heading.named < _NAMED_EXACTLY
-    is_plain = above is theme or says_more or above.named >= _NAMED
+    above, words = theme.chapter, len(terms(theme.name))
+    says_more = _NAMED <= theme.heading.named < _NAMED_EXACTLY
+    is_plain = above is theme or says_more or words > 2 or above.named >= (_NAMED if words == 2 else _NAMED_EXACTLY)
+    is_plain = is_plain or not stems(above.name).isdisjoint(terms(theme.name))
     return theme.name if is_plain or len(whole := f"{above.name}: {theme.name}") > _LONGEST_HEADING else whole
 
 

@@ -29,6 +29,7 @@ h2 { margin-top: 2.2rem; padding-bottom: .3rem; border-bottom: 1px solid #8885 }
 blockquote { margin: 1rem 0; padding: 0 1rem; border-inline-start: 3px solid #8887 }
 pre { padding: .7rem 1rem; background: #8882; overflow-x: auto; font-size: .85em }
 table { border-collapse: collapse; margin: 1rem 0 }
+thead:not(:has(th:not(:empty))) { display: none }
 th, td { border: 1px solid #8887; padding: .35rem .7rem; text-align: start; vertical-align: top }
 """
 

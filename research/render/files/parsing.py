@@ -1,10 +1,16 @@
 """Our own Markdown, read back."""
 
+import re
+
 from markdown_it import MarkdownIt
 
 from orchestrator.model.result import RunResult
+from research.render import contents
 from research.render.markdown import markdown
 from research.render.text import is_link
+
+_FOLDERS = re.compile(r"(?<=')(?:/|[A-Z]:\\)[^']*[/\\](?=[^']*')|(?<!\S)(?:/|[A-Z]:\\)\S*[/\\]")
+"""All but the last step of a path in a caution, such as one that gives a command."""
 
 
 class WebLinksOnly(MarkdownIt):
@@ -23,7 +29,7 @@ def to_hand_on(result: RunResult) -> str:
     def local(url: str | None) -> bool:
         return bool(url and url.lower().startswith("file:"))
 
-    data = result.model_dump()
+    data, not_found = result.model_dump(), contents.gaps(result)[0]
     for source in data["sources"]:
         if local(source["url"]):
             source |= {
@@ -34,4 +40,5 @@ def to_hand_on(result: RunResult) -> str:
         for citation in claim["citations"]:
             if local(citation.get("url")):
                 del citation["url"]
+    data["gaps"] = [_FOLDERS.sub("…/", gap) if gap not in not_found else gap for gap in result.gaps]
     return markdown(RunResult.model_validate(data))

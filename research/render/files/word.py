@@ -56,12 +56,16 @@ def _block(document: Document, node: SyntaxTreeNode, style: str | None = None, d
                 for number, child in enumerate(item.children):
                     _block(document, child, "List Bullet" if own else style, depth + (not own), marker * (not number))
         case "table":
-            rows = [row.children for part in node.children for row in part.children]
+            rows = [row.children for part in node.children for row in part.children if _has_text(row)]
             table = document.add_table(0, len(rows[0]), "Table Grid")
             for cells in rows:
                 for cell, source in zip(table.add_row().cells, cells, strict=False):
                     _inline(cell.paragraphs[0], source, bold=source.type == "th")
             document.add_paragraph()
+
+
+def _has_text(node: SyntaxTreeNode) -> bool:
+    return any(each.type == "text" and each.content for each in node.walk())
 
 
 def _inline(paragraph: Paragraph, node: SyntaxTreeNode, *, bold: bool = False, italic: bool = False) -> None:

@@ -52,6 +52,7 @@ def test_each_file_holds_the_text_as_text_and_no_path_of_this_machine(tmp_path):
         "a.md": f"# Uploads }} & \\input 100%\n\n`{text}`\n\n1. Stop the upload.\n2. Send the largest upload again.\n"
     }
     result = research.report("Kiln", outline=OUTLINE[1:2], **kiln.folder(tmp_path, files))
+    result.gaps.append(f"Run this once: research index {tmp_path / 'kiln'} --db '{tmp_path / 'my runs' / 'r.db'}'")
     page, word, bib = (content(result, Path(f"r.{ending}")) for ending in ("html", "docx", "bib"))
     paragraphs = [(each.style.name, each.text) for each in docx.Document(io.BytesIO(word)).paragraphs]
 

@@ -4,6 +4,8 @@ import pytest
 
 import research
 from orchestrator.model.document import Document, Passage
+from orchestrator.model.family import Spot
+from orchestrator.policy.reports.spots import take
 from orchestrator.text.headings import Subject, outline
 from tests.support import kiln
 from tests.support.kiln import Engine, said
@@ -41,6 +43,31 @@ def test_a_procedure_is_quoted_whole_under_one_name(tmp_path):
     assert len(result.sections[0].claims) > 3 and "valve 10" in said(result.sections[0])
     assert said(result) == "Draining is the way to empty the tank."
     assert research.to_markdown(result).count("— [1]") == 1
+
+
+@pytest.mark.parametrize(
+    ("opening", "gist"),
+    [
+        (
+            "There are two ways of draining:\n\n- by pump\n- by hand\n",
+            "There are two ways of draining:\n• by pump\n• by hand",
+        ),
+        ("Draining is started from the console with:\n\n```\ndrain now\n```\n", "with:\ndrain now"),
+        (f"Draining a tank is done in two steps:\n\n1. {MORE}\n2. Stop.\n", "Draining a tank is done in two steps"),
+        ("Draining is the way to empty the tank; see Section 9 for more.", "Draining is the way to empty the tank"),
+        (f"This document is on draining, and is old. {MORE * 2}\n\nDraining is how a tank is emptied.", "is emptied."),
+    ],
+)
+def test_a_summary_is_a_statement_that_stands_alone(tmp_path, db, opening, gist):
+    result = research.report("Draining", **kiln.folder(tmp_path, {"a.md": f"# Draining\n\n{opening}\n\n{MORE}"}))
+    assert result.claims[0].text.endswith(gist) and kiln.problems(db, result.run_id) == []
+
+
+def test_a_passage_in_a_text_on_something_else_is_quoted_with_what_it_leans_on_and_nothing_from_afar():
+    texts = ("Tanks are painted blue.", MORE, "The flush command empties a tank.", "That last command is for draining.")
+    passages = tuple(Passage(f"{text} {MORE}", "Tanks > Upkeep") for text in texts)
+    spot = Spot(key="k", title="Tanks", path=("Upkeep",), found=(texts[3],))
+    assert [each.text for each in take([spot], "k", Document("Tanks", passages))] == [p.text for p in passages[2:]]
 
 
 def test_a_web_page_is_planned_from_all_its_headings_and_fetched_once(server):

@@ -72,6 +72,7 @@ def test_a_line_in_bold_starts_a_passage_and_a_rule_ends_it():
 
 def test_a_power_is_not_read_as_more_digits():
     assert text("<p>At most 2<sup>31</sup> rows.") == "At most 2^31 rows."
+    assert text('<p>At most 2<a class="footnote-reference brackets" href="#n">3</a> rows.') == "At most 2 rows."
 
 
 def test_lists_of_links_go_unless_a_sentence_announces_them():
