@@ -1,7 +1,7 @@
 """Drive a run that this process owns, and with it the runs of its sections."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from orchestrator import log
@@ -9,13 +9,14 @@ from orchestrator.calls import ActionCall
 from orchestrator.errors import BadInput, RunBusy, ServiceError, StorageError
 from orchestrator.machine import IllegalEvent, replay
 from orchestrator.masking import mask_credentials
-from orchestrator.model.actions import Delegate, Read, Work
+from orchestrator.model.actions import Delegate, Read, Search, Work
 from orchestrator.model.events import Entry, Failed, Interrupted, Outcome, PageRead, RunStarted
 from orchestrator.model.result import RunResult
 from orchestrator.model.state import State
 from orchestrator.perform import Ports
 from orchestrator.quoting.sections import section_ended
 from orchestrator.runner import OnEvent, Performer, Runner
+from research.warming import warming_up
 from research.wiring import Toolbox
 from stores.journal.ownership import owning, retire
 
@@ -44,7 +45,9 @@ class Family:
         async def perform(work: Work, call: ActionCall) -> Outcome:
             if isinstance(work, Read) and work.listed.result.key in self._opened:
                 work = replace(work, stored=True)
-            if isinstance(outcome := await ports.perform(work, call), PageRead):
+            with warming_up() if isinstance(work, Search) and not work.traits.free else nullcontext():
+                outcome = await ports.perform(work, call)
+            if isinstance(outcome, PageRead):
                 self._opened.add(outcome.key)
             return outcome
 

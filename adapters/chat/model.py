@@ -83,6 +83,7 @@ class ChatModel:
         context = self._context
         while True:
             request = self._affordable(build, context, characters, call, again)
+            pricing = asyncio.create_task(self._load_prices())
             try:
                 completion = await self.server.complete(request, call)
                 break
@@ -90,6 +91,8 @@ class ChatModel:
                 context = min(context, request.prompt.tokens + request.cap) // 2
                 if context < SMALLEST_CONTEXT:
                     raise
+            finally:
+                pricing.cancel()
         self._context = min(self._context, context)
         call.spend(await self._usage(request, completion, call.settings.budget))
         if was_cut := self._was_cut(request.prompt, completion):
@@ -120,6 +123,12 @@ class ChatModel:
         if self.server.is_ollama and not self.server.relay and not self._spec.usd_per_million:
             return 0.0
         return price(self._spec, self.server.url, sent, written, cached)
+
+    async def _load_prices(self) -> None:
+        """Once the request has left, so that the answer does not wait for them."""
+        if not self.server.is_local:
+            await asyncio.sleep(0.2)
+            await asyncio.to_thread(self._price, 1, 1)
 
     async def _usage(self, request: ChatRequest, completion: Completion, budget: Budget) -> Usage:
         metered = completion.metered
