@@ -112,6 +112,10 @@ class Account:
         """Each with its time, oldest first."""
         return [(entry.at, entry.event) for entry in self.entries if isinstance(entry.event, ev.Rechecked)]
 
+    @property
+    def last_recheck(self) -> ev.Rechecked | None:
+        return self.rechecks[-1][1] if self.rechecks else None
+
 
 def account_of(run_id: str, entries: Sequence[ev.Entry], *, owned: bool) -> Account:
     try:

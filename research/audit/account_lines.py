@@ -1,6 +1,6 @@
 """An account as lines of text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from orchestrator.text.wording import count
 from research.audit import phrases
@@ -8,11 +8,17 @@ from research.audit.account import Account, Judged, Stage, Step
 from research.audit.lines import Line, Tone
 from research.audit.times import clock, duration
 from research.render.text import one_line
+from stores.journal.reviews import Review
 
 
-def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:
+def account_lines(
+    account: Account, *, flagged: bool, reviews: Sequence[Review] = (), command: str = ""
+) -> Iterator[Line]:
+    """`command` continues a run that has stopped short."""
     state, settings = account.state, account.state.settings
     yield Line(settings.question, tone="title")
+    if warning := phrases.recheck_warning(account.last_recheck):
+        yield Line(warning, tone="bad")
     yield Line()
     facts = {
         "Run": f"{state.frozen.run_id}, {account.status.replace('_', ' ')}",
@@ -38,6 +44,11 @@ def account_lines(account: Account, *, flagged: bool) -> Iterator[Line]:
     for at, rechecked in account.rechecks:
         yield Line()
         yield Line(f"Rechecked {clock(at)}: {phrases.tally(rechecked)}", tone="title")
+    if reviews:
+        yield from (Line(), Line("Reviews, which are no part of the record", tone="title"))
+        yield from (Line(phrases.review(review), 1) for review in reviews)
+    if command and account.status in ("paused", "interrupted"):
+        yield from (Line(), Line(f"Continue with: {command}"))
     if not flagged and any(part.flagged for part in account.rounds):
         yield Line()
         yield Line("Flagged text is withheld. --flagged shows it.", tone="dim")

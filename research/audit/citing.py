@@ -1,7 +1,9 @@
 """From a citation back to the passage that it quotes."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from orchestrator.model.events import Written
 from orchestrator.model.result import Citation, Claim, RunResult, Source
 from orchestrator.model.state import State
 from orchestrator.model.values import Evidence
@@ -24,14 +26,27 @@ class Cited:
         return text[:start], text[start:end], text[end:]
 
 
-def cited(state: State, result: RunResult, claim: Claim) -> list[Cited]:
+def cited(state: State, result: RunResult, claim: Claim, sections: Sequence[State] = ()) -> list[Cited]:
+    """The same words may stand in two passages. The writer's draft says which it meant; a report's is its sections'."""
+    meant = {named for run in (state, *sections) for named in _named(run)}
     sources, found = {source.n: source for source in result.sources}, []
     for citation in claim.citations:
         source = sources.get(citation.source)
         own = (p for p in state.evidence if source and _is_from(state, p, source))
-        likeliest = sorted(own, key=lambda piece: (piece.where != citation.where, not piece.read))
+        by_any = {text for _, quote, text in meant if quote == citation.quote}
+        by_this = {text for text in by_any if (claim.text, citation.quote, text) in meant}
+        likeliest = sorted(
+            own, key=lambda p: (p.where != citation.where, p.text not in by_this, p.text not in by_any, not p.read)
+        )
         found.append(Cited(citation, source, next((p for p in likeliest if span(citation.quote, p.text)), None)))
     return found
+
+
+def _named(state: State) -> Iterator[tuple[str, str, str]]:
+    """Each claim of the last draft, with a quote and the passage that this names."""
+    last, texts = state.drafts[-1] if state.drafts else None, {piece.id: piece.text for piece in state.evidence}
+    for claim in last.draft.claims if isinstance(last, Written) else ():
+        yield from ((claim.text, quote.text, texts.get(quote.evidence, "")) for quote in claim.quotes)
 
 
 def _is_from(state: State, piece: Evidence, source: Source) -> bool:

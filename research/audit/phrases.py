@@ -12,8 +12,10 @@ from orchestrator.quoting.sections import usage_of
 from orchestrator.text.urls import host_of
 from orchestrator.text.wording import count
 from research.audit.account import Flagged, Step
+from research.audit.continuing import cause_of
 from research.audit.times import clock
 from research.render.text import UNSAFE
+from stores.journal.reviews import Review
 
 PROPOSERS = {
     "question": "the question itself",
@@ -146,7 +148,7 @@ def flag(item: Flagged) -> str:
 def interruption(entry: ev.Entry) -> str:
     match entry.event:
         case ev.Paused(result=result):
-            return f"{clock(entry.at)}: {result.gaps[0] if result.gaps else 'Paused.'}"
+            return f"{clock(entry.at)}: {cause_of(result)}"
         case ev.OutOfBudget(budget=budget):
             return f"{clock(entry.at)}: budget.{budget} was spent."
     return f"{clock(entry.at)}: Resumed."
@@ -182,6 +184,24 @@ def tally(rechecked: ev.Rechecked) -> str:
     states = Counter[str](quote.state for quote in rechecked.quotes)
     parts = [f"{states[state]} {words}" for state, words in QUOTE_STATES.items() if states[state]]
     return ", ".join(parts) or "there was no quote to look for"
+
+
+def recheck_warning(rechecked: ev.Rechecked | None) -> str:
+    """What must be known before an answer is read again. Nothing, when all its quotes were found."""
+    states = Counter[str](quote.state for quote in (rechecked.quotes if rechecked else ()) if quote.state != "snippet")
+    gone, unreachable, quotes = states["gone"], states["unreachable"], states.total()
+    if gone == quotes > 0:
+        return "At the last recheck, every quote had gone from its source. Do not rely on this answer."
+    if gone:
+        return f"At the last recheck, {gone} of {count(quotes, 'quote')} had gone. This answer may be out of date."
+    return f"The last recheck could not reach {unreachable} of {count(quotes, 'quote')}." if unreachable else ""
+
+
+def review(given: Review) -> str:
+    """With the person's own answer, and their note."""
+    own = " ".join(f"“{text}”" for text in (given.short_answer, given.answer) if text)
+    note = f" Note: {given.note}" if given.note else ""
+    return f"{given.verdict.capitalize()} by {given.reviewer}, {clock(given.at)}{f': {own}' if own else '.'}{note}"
 
 
 def spelled_out(text: str) -> str:

@@ -15,6 +15,7 @@ from orchestrator.ports.source import Page, Reading
 from orchestrator.quoting.quotes import locate
 from orchestrator.runner import Runner
 from research.audit.citing import Cited, cited
+from research.audit.continuing import command_for
 from research.runs import load_state
 from research.wiring import Toolbox
 from stores.journal.ownership import owning, retire
@@ -25,7 +26,8 @@ _Opened = Page | ResearchError
 async def recheck(tools: Toolbox, run_id: str) -> Rechecked:
     """The outcome is recorded, with its requests, after the run's last event."""
     if not (result := tools.journal.result(run_id)) or result.status == "paused":
-        raise ResearchError(f"Run {run_id} has no answer to recheck yet. Continue it with: research resume {run_id}")
+        command = command_for(tools.journal, run_id)
+        raise ResearchError(f"Run {run_id} has no answer to recheck yet. Continue it with: {command}")
     with owning(tools.path, run_id):
         state = load_state(tools, run_id)
         quotes = [item for claim in result.all_claims for item in cited(state, result, claim)]

@@ -5,12 +5,13 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import TextIO
+from typing import Any, TextIO
 from urllib.parse import urlsplit
 
 from orchestrator.errors import BadInput
+from research.audit.damage import DamagedRun, naming_damage
 from research.audit.phrases import spelled_out
-from research.audit.withholding import Withholder
+from research.audit.withholding import WITHHELD, Withholder
 from research.render.cells import text_cell
 from research.render.text import one_line
 from stores.journal.records import Records, Request
@@ -29,17 +30,33 @@ def host_named(given: str) -> str:
     return host
 
 
-def without_flagged(requests: Iterable[Request], records: Records) -> Iterator[Request]:
-    """A judge must be sent a text before it can flag it, so bodies hold flagged text too."""
+def without_flagged(requests: Iterable[Request], records: Records, damaged: dict[str, DamagedRun]) -> Iterator[Request]:
+    """A judge must be sent a text before it can flag it, so bodies hold flagged text too.
+
+    Where that cannot be told, the run joins `damaged`, and all that it sent is withheld.
+    """
 
     @lru_cache(maxsize=1024)  # the runs of a batch interleave
     def withholder(run_id: str) -> Withholder | None:
-        return Withholder(records.entries(run_id)) if records.has_flags(run_id) else None
+        try:
+            with naming_damage(records, run_id):
+                return Withholder(records.entries(run_id)) if records.has_flags(run_id) else None
+        except DamagedRun as error:
+            damaged[run_id] = error
+            return None
 
-    for request in requests:
+    for request in map(_as_text, requests):
         if found := withholder(request.run_id):
             request = replace(request, url=found.address(request.url), body=found.body(request.body))
+        elif request.run_id in damaged:
+            request = replace(request, url=WITHHELD, body=request.body and WITHHELD)
         yield request
+
+
+def _as_text(request: Request) -> Request:
+    """SQLite keeps whatever is put in a column by hand."""
+    odd: dict[str, Any] = {n: repr(v) for n in Request.__slots__ if isinstance(v := getattr(request, n), bytes)}
+    return replace(request, **odd) if odd else request
 
 
 def write_text(requests: Iterable[Request], out: TextIO) -> int:

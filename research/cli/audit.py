@@ -14,6 +14,7 @@ from orchestrator.text.wording import count
 from research.cli.common import DbOption, JsonOption, print_json, tell
 
 if TYPE_CHECKING:
+    from research.audit.damage import DamagedRun
     from stores.journal.records import Records, Request
 
 app = typer.Typer()
@@ -38,6 +39,7 @@ def audit(
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the requests as CSV; - is standard output.")
     ] = None,
+    reviews: Annotated[bool, typer.Option("--reviews", help="List reviews; with no RUN, every run's.")] = False,
     flagged: Annotated[bool, typer.Option("--flagged", help="Show flagged text, as plain text.")] = False,
     db: DbOption = None,
     as_json: JsonOption = False,
@@ -50,15 +52,19 @@ def audit(
     verify = verify or digest is not None
     if verify and requests:
         raise BadInput("Give --verify or --requests, not both.")
+    if reviews and (verify or requests):
+        raise BadInput("Give --reviews without --verify and --requests.")
     if csv and as_json:
         raise BadInput("Give --csv or --json, not both.")
-    if run is None and not verify and not requests:
+    if run is None and not verify and not requests and not reviews:
         raise BadInput("Name a run (`research runs` lists them), or give --verify or --requests for all runs.")
     with closing(Records(database_path(db))) as records:
         if verify:
             raise typer.Exit(0 if _verify(records, run, digest, as_json) else 1)
         if requests:
             _requests(records, run, since, host, csv, flagged, as_json)
+        elif reviews:
+            _reviews(records, run, as_json)
         else:
             _account(records, records.find(run or ""), flagged, as_json)
 
@@ -66,16 +72,36 @@ def audit(
 def _account(records: "Records", run_id: str, flagged: bool, as_json: bool) -> None:
     from research.audit.account import account_of
     from research.audit.account_lines import account_lines
+    from research.audit.continuing import command_for
+    from research.audit.damage import naming_damage
     from research.audit.lines import show
     from research.audit.withholding import withheld
     from stores.journal.ownership import is_owned
+    from stores.journal.reviews import reviews_of
 
     owned = is_owned(records.path, run_id)
-    entries = records.entries(run_id) if flagged else withheld(records.entries(run_id))
+    with naming_damage(records, run_id):
+        entries = records.entries(run_id) if flagged else withheld(records.entries(run_id))
+        if as_json:
+            print_json([entry.as_dict() for entry in entries])
+            return
+        account, reviews = account_of(run_id, entries, owned=owned), reviews_of(records, run_id)
+        lines = list(account_lines(account, flagged=flagged, reviews=reviews, command=command_for(records, run_id)))
+    show(lines)
+
+
+def _reviews(records: "Records", run: str | None, as_json: bool) -> None:
+    from research.audit import phrases
+    from research.audit.lines import Line, show
+    from stores.journal.reviews import all_reviews, reviews_of
+
+    found = all_reviews(records) if run is None else reviews_of(records, records.find(run))
     if as_json:
-        print_json([entry.as_dict() for entry in entries])
+        print_json(found)
+    elif found:
+        show(Line(phrases.review(review), label=f"{review.run_id}  ") for review in found)
     else:
-        show(account_lines(account_of(run_id, entries, owned=owned), flagged=flagged))
+        tell("No review is recorded. `research serve` is the place to make one.")
 
 
 def _verify(records: "Records", run: str | None, digest: str | None, as_json: bool) -> bool:
@@ -133,7 +159,8 @@ def _requests(
     after = "" if since is None else moment(since, "--since", m_is_minutes=True)
     to = "" if host is None else requests.host_named(host)
     found: Iterator[Request] = (sent for name in names for sent in records.requests(run_id=name, since=after, host=to))
-    found = found if flagged else requests.without_flagged(found, records)
+    damaged: dict[str, DamagedRun] = {}
+    found = found if flagged else requests.without_flagged(found, records, damaged)
     if not records.path.exists():
         tell(f"There is no database at {records.path}.")
     if as_json:
@@ -147,3 +174,7 @@ def _requests(
         tell(f"Wrote {count(written, 'request')} to {csv}.")
     elif not requests.write_text(found, sys.stdout):
         tell("No request matches." if since or host else "No request is recorded.")
+    for error in damaged.values():
+        tell(f"Error: {error}\nIts addresses and bodies are withheld, since they may be flagged. --flagged shows them.")
+    if damaged:
+        raise typer.Exit(1)

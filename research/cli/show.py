@@ -51,20 +51,26 @@ def _save(run: str, file: Path, flagged: bool, db: Path | None) -> None:
 
 
 def _print(run: str, db: Path | None, as_json: bool, out: Path | None) -> None:
+    from research.audit import phrases
+    from research.audit.continuing import advised, command_for
     from research.cli.answering import check_out, print_result, save
     from research.config.places import database_path
     from stores.journal import Journal
-    from stores.journal.listing import summary
+    from stores.journal.listing import last_recheck, summary
+    from stores.journal.reviews import standing_review
 
     check_out(out, db)
     with closing(Journal(database_path(db))) as journal:
         run_id = journal.find(run)
         if not (result := journal.result(run_id)):
             running = summary(journal, run_id).status == "running"
-            advice = (
-                "it is still running" if running else f"it was interrupted. Continue with: research resume {run_id}"
-            )
-            raise ResearchError(f"Run {run_id} has no answer yet: {advice}")
+            stopped = f"it was interrupted. Continue with: {command_for(journal, run_id)}"
+            raise ResearchError(f"Run {run_id} has no answer yet: {'it is still running' if running else stopped}")
+        result, review = advised(journal, result), standing_review(journal, run_id)
+        for later in filter(
+            None, (phrases.recheck_warning(last_recheck(journal, run_id)), review and phrases.review(review))
+        ):
+            tell(later)
     if out:
         save(result, out, db)
     if as_json or not out:

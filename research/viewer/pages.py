@@ -15,19 +15,25 @@ from markupsafe import Markup
 from orchestrator.text.wording import count
 from orchestrator.version import __version__
 from research.audit import phrases
-from research.audit.account import account_of
-from research.audit.citing import cited
+from research.audit.continuing import cause_of
+from research.audit.damage import naming_damage
 from research.audit.times import clock, duration
-from research.audit.verify import CANNOT_PROVE, Verifier
+from research.audit.verify import CANNOT_PROVE, Proof, Verifier
 from research.audit.verify.lines import findings
-from research.audit.withholding import withheld
 from research.render import text as page
+from research.render.contents import comparison
 from research.render.layout import pieces
 from research.render.text import inert, is_bare_quote
-from research.viewer.paths import without_paths
+from research.viewer.marking import blocks, direction
+from research.viewer.places import web_place
+from research.viewer.shown_run import shown_run
 from research.viewer.timeline import timeline
-from stores.journal.ownership import is_owned
+from stores.journal.batch_listing import ENDED
 from stores.journal.records import Records
+
+EXPORTS = {"docx": "Word", "md": "Markdown", "bib": "BibTeX"}
+LONGEST = {"reviewer": 100, "short_answer": 500, "answer": 20_000, "note": 4_000}
+"""The fields of a review, in characters."""
 
 
 @cache
@@ -39,19 +45,23 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(values)
 
 
-def run_page(records: Records, run_id: str, *, flagged: bool = False, alone: bool = False) -> str:
+def run_page(records: Records, run_id: str, *, flagged: bool = False, alone: bool = False, **told: object) -> str:
     """A page that stands `alone` has its styles inside it, no script, and none of this machine's paths."""
-    owned = is_owned(records.path, run_id)
-    entries = records.entries(run_id) if flagged else withheld(records.entries(run_id))
-    account = account_of(run_id, without_paths(entries, records.path) if alone and entries else entries, owned=owned)
-    now, proof = 0.0, None
-    if account.status == "running":
-        now = account.state.seconds + max(time.time() - datetime.fromisoformat(entries[-1].at).timestamp(), 0)
-    else:
-        with closing(Verifier(records)) as verifier:
-            proof = verifier.verify(run_id)
-    values = {"account": account, "proof": proof, "timeline": timeline(account, now), "flagged": flagged, "now": now}
-    return render("run.html", **values, **(_inline_styles() if alone else {}))
+    with naming_damage(records, run_id):
+        run = shown_run(records, run_id, flagged=flagged, alone=alone)
+        account, now, proof = run.account, 0.0, None
+        if account.status == "running":
+            last = datetime.fromisoformat(account.entries[-1].at).timestamp()
+            now = account.state.seconds + max(time.time() - last, 0)
+        else:
+            proof = proof_of(records, run_id)
+        values = {"run": run, "proof": proof, "timeline": timeline(account, now), "flagged": flagged, "now": now}
+        return render("run.html", **values, **told, **(_inline_styles() if alone else {}))
+
+
+def proof_of(records: Records, run_id: str) -> Proof:
+    with closing(Verifier(records)) as verifier:
+        return verifier.verify(run_id)
 
 
 def _inline_styles() -> dict[str, object]:
@@ -76,8 +86,10 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(clock=clock, duration=duration, count=count)
+    templates.filters.update(clock=clock, duration=duration, count=count, dir=direction, grouped="{:,}".format)
     templates.tests.update(web=lambda url: url.lower().startswith(("http://", "https://")), bare=is_bare_quote)
-    templates.globals.update(say=phrases, cited=cited, findings=findings, alone=False, version=__version__)
+    templates.globals.update(say=phrases, findings=findings, cause_of=cause_of, version=__version__)
+    templates.globals.update(alone=False, token="", asker=None, failure="", EXPORTS=EXPORTS, LONGEST=LONGEST)
+    templates.globals.update(blocks=blocks, comparison=comparison, ENDED=ENDED, web_place=web_place)
     templates.globals.update(page=page, pieces=pieces, CANNOT_PROVE=CANNOT_PROVE)
     return templates

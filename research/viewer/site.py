@@ -1,99 +1,83 @@
-"""The site that `research serve` runs. Each request opens the journal read-only, and closes it again."""
+"""The site that `research serve` runs: its routes, and the list of runs."""
 
-import re
-from collections.abc import Awaitable, Callable
-from contextlib import closing
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlencode
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from orchestrator.errors import BadInput, ResearchError
-from research.viewer.pages import asset, render, run_page
-from stores.journal.family import IS_SECTION
-from stores.journal.listing import STATUSES, list_runs
-from stores.journal.records import Records
+from orchestrator.model.settings import Settings
+from research.audit.continuing import db_option
+from research.audit.damage import DamagedRun
+from research.viewer.access import MAX_FORM_BYTES, guard, posted
+from research.viewer.asking import Asker
+from research.viewer.originals import Originals
+from research.viewer.pages import asset
+from research.viewer.routes import batches, reviews, runs
+from research.viewer.visits import choice, linker, number, page, reading
+from stores.journal.listing import STATUSES, count_runs, list_runs
 
 PAGE = 50
 MAX_SEARCH = 200
 ASSETS = {"style.css": "text/css", "viewer.js": "text/javascript"}
-HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
-    "Cache-Control": "no-store",  # or a purged run would live on in the browser's cache
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
-# Any port, since a tunnel may change it. Any other name may be a stranger's, pointed at this machine.
-_OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 
 
-def site(journal: Path) -> Starlette:
+def site(journal: Path, *, token: str = "", config: Settings | None = None) -> Starlette:
+    """With no `token` it only reads, and with no `config` it starts no run."""
     app = Starlette(
         routes=[
             Route("/", _runs),
-            Route("/runs/{run}", _run),
-            Route("/runs/{run}/download", partial(_run, alone=True)),
+            Route("/ask", posted(runs.ask), methods=["POST"]),
+            Route("/runs/{run}", runs.run),
+            Route("/runs/{run}/stamp", runs.stamp),
+            Route("/runs/{run}/download", partial(runs.run, alone=True)),
+            Route("/runs/{run}/download/{ending}", runs.export),
+            Route("/runs/{run}/original/{citation:int}", runs.original),
+            Route("/runs/{run}/review", reviews.answer),
+            Route("/runs/{run}/reviews", posted(reviews.add), methods=["POST"]),
+            Route("/review", reviews.queue),
+            Route("/batches", batches.batches),
+            Route("/batches/{batch}", batches.batch),
+            Route("/batches/{batch}/download", batches.sheet),
             Route("/assets/{name}", _asset),
         ],
-        middleware=[Middleware(BaseHTTPMiddleware, dispatch=_guard)],
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
         exception_handlers={HTTPException: _trouble, ResearchError: _trouble},
+        lifespan=_lifespan,
+        max_body_size=MAX_FORM_BYTES,
     )
-    app.state.journal = journal
+    app.state.journal, app.state.token = journal, token
+    app.state.originals, app.state.asker = Originals(journal), config and Asker(journal, config)
     return app
 
 
-async def _guard(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
-    if not _OWN_HOST.fullmatch(request.headers.get("host", "")):
-        response: Response = PlainTextResponse("This viewer answers only as localhost or 127.0.0.1.", 403)
-    elif request.method not in ("GET", "HEAD"):
-        response = PlainTextResponse("This viewer is read-only.", 405, {"Allow": "GET, HEAD"})
-    else:
-        response = await onward(request)
-    response.headers.update(HEADERS)
-    return response
+@asynccontextmanager
+async def _lifespan(app: Starlette) -> AsyncIterator[None]:
+    yield
+    if app.state.asker:
+        await app.state.asker.aclose()
+    await app.state.originals.aclose()
 
 
 def _runs(request: Request) -> Response:
-    asked = request.query_params
-    search, status, page = asked.get("q", "").strip()[:MAX_SEARCH], asked.get("status", ""), asked.get("page", "1")
-    if status not in ("", *STATUSES):
-        raise HTTPException(400, f"The status is one of: {', '.join(STATUSES)}.")
-    if not re.fullmatch("[1-9][0-9]{0,8}", page):
-        raise HTTPException(400, "The page is a number, from 1.")
-    with closing(Records(request.app.state.journal)) as records:
-        found = list_runs(records, limit=PAGE + 1, offset=(int(page) - 1) * PAGE, status=status, search=search)
-        total = records.rows(f"select count(*) as runs from runs where not {IS_SECTION}")[0]["runs"]
-
-    def link(**changes: object) -> str:
-        kept = {name: value for name, value in ({"q": search, "status": status} | changes).items() if value}
-        return f"/?{urlencode(kept)}" if kept else "/"
-
-    listing = {"runs": found[:PAGE], "more": len(found) > PAGE, "total": total, "page": int(page)}
-    return HTMLResponse(render("runs.html", **listing, search=search, status=status, statuses=STATUSES, link=link))
-
-
-def _run(request: Request, alone: bool = False) -> Response:
-    with closing(Records(request.app.state.journal)) as records:
-        try:
-            run_id = records.find(request.path_params["run"])
-        except BadInput:
-            raise HTTPException(404, "No one run has that id. It may have been purged.") from None
-        page = run_page(records, run_id, flagged=request.query_params.get("flagged") == "1", alone=alone)
-    name = re.sub(r"[^0-9a-z-]", "", run_id)
-    return HTMLResponse(
-        page, headers={"Content-Disposition": f'attachment; filename="run-{name}.html"'} if alone else {}
-    )
+    search = request.query_params.get("q", "").strip()[:MAX_SEARCH]
+    status, at = choice(request, "status", STATUSES), number(request, "page")
+    with reading(request) as records:
+        found = list_runs(records, limit=PAGE + 1, offset=(at - 1) * PAGE, status=status, search=search)
+        more = len(found) > PAGE
+        total = count_runs(records, status=status, search=search) if more or at > 1 else len(found)
+        any_run = bool(found or records.rows("select 1 from runs limit 1"))
+    listing = {"runs": found[:PAGE], "more": more, "total": total, "at": at, "any_run": any_run}
+    filters = {"search": search, "status": status, "statuses": STATUSES, "link": linker("/", q=search, status=status)}
+    return page(request, "runs.html", 200, **listing, **filters, db=db_option(records.path))
 
 
 def _asset(request: Request) -> Response:
@@ -103,5 +87,13 @@ def _asset(request: Request) -> Response:
 
 
 def _trouble(request: Request, error: Exception) -> Response:
-    status, message = (error.status_code, error.detail) if isinstance(error, HTTPException) else (500, str(error))
-    return HTMLResponse(render("trouble.html", status=status, message=message), status)
+    match error:
+        case DamagedRun():
+            db = db_option(request.app.state.journal)
+            return page(request, "damaged.html", damage=error, db=db, onward=getattr(request.state, "onward", None))
+        case HTTPException():
+            response = page(request, "trouble.html", error.status_code, status=error.status_code, message=error.detail)
+            response.headers.update(error.headers or {})
+            return response
+    status = 400 if isinstance(error, BadInput) else 500
+    return page(request, "trouble.html", status, status=status, message=str(error))

@@ -14,6 +14,7 @@ from sqlite_utils import Database
 
 from orchestrator.model.events import Entry
 from stores.journal import Journal
+from stores.journal.reviews import STANDING_VERDICT
 from stores.journal.tables import write_entries
 
 
@@ -107,14 +108,19 @@ class BatchStore:
         return str(self._get("retrying"))
 
     async def begin_retry(self, statuses: Sequence[str]) -> None:
-        """A retry that was cut short goes on where it was, and does not begin again."""
+        """A retry that was cut short goes on where it was, and does not begin again.
+
+        An answer that a person has accepted or written is left alone.
+        """
         named = ",".join(sorted(statuses))
 
         def begin(db: Database) -> None:
             db.execute("update batches set retrying = ? where batch_id = ?", (named, self.batch_id))
             db.execute(
                 "update batch_rows set again = 1 where batch_id = ? and"
-                f" (select status from runs where run_id = batch_rows.run_id) in ({', '.join('?' * len(statuses))})",
+                f" (select status from runs where run_id = batch_rows.run_id) in ({', '.join('?' * len(statuses))})"
+                f" and (select coalesce({STANDING_VERDICT}, '') from runs where run_id = batch_rows.run_id)"
+                " not in ('accepted', 'edited')",
                 (self.batch_id, *statuses),
             )
 

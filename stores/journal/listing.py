@@ -1,16 +1,21 @@
 """Runs at a glance, from the plain tables, with no folding."""
 
-import json
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from typing import Any
 
+from orchestrator.errors import StorageError
+from orchestrator.model.events import ActionStarted, Rechecked
 from stores.journal import Journal
-from stores.journal.family import IS_SECTION, sections_of
+from stores.journal.family import sections_of
 from stores.journal.ownership import is_owned
+from stores.journal.reviews import standing_review
+from stores.journal.search_words import search_words
 
 STATUSES = ("answered", "thin", "no_evidence", "paused", "running", "interrupted")
 MAX_WORDS = 20
+_NEWEST_FIRST = "order by started_at desc, rowid desc"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +40,15 @@ class RunSummary:
     seconds: float
     tokens: int
     usd: float
-    steps: tuple[StepUnderWay, ...]
+    confidence: float | None
+    steps: tuple[StepUnderWay, ...] = ()
     """What has started and not ended, oldest first."""
+    review: str | None = None
+    """The verdict that stands."""
+    quotes_gone: int = 0
+    """From their sources, at the last recheck."""
+    damaged: bool = False
+    """An event that this rests on cannot be read."""
 
 
 def list_runs(journal: Journal, *, limit: int, offset: int = 0, status: str = "", search: str = "") -> list[RunSummary]:
@@ -44,17 +56,21 @@ def list_runs(journal: Journal, *, limit: int, offset: int = 0, status: str = ""
 
     A report is one run here: its sections are left out.
     """
-    # Only the lock tells a live run from a dead one, so those two are told apart, and paged, after the query.
-    by_lock = status in ("running", "interrupted")
-    matches = [_any_case(word) for word in search.split()[:MAX_WORDS]]
-    words = [pattern for _, pattern in matches]
-    holds_all = " and ".join(f"question {operator} ?{number}" for number, (operator, _) in enumerate(matches, 5))
-    tests = {"status = ?1": status, f"({holds_all} or instr(run_id, lower(?2)) = 1)": words}
-    where = " and ".join([*(test for test, value in tests.items() if value), f"not {IS_SECTION}"])
-    sql = f"select * from runs where {where} order by started_at desc, rowid desc limit ?3 offset ?4"
-    params = ("running", search, -1, 0, *words) if by_lock else (status, search, limit, offset, *words)
-    runs = [_summary(journal, row) for row in journal.rows(sql, params)]
-    return [run for run in runs if run.status == status][offset:][: None if limit < 0 else limit] if by_lock else runs
+    if status in ("running", "interrupted"):
+        ids = _told_by_lock(journal, status, search)[offset:][: None if limit < 0 else limit]
+        rows = [row for run_id in ids for row in journal.rows("select * from runs where run_id = ?", (run_id,))]
+    else:
+        where, params = _matching(status, search)
+        sql = f"select * from runs where {where} {_NEWEST_FIRST} limit ? offset ?"
+        rows = journal.rows(sql, (*params, limit, offset))
+    return [_summary(journal, row) for row in rows]
+
+
+def count_runs(journal: Journal, *, status: str = "", search: str = "") -> int:
+    if status in ("running", "interrupted"):
+        return len(_told_by_lock(journal, status, search))
+    where, params = _matching(status, search)
+    return int(journal.rows(f"select count(*) as runs from runs where {where}", params)[0]["runs"])
 
 
 def summary(journal: Journal, run_id: str) -> RunSummary:
@@ -63,37 +79,64 @@ def summary(journal: Journal, run_id: str) -> RunSummary:
 
 def latest_unowned(journal: Journal) -> str | None:
     """The newest run that is unfinished and that nobody is working on."""
-    sql = f"""select run_id from runs where status in ('running', 'paused') and not {IS_SECTION}
-              order by started_at desc, rowid desc"""
+    sql = f"select run_id from runs where status in ('running', 'paused') and section_of is null {_NEWEST_FIRST}"
     return next((row["run_id"] for row in journal.rows(sql) if not is_owned(journal.path, row["run_id"])), None)
 
 
-def _any_case(word: str) -> tuple[str, str]:
-    """An operator and its pattern. LIKE is three times as fast, but knows the cases of ASCII alone."""
-    if word.isascii() and word.isalnum():
-        return "like", f"%{word}%"
-    cases = ("".join({form for form in (char, char.lower(), char.upper()) if len(form) == 1}) for char in word)
-    return "glob", "*" + "".join(f"[{forms}]" if len(forms) > 1 or forms in "*?[" else forms for forms in cases) + "*"
+def last_recheck(journal: Journal, run_id: str) -> Rechecked | None:
+    sql = "select max(seq) as seq from events where run_id = ? and type = 'rechecked'"
+    seq = journal.rows(sql, (run_id,))[0]["seq"]
+    event = journal.entries(run_id, after=seq - 1)[0].event if seq else None
+    return event if isinstance(event, Rechecked) else None
+
+
+def _matching(status: str, search: str) -> tuple[str, list[str]]:
+    tests, params = ["section_of is null"], []
+    if status:
+        tests.append("status = ?")
+        params.append(status)
+    if search := search.strip():
+        words = search_words(search, punctuation=" ").split()[:MAX_WORDS]
+        holds_all = " and ".join(["instr(search_words, ?)"] * len(words)) or "instr(question, ?)"
+        tests.append(f"({holds_all} or instr(run_id, ?) = 1)")
+        params += [*(words or [search]), search.lower()]
+    return " and ".join(tests), params
+
+
+def _told_by_lock(journal: Journal, status: str, search: str) -> list[str]:
+    """Only the lock tells a live run from a dead one, so those two are told apart after the query."""
+    where, params = _matching("running", search)
+    ids = (row["run_id"] for row in journal.rows(f"select run_id from runs where {where} {_NEWEST_FIRST}", params))
+    return [run_id for run_id in ids if is_owned(journal.path, run_id) == (status == "running")]
 
 
 def _summary(journal: Journal, row: dict[str, Any]) -> RunSummary:
-    steps: tuple[StepUnderWay, ...] = ()
-    if row["status"] == "running":
-        steps = _steps(journal, row["run_id"])
-        row["status"] = "running" if is_owned(journal.path, row["run_id"]) else "interrupted"
-    for section in sections_of(journal, row["run_id"]):
-        for spent in journal.rows("select tokens, usd from runs where run_id = ?", (section,)):
-            row |= {name: row[name] + amount for name, amount in spent.items()}
-    return RunSummary(**{name: row[name] for name in RunSummary.__slots__ if name != "steps"}, steps=steps)
+    run_id = row["run_id"]
+    if row["status"] == "running" and not is_owned(journal.path, run_id):
+        row = (journal.rows("select * from runs where run_id = ?", (run_id,)) or [row])[0]  # it may just have ended
+        row["status"] = row["status"].replace("running", "interrupted")
+    row["damaged"] = True
+    with suppress(StorageError, ValueError, TypeError):
+        if row["status"] in ("running", "interrupted"):
+            row["steps"] = _steps(journal, run_id)
+        elif rechecked := last_recheck(journal, run_id):
+            row["quotes_gone"] = sum(quote.state == "gone" for quote in rechecked.quotes)
+        for section in sections_of(journal, run_id):
+            for spent in journal.rows("select tokens, usd from runs where run_id = ?", (section,)):
+                row |= {name: row[name] + amount for name, amount in spent.items()}
+        row["damaged"] = False
+    row["review"] = review.verdict if (review := standing_review(journal, run_id)) else None
+    return RunSummary(**{field.name: row[field.name] for field in fields(RunSummary) if field.name in row})
 
 
 def _steps(journal: Journal, run_id: str) -> tuple[StepUnderWay, ...]:
-    sql = """select at, data from events where run_id = ?1 and type = 'action_started' and seq in (
+    sql = """select seq from events where run_id = ?1 and type = 'action_started' and seq in (
                  select max(seq) from events where run_id = ?1 and type not in ('request_sent', 'manifest_stored')
                  group by action
              ) order by seq"""
-    now, steps = datetime.now(UTC), []
-    for row in journal.rows(sql, (run_id,)):
-        started, age = json.loads(row["data"]), (now - datetime.fromisoformat(row["at"])).total_seconds()
-        steps.append(StepUnderWay(started["step"], started["by"], started["target"], round(age, 1)))
-    return tuple(steps)
+    open_seqs, now = [row["seq"] for row in journal.rows(sql, (run_id,))], datetime.now(UTC)
+    return tuple(
+        StepUnderWay(e.step, e.by, e.target, round((now - datetime.fromisoformat(entry.at)).total_seconds(), 1))
+        for entry in (journal.entries(run_id, after=open_seqs[0] - 1) if open_seqs else ())
+        if entry.seq in open_seqs and isinstance(e := entry.event, ActionStarted)
+    )

@@ -5,6 +5,7 @@ system frees that lock when its holder dies, however it dies. Should a lock ever
 would write the same next `seq`, and the journal's primary key lets only one of them do so.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -42,15 +43,25 @@ def retire(journal: Path, name: str) -> None:
 
 
 def is_owned(journal: Path, name: str) -> bool:
-    if not _lock_file(journal, name).exists():
+    """Two who ask at once must not take each other for the owner."""
+    if not (file := _lock_file(journal, name)).exists():
         return False
-    from filelock import FileLock, Timeout
-
     try:
-        with FileLock(_lock_file(journal, name), timeout=0):
-            return False
-    except Timeout:
+        if sys.platform == "win32":  # it has no shared lock of this kind, so the other's glance is waited out
+            from filelock import FileLock
+
+            with FileLock(file, timeout=GLANCE_SECONDS / 4, poll_interval=0.005):
+                return False
+        else:
+            import fcntl
+
+            with file.open("rb") as opened:
+                fcntl.flock(opened, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                return False
+    except (BlockingIOError, TimeoutError):
         return True
+    except FileNotFoundError:
+        return False
 
 
 def _lock_file(journal: Path, name: str) -> Path:

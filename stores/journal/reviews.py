@@ -7,8 +7,12 @@ from typing import Literal
 from orchestrator.errors import BadInput
 from stores.database import plain_errors, transaction
 from stores.journal import Journal
+from stores.journal.format2_views import add_views
 
 Verdict = Literal["accepted", "edited", "rejected", "withdrawn"]
+STANDING_VERDICT = """(select nullif(verdict, 'withdrawn') from reviews where reviews.run_id = runs.run_id
+                       order by seq desc limit 1)"""
+"""For a query of `runs`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +35,14 @@ class Review:
 
 def reviews_of(journal: Journal, run_id: str) -> list[Review]:
     """Oldest first."""
-    if not journal.rows("select 1 from pragma_table_info('reviews') limit 1"):  # an older format, opened for reading
-        return []
+    add_views(journal)
     return [Review(**row) for row in journal.rows("select * from reviews where run_id = ? order by seq", (run_id,))]
+
+
+def all_reviews(journal: Journal) -> list[Review]:
+    """Oldest first."""
+    add_views(journal)
+    return [Review(**row) for row in journal.rows("select * from reviews order by at, seq")]
 
 
 def standing_review(journal: Journal, run_id: str) -> Review | None:
