@@ -1,6 +1,6 @@
 """Who may do what. Any program on this machine may read runs. Changing anything, or opening a file, takes the token.
 
-The token stands in the path of the address that `serve` prints, so that a route can be added to that address. Opening it
+The token stands in the path of the address that `serve` prints, so that a route can be added to it. Opening it
 sets a cookie, for which pages carry their forms. A cookie alone changes nothing: a form must hold the token too.
 """
 

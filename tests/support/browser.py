@@ -24,7 +24,7 @@ FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-back
 # Chromium wants its pipes as descriptors 3 and 4.
 LAUNCH = "import os, sys; os.dup2(0, 3); os.dup2(1, 4); os.dup2(2, 1); os.execvp(sys.argv[1], sys.argv[1:])"
 KEYS = {"Enter": (13, "\r"), "Tab": (9, ""), "Escape": (27, "")}
-PATIENCE = 60
+PATIENCE = 25
 
 
 class Browser:
@@ -74,6 +74,22 @@ class Browser:
             code, text = KEYS.get(key, (0, key))
             self.send("Input.dispatchKeyEvent", type="keyDown", key=key, text=text, windowsVirtualKeyCode=code)
             self.send("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=code)
+
+    def leave_by(self, *keys):
+        """The last of these keys loads another page."""
+        self.events.clear()
+        self.press(*keys)
+        while not self._seen("Page.loadEventFired"):
+            self.events.append(self._receive())
+
+    def text(self, selector="main"):
+        return self.value(f"document.querySelector({json.dumps(selector)})?.innerText")
+
+    def texts(self, selector):
+        return self.value(f"[...document.querySelectorAll({json.dumps(selector)})].map(one => one.textContent.trim())")
+
+    def wait_to_read(self, words, selector="body"):
+        self.wait_for(f"document.querySelector({json.dumps(selector)})?.innerText.includes({json.dumps(words)})")
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 _SHORTEST = 12
@@ -34,8 +35,8 @@ def find_quote(page: str, before: str, quote: str, after: str, *, exactly: bool 
     lead, trail = letters_of(before).text[::-1][:_CONTEXT], letters_of(after).text[:_CONTEXT]
 
     def fit(span: tuple[int, int]) -> int:
-        led = commonprefix([page[max(span[0] - _CONTEXT, 0) : span[0]][::-1], lead])
-        return len(led) + len(commonprefix([page[span[1] : span[1] + _CONTEXT], trail]))
+        sides = (page[max(span[0] - _CONTEXT, 0) : span[0]][::-1], lead), (page[span[1] : span[1] + _CONTEXT], trail)
+        return sum(sum(takewhile(bool, map(eq, *side))) for side in sides)
 
     if whole := _spans(page, quote):
         return [max(whole, key=fit)]

@@ -1,20 +1,41 @@
-import threading
-
 import pytest
-import uvicorn
 
-from research.viewer.site import site
+from tests.support import browser as chromium
 from tests.support.audited import _recorded, cli, recorded  # noqa: F401
+from tests.support.viewing import Viewer
 
 
 @pytest.fixture
-def viewer(db):
-    """The address of the site."""
-    config = uvicorn.Config(site(db), port=0, log_config=None, ws="none", lifespan="off")
-    server, listener = uvicorn.Server(config), config.bind_socket()
-    listener.listen()
-    thread = threading.Thread(target=server.run, args=([listener],))
-    thread.start()
-    yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-    server.should_exit = server.force_exit = True
-    thread.join()
+def start_viewer(db):
+    started = []
+    yield lambda config=None: started.append(Viewer(db, config)) or started[-1]
+    for one in started:
+        one.close()
+
+
+@pytest.fixture
+def site(start_viewer):
+    return start_viewer()
+
+
+@pytest.fixture
+def viewer(site):
+    """The site's address, with no token."""
+    return site.url
+
+
+@pytest.fixture(scope="session")
+def _browser(tmp_path_factory):
+    if chromium.WHY_NOT:
+        pytest.skip(chromium.WHY_NOT)
+    started = chromium.Browser(tmp_path_factory.mktemp("profile"))
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def browser(_browser):
+    yield _browser
+    _browser.value("try { localStorage.clear() } catch {}")
+    _browser.send("Network.clearBrowserCookies")
+    _browser.open("about:blank")

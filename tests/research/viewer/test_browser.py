@@ -4,22 +4,11 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from tests.support import browser as chromium
 from tests.support.audited import NASTY, ask, events_of, forge
 from tests.support.lighthouse import FACT, PAGES, QUESTION, Lighthouse, page
 
-pytestmark = pytest.mark.skipif(bool(chromium.WHY_NOT), reason=chromium.WHY_NOT)
 BACKGROUND = "getComputedStyle(document.body).backgroundColor"
 OPEN_ALL = "document.querySelectorAll('details').forEach(details => details.open = true)"
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    started = chromium.Browser(tmp_path_factory.mktemp("profile"))
-    yield started
-    started.close()
 
 
 def test_the_saved_page_works_alone_with_scripts_off(recorded, cli, browser, tmp_path):

@@ -1,4 +1,4 @@
-"""`serve` shows every run, to this machine alone, and changes nothing."""
+"""`serve` shows every run, to this machine alone, and reading changes nothing."""
 
 import re
 import subprocess

@@ -1,0 +1,42 @@
+"""Only whoever has the printed address can change anything or open a file, and only from the viewer's own pages."""
+
+import pytest
+
+from tests.support.audited import sql
+from tests.support.viewing import TOKEN
+
+FORM = {"verdict": "accepted", "reviewer": "Ada"}
+
+
+@pytest.mark.parametrize(
+    ("token", "headers"),
+    [
+        ("", {}),
+        ("é" + TOKEN, {}),
+        (TOKEN, {"Origin": "http://127.0.0.1:1"}),
+        (TOKEN, {"Origin": "null", "Sec-Fetch-Site": "same-site"}),
+        (TOKEN, {"Host": "example.com"}),
+    ],
+)
+def test_a_form_without_the_token_or_from_elsewhere_changes_nothing(recorded, site, db, token, headers):
+    reply = site.http.post(f"/runs/{recorded.id}/reviews", data=FORM | {"token": token}, headers=headers)
+    assert reply.status_code == 403 and not sql(db, "select * from reviews")
+
+
+def test_runs_can_be_read_without_the_token_and_never_tell_it(recorded, site):
+    for path in ("/", "/batches", f"/runs/{recorded.id}", f"/token/old/runs/{recorded.id}"):
+        reply = site.stranger.get(path)
+        assert reply.status_code == 200 and TOKEN not in reply.text and not reply.cookies
+    for path in ("/review", f"/runs/{recorded.id}/review", f"/runs/{recorded.id}/original/1", "/batches/b/download"):
+        assert site.stranger.get(path).status_code == 403
+    assert TOKEN not in site.http.get(f"/runs/{recorded.id}/download").text
+
+
+def test_a_route_can_be_added_to_the_printed_address(recorded, site):
+    reply = site.stranger.get(site.at(f"/runs/{recorded.id}"))
+    assert "Review this answer" in reply.text and "HttpOnly" in reply.headers["set-cookie"]
+
+
+def test_a_get_changes_nothing_and_a_huge_form_is_refused(recorded, site):
+    assert site.http.get(f"/runs/{recorded.id}/reviews", params=FORM | {"token": TOKEN}).status_code == 405
+    assert site.review(recorded.id, "accepted", note="x" * 600_000).status_code == 413
