@@ -216,11 +216,11 @@ class _View:
 
 async def _draw(*request: object) -> Any:
     from adapters.formats.limits import MAX_SECONDS
-    from adapters.formats.pool import _import_path
+    from adapters.formats.pool import import_path
     from adapters.formats.worker import receive, send
 
     send(pipe := BytesIO(), request)
-    command = [sys.executable, "-P", "-c", _DRAW, *_import_path()]
+    command = [sys.executable, "-P", "-c", _DRAW, *import_path()]
     try:
         done = await asyncio.to_thread(
             subprocess.run, command, input=pipe.getvalue(), capture_output=True, timeout=MAX_SECONDS, check=True

@@ -35,14 +35,14 @@ def site(journal: Path, *, token: str = "", config: Settings | None = None) -> S
     app = Starlette(
         routes=[
             Route("/", _runs),
-            Route("/ask", posted(runs.ask), methods=["POST"]),
+            Route("/ask", posted(runs.ask), methods=["POST"], max_body_size=MAX_FORM_BYTES),
             Route("/runs/{run}", runs.run),
             Route("/runs/{run}/stamp", runs.stamp),
             Route("/runs/{run}/download", partial(runs.run, alone=True)),
             Route("/runs/{run}/download/{ending}", runs.export),
             Route("/runs/{run}/original/{citation:int}", runs.original),
             Route("/runs/{run}/review", reviews.answer),
-            Route("/runs/{run}/reviews", posted(reviews.add), methods=["POST"]),
+            Route("/runs/{run}/reviews", posted(reviews.add), methods=["POST"], max_body_size=MAX_FORM_BYTES),
             Route("/review", reviews.queue),
             Route("/batches", batches.batches),
             Route("/batches/{batch}", batches.batch),
@@ -52,7 +52,6 @@ def site(journal: Path, *, token: str = "", config: Settings | None = None) -> S
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
         exception_handlers={HTTPException: _trouble, ResearchError: _trouble},
         lifespan=_lifespan,
-        max_body_size=MAX_FORM_BYTES,
     )
     app.state.journal, app.state.token = journal, token
     app.state.originals, app.state.asker = Originals(journal), config and Asker(journal, config)

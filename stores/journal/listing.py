@@ -96,10 +96,13 @@ def _matching(status: str, search: str) -> tuple[str, list[str]]:
         tests.append("status = ?")
         params.append(status)
     if search := search.strip():
-        words = search_words(search, punctuation=" ").split()[:MAX_WORDS]
-        holds_all = " and ".join(["instr(search_words, ?)"] * len(words)) or "instr(question, ?)"
+        # "e-mail" finds "email", and "TCP/IP" finds "TCP IP".
+        words = [parts for word in search.split()[:MAX_WORDS] if (parts := search_words(word, punctuation=" ").split())]
+        forms = [{"".join(parts), " ".join(parts)} for parts in words]
+        holds = (f"({' or '.join(['instr(search_words, ?)'] * len(either))})" for either in forms)
+        holds_all = " and ".join(holds) or "instr(question, ?)"
         tests.append(f"({holds_all} or instr(run_id, ?) = 1)")
-        params += [*(words or [search]), search.lower()]
+        params += [*([form for either in forms for form in either] or [search]), search.lower()]
     return " and ".join(tests), params
 
 

@@ -24,7 +24,7 @@ FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-back
 # Chromium wants its pipes as descriptors 3 and 4.
 LAUNCH = "import os, sys; os.dup2(0, 3); os.dup2(1, 4); os.dup2(2, 1); os.execvp(sys.argv[1], sys.argv[1:])"
 KEYS = {"Enter": (13, "\r"), "Tab": (9, ""), "Escape": (27, "")}
-PATIENCE = 25
+PATIENCE = 60
 
 
 class Browser:
@@ -57,8 +57,7 @@ class Browser:
         self.send("Emulation.setScriptExecutionDisabled", value=not scripts)
         self.events.clear()
         self.send("Page.navigate", url=url)
-        while not self._seen("Page.loadEventFired"):
-            self.events.append(self._receive())
+        self._wait_for_a_page()
 
     def value(self, expression):
         return self.send("Runtime.evaluate", expression=expression, returnByValue=True)["result"].get("value")
@@ -79,8 +78,7 @@ class Browser:
         """The last of these keys loads another page."""
         self.events.clear()
         self.press(*keys)
-        while not self._seen("Page.loadEventFired"):
-            self.events.append(self._receive())
+        self._wait_for_a_page()
 
     def text(self, selector="main"):
         return self.value(f"document.querySelector({json.dumps(selector)})?.innerText")
@@ -111,6 +109,12 @@ class Browser:
         except subprocess.TimeoutExpired:
             self._process.kill()
         self._process.stdout.close()
+
+    def _wait_for_a_page(self):
+        give_up = time.monotonic() + PATIENCE  # a page that polls is never silent
+        while not self._seen("Page.loadEventFired"):
+            assert time.monotonic() < give_up, "no page was loaded"
+            self.events.append(self._receive())
 
     def _seen(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]

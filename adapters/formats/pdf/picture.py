@@ -13,7 +13,7 @@ import pypdfium2
 
 from adapters.formats.limits import MAX_PDF_PAGES, MAX_SECONDS
 from adapters.formats.pdf.quote_search import Letters, find_quote, letters_of
-from adapters.formats.worker import _cap_memory, _end_after, receive, send
+from adapters.formats.worker import cap_memory, end_after, receive, send
 
 SIDE = 1800
 """Pixels, of the longer edge."""
@@ -22,8 +22,8 @@ _Box = tuple[int, int, int, int]
 
 def main() -> None:
     """One request in. Out goes the count of pages with the pictures, or the reason why there are none."""
-    _cap_memory()
-    _end_after(MAX_SECONDS)
+    cap_memory()
+    end_after(MAX_SECONDS)
     data, *wanted = receive(sys.stdin.buffer)
     try:
         with closing(pypdfium2.PdfDocument(data)) as pdf:

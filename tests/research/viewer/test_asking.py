@@ -50,9 +50,8 @@ def test_a_run_over_other_sources_cannot_be_followed(recorded, start_viewer, tmp
 def test_a_start_that_fails_says_why_and_keeps_the_question(start_viewer, tmp_path):
     site = start_viewer(configured(kiln.folder(tmp_path)))
     (tmp_path / "kiln").rename(tmp_path / "moved")
-    path = site.post("/ask", question="What is the largest upload?").headers["location"]
-    until(lambda: "could not be asked" in site.read(path))
-    assert "kiln" in site.read(path) and 'value="What is the largest upload?"' in site.http.get(path).text
+    shown = site.post("/ask", question="What is the largest upload?").text
+    assert "could not be asked" in shown and "kiln" in shown and 'value="What is the largest upload?"' in shown
     assert "Type a question" in site.post("/ask", question="  ").text
 
 

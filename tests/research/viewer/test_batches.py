@@ -32,7 +32,7 @@ def test_a_row_shows_its_latest_attempt_and_goes_with_its_run(site, cli, tmp_pat
     latest, path = desk.column("run_id")[1], f"/batches/{batch_of(desk)}"
     assert re.search(f"{latest}.*1 earlier attempt.*{first}", site.http.get(path).text, re.DOTALL)
     assert "This is an earlier attempt" in site.read(f"/runs/{first}")
-    cli("purge", first, latest, "--yes")
+    assert [cli("purge", run, "--yes").code for run in (first, latest)] == [0, 0]
     assert rows(site, path) == ["L-9", "L-5"] and "Purged: 1 row" in site.read(path) and b"chess" not in db.read_bytes()
 
 

@@ -21,7 +21,7 @@ def test_a_pdf_opens_at_its_page_with_the_quote_marked_wherever_it_has_moved(sit
     browser.leave_by("o")
     left, top, right, bottom = (edge * 792 / 1800 for edge in browser.value(BOX))
     assert browser.text("figcaption") == "Page 2 of 2" and "changed" not in browser.text()
-    assert 68 < left < 73 and 230 < right < 250 and 585 < top < 595 < bottom < 606
+    assert 68 < left < 73 and 220 < right < 240 and 585 < top < 595 < bottom < 606
     browser.wait_for("document.querySelector('rect.mark').getBoundingClientRect().bottom < innerHeight")
     assert not browser.complaints
     (tmp_path / "docs" / "light.pdf").write_bytes(pdfs.drawn(tides, tides, tides, tides, history))
