@@ -78,15 +78,19 @@ class LocalJudge(JudgePlugin):
         return judge
 
     async def load(self, settings: Settings) -> tuple[str, ...]:
-        """The entailment model is fetched for the first question that needs it, and a failure is not tried again."""
-        if not _wants_a_verdict(settings):
+        """The entailment model is fetched for the first verdict, or the first writer whose claims it is to check.
+
+        A failure is not tried again. A run whose claims go without it says so itself.
+        """
+        own_words = bool(settings.model) if settings.writer == "auto" else settings.writer != "extractive"
+        if not (own_words or _wants_a_verdict(settings)):
             return ()
         if not self._entailer and not self._no_entailer:
             try:
                 self._entailer = await store.ENTAILER.aget(self._progress, download=not settings.private)
             except ServiceError as error:
                 self._no_entailer = f"No verdict could be given: {str(error).rstrip('.')}."
-        return (self._no_entailer,) if self._no_entailer else ()
+        return (self._no_entailer,) if self._no_entailer and _wants_a_verdict(settings) else ()
 
     async def rank(self, brief: Brief, listed: tuple[Listed, ...], call: Call) -> Ranking:
         if not _in_english(brief.question, (item.result.snippet for item in listed)):

@@ -21,6 +21,8 @@ _PLAIN = 0.9
 _WORTH_READING = 0.6
 """The least odds that its place and words must give a clause, against all that was read before it. The entailment model
 seldom raises them, and reading is most of what a verdict costs."""
+_SILENT = 0.05
+"""A later clause that says so little of a statement says as little of its denial, and is not read a second time."""
 _CHARACTERS = 4500
 """That the entailment model reads for one question, at about a fifth of a millisecond each."""
 _EXCEPTION = re.compile(
@@ -63,7 +65,9 @@ def grounds(
         excepts = claim.asks_leave and bool(_EXCEPTION.search(premise.text))
         if found and not _could_matter(premise, shared | {"yes_excepts": excepts}, found):
             continue
-        affirmed, denied = entailer.weigh(premise.text, claim.affirmed), entailer.weigh(premise.text, claim.denied)
+        affirmed = entailer.weigh(premise.text, claim.affirmed)
+        silent = found and affirmed.entailed + affirmed.contradicted < _SILENT
+        denied = affirmed if silent else entailer.weigh(premise.text, claim.denied)
         for answer, ours, theirs in (("yes", affirmed, denied), ("no", denied, affirmed)):
             plain = min(ours.entailed, theirs.contradicted)
             own = {

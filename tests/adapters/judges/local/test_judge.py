@@ -1,8 +1,13 @@
+import asyncio
+
 import pytest
 
 import research
+from adapters.judges.local.judge import LocalJudge
 from adapters.judges.local.questions import gist, misfits, wants_a_fact
 from adapters.models import store
+from orchestrator.errors import ServiceError
+from orchestrator.model.settings import Settings
 from tests.support import checkpoints
 from tests.support.library import ask, corpus, manual
 
@@ -99,6 +104,29 @@ class TestWithTheModels:
         result = ask(question, manual(tmp_path), "local", choices=choices)
         assert (result.short_answer, result.status == "answered") == (verdict, bool(verdict))
         assert words in result.claims[0].text
+
+
+@pytest.mark.parametrize(
+    ("given", "downloads"),
+    [
+        ({}, []),
+        ({"model": "small"}, [True]),
+        ({"writer": "a-plug-in"}, [True]),
+        ({"model": "small", "writer": "extractive"}, []),
+        ({"model": "small", "private": True}, [False]),
+    ],
+)
+def test_the_entailment_model_is_fetched_once_for_a_writer_with_words_of_its_own(monkeypatch, given, downloads):
+    asked = []
+
+    def get(checkpoint, progress, *, download):
+        asked.append((checkpoint, download))
+        raise ServiceError("there is no network")
+
+    monkeypatch.setattr(store.Checkpoint, "get", get)
+    judge, settings = LocalJudge(None), Settings(question="How tall is the light?", **given)
+    assert [asyncio.run(judge.load(settings)) for _ in "12"] == [(), ()]
+    assert asked == [(store.ENTAILER, download) for download in downloads]
 
 
 def test_a_long_story_is_cut_to_the_sentence_that_asks():
