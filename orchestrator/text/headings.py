@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from orchestrator.model.document import Document, Passage
 from orchestrator.text.phrases import bare_topic
@@ -17,13 +18,17 @@ _NUMBER = re.compile(
 )
 _SITE = re.compile(r" [-–—|·] .*|\(\d\w*\)(?: Manual Page)?$")
 _BETWEEN = re.compile(r"[,;&]| (?:and|or|versus|vs\.?|und|et) ")
-_OF_ANY_DOCUMENT = frozenset(
-    terms(
-        "name synopsis description options examples notes see also introduction overview summary parameters usage "
-        "discussion commands configuration contents references abstract conclusion background general tip caution "
-        "warning important external links further reading footnotes materials methods results syntax"
-    )
+_OF_ANY_DOCUMENT = (
+    "name synopsis description options examples notes see also introduction overview summary parameters usage "
+    "discussion commands configuration contents references abstract conclusion background general tip caution "
+    "warning important external links further reading footnotes materials methods results syntax"
 )
+
+
+@cache
+def _of_any_document() -> frozenset[Term]:
+    """Not on import, as it loads the stop words of every language."""
+    return frozenset(terms(_OF_ANY_DOCUMENT))
 
 
 class Subject:
@@ -54,7 +59,7 @@ class Subject:
         return self.held_by(name) * (0.3 + 0.7 * exact) * (0.4 if is_another_name else 1)
 
     def _share_of(self, text: str) -> float:
-        own = [term for term in typed_terms(text) if term in self.weights or term not in _OF_ANY_DOCUMENT]
+        own = [term for term in typed_terms(text) if term in self.weights or term not in _of_any_document()]
         return sum(term in self.weights or not stems(term.word).isdisjoint(self.weights) for term in own) / (
             len(own) or 1
         )
@@ -118,7 +123,7 @@ def _opens_an_entry(passage: Passage, step: str, before: Sequence[Passage]) -> b
 
 def _says_something(heading: str) -> bool:
     is_a_name = any(map(str.isalpha, heading)) and len(plain(heading)) <= _LONGEST
-    return is_a_name and not _OF_ANY_DOCUMENT.issuperset(terms(plain(heading)))
+    return is_a_name and not _of_any_document().issuperset(terms(plain(heading)))
 
 
 def is_prose(passage: Passage) -> bool:
