@@ -28,7 +28,7 @@ class GridOutput(Output):
         if (suffix := self._path.suffix.lower()) in JSONL:
             jsonl.write(path, self._objects())
         elif suffix == ".xlsx":
-            workbook.write(path, self._grid(), {"Evidence": self._evidence()})
+            workbook.write(path, self._grid(), {"Evidence": self._evidence()}, frozen="B2")
         else:
             delimited.write(path, self._grid(), "\t" if suffix == ".tsv" else self._rows.delimiter)
 

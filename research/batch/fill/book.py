@@ -44,6 +44,11 @@ class Book:
                 self._main = package.main_part()
                 self.sheets: list[tuple[Sheet, str]] = sheets_in(package, self._main)
                 """Each with the name of its part."""
+                self.tables = [
+                    (sheet, package.xml(table))
+                    for sheet, part in self.sheets
+                    for table in package.links(part).all_of_kind("table")
+                ]
                 styles = package.links(self._main).of_kind("styles")
             self.index = self.edit(self._main)
             self.styles = self.edit(styles)

@@ -21,11 +21,12 @@ def add_evidence(
     widths = add(sheet, "cols")
     for column, heading in enumerate(header, 1):
         add(widths, "col", min=str(column), max=str(column), width=str(looks.width_of(heading)), customWidth="1")
-    data, links = add(sheet, "sheetData"), add(sheet, "hyperlinks")
+    data, filters, links = (add(sheet, tag) for tag in ("sheetData", "autoFilter", "hyperlinks"))
     outside: dict[Xml, str] = {}
     linked = 0
     for number, row in enumerate((header, *rows), 1):
-        line = add(data, "row", r=str(number))
+        height = looks.height_of(zip(map(text_of, row), map(looks.width_of, header), strict=True))
+        line = add(data, "row", r=str(number), ht=str(height), customHeight="1")
         for column, value in enumerate(row, 1):
             place, link = reference(number, column), looks.link_of(value) if linked < looks.MAX_LINKS else ""
             style = styles.of(looks.look_of(value, header=number == 1, linked=bool(link)))
@@ -38,6 +39,7 @@ def add_evidence(
                 add(links, "hyperlink", ref=place, location=link[1:])
             elif link:
                 outside[add(links, "hyperlink", ref=place)] = link
+    filters.set("ref", f"A1:{reference(len(data), len(header))}")
     if not linked:
         sheet.remove(links)
     book.add_sheet(name, sheet, outside)

@@ -1,7 +1,7 @@
 """A batch whose rows are a workbook's questions, and whose output is a copy of that workbook."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,6 +27,11 @@ from research.wiring import Toolbox
 from stores.journal.batches import BatchStore
 
 _FILLED = {"thin": "needs review", "no_evidence": "nothing found"}
+_EVIDENCE = (
+    *("short_answer", "answer", "quote", "document", "where", "document_date", "confidence", "review"),
+    *("gaps", "other_quotes", "url", "status", "run_id"),
+)
+"""A batch's columns, in the order that a reviewer reads them."""
 _ONE_LINE = 30
 """Characters. A longer answer is wrapped."""
 
@@ -90,7 +95,7 @@ class FilledCopy(Output):
 
     def write_to(self, path: Path) -> None:
         book, compared = self._form.book, PREVIOUS_COLUMNS if self._previous else ()
-        header = ("cell", "filled", "question", *SHEET_COLUMNS, *compared)
+        header = ("cell", "filled", "question", *_EVIDENCE, *compared)
         add_evidence(book, self._form.styles, self._evidence, header, self._filled_rows())
         book.recalculate_on_opening()
         book.save(path)
@@ -102,11 +107,7 @@ class FilledCopy(Output):
             answers = [(part, answer_to(next(rows), self._store)) for part in parts]
             reply = reply_to(question, answers, folder)
             self._statuses[reply.status] += 1
-            for role, column in question.targets.items():
-                if text := reply.texts.get(role):
-                    style = question.cells.style(question.row, column)
-                    style = self._form.styles.wrapped(style) if len(text) > _ONE_LINE else style
-                    question.cells.put(question.row, column, text, style)
+            self._put(question, reply.texts)
             sheet = question.sheet.replace("'", "''")
             cell = Shown(f"{question.sheet}!{question.cell}", f"#'{sheet}'!{question.cell}")
             word = "rejected" if any(answer.rejected for _, answer in answers) else _FILLED.get(reply.status)
@@ -114,7 +115,25 @@ class FilledCopy(Output):
             for part, answer in answers:
                 cells = dict(zip(SHEET_COLUMNS, answer.as_cells(folder), strict=True))
                 cells["gaps"] = f"{reply.gap}\n{cells['gaps']}".strip()
-                yield [cell, filled, answer.question or part.question, *cells.values(), *self._compared(answer)]
+                yield [
+                    cell,
+                    filled,
+                    answer.question or part.question,
+                    *map(cells.get, _EVIDENCE),
+                    *self._compared(answer),
+                ]
+
+    def _put(self, question: Question, texts: Mapping[str, str]) -> None:
+        sheet, row, styles = question.cells, question.row, self._form.styles
+        written = {column: texts[role] for role, column in question.targets.items() if texts.get(role)}
+        verdict = written.pop(question.targets["short_answer"], "") if question.ticks else ""
+        if column := question.ticks.get(verdict.lower()):
+            written[column] = (sheet.choices(row, column) or "X")[0]
+        for column, text in written.items():
+            style = sheet.style(row, column)
+            sheet.put(row, column, text, styles.wrapped(style) if len(text) > _ONE_LINE else style)
+        if written:
+            sheet.make_room(row, written, styles)
 
 
 def _parts(question: Question) -> list[Part]:

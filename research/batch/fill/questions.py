@@ -24,6 +24,12 @@ WRITTEN = (*SHEET_COLUMNS, "evidence")
 """What `--column` can send to a column of the user's."""
 _PROMPT = re.compile(r"(?i)\W*(?:please )?(?:select|choose)\b.*|-+")
 """An item of a drop-down list that is no answer."""
+_TICKS = {
+    "yes": re.compile(r"yes|y|ja|oui|s[ií]"),
+    "no": re.compile(r"no|n|nein|non"),
+    "other": re.compile(r"n ?/? ?a|not applicable|partial(?:ly)?|partly|unknown"),
+}
+"""The headings of columns of which one gets a mark."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +47,8 @@ class Question:
     choices: tuple[str, ...]
     yes_or_no: bool
     """Its heading says that the answer's cell takes nothing else."""
+    ticks: dict[str, int]
+    """The columns for `yes` and `no`, where a mark stands for the `short_answer`."""
 
     @property
     def cell(self) -> str:
@@ -81,18 +89,26 @@ class Questionnaire:
             headings = {column: cell.text for column, cell in sheet.rows[number].items()}
             if "run_id" in headings.values():
                 return False  # the evidence of an earlier filling
-            if columns := self._columns(sheet, headings):
-                self.questions += self._under(number, headings, columns, sheet, Worksheet(self.book, sheet, part))
+            below = {column: cell.text for column, cell in sheet.rows.get(number + 1, {}).items()}
+            is_second_header = not any(map(reads_as_question, below.values()))
+            ticks = _ticks(headings) or (_ticks(below) if is_second_header else {})
+            if columns := self._columns(sheet, headings, ticks):
+                self.questions += self._under(
+                    number, headings, columns, ticks, sheet, Worksheet(self.book, sheet, part)
+                )
                 return True
         if any("?" in cell.text for row in sheet.rows.values() for cell in row.values()):
             self.notes.append(f"The sheet '{sheet.name}' is left as it is: no question and answer columns were found.")
         return False
 
-    def _columns(self, sheet: Sheet, headings: dict[int, str]) -> dict[str, int]:
+    def _columns(self, sheet: Sheet, headings: dict[int, str], ticks: dict[int, str]) -> dict[str, int]:
         """Empty unless this is the header."""
         named = {role: called for role, name in self._names.items() if (called := _called(name, headings))}
-        taken = {column for columns in named.values() for column in columns}
+        taken = {column for columns in named.values() for column in columns} | ticks.keys()
         found = usual_columns({column: text for column, text in headings.items() if column not in taken}) | named
+        if ticks:
+            found = {role: columns for role, columns in found.items() if ticks.keys().isdisjoint(columns)}
+            found["short_answer"] = [min(ticks)]
         if "question" not in found or found["question"][0] not in headings or found.keys().isdisjoint(ANSWERS):
             return {}
         for role, columns in found.items():
@@ -106,11 +122,17 @@ class Questionnaire:
         return {role: columns[0] for role, columns in found.items()}
 
     def _under(
-        self, header: int, headings: dict[int, str], columns: dict[str, int], sheet: Sheet, cells: Worksheet
+        self,
+        header: int,
+        headings: dict[int, str],
+        columns: dict[str, int],
+        ticks: dict[int, str],
+        sheet: Sheet,
+        cells: Worksheet,
     ) -> Iterator[Question]:
         asked = columns["question"]
         texts = {number: row[asked].text for number, row in sorted(sheet.rows.items()) if asked in row}
-        if "?" in headings[asked] and len(headings[asked].split()) > 2:  # named by letter, with no header
+        if "?" in headings[asked] and not ticks and len(headings[asked].split()) > 2:  # named by letter, with no header
             header -= 1
         texts = {number: text for number, text in texts.items() if number > header and text != texts.get(header)}
         sections = _section_headings(texts, asked, sheet, cells)
@@ -122,19 +144,38 @@ class Questionnaire:
             if number in sections or number in sheet.hidden_rows or not answers:
                 self._passed.append(f"{sheet.name}!{reference(number, asked)}")
                 continue
-            if any(cells.is_filled(number, column) for column in answers):
+            if any(cells.is_filled(number, column) for column in (*answers, *ticks)):
                 self.kept += 1
                 continue
             targets = {role: column for role, column in own.items() if not cells.is_filled(number, column)}
-            if cells.protected and any(self.styles.is_locked(cells.style(number, at)) for at in targets.values()):
+            marks = {word: at for at, word in ticks.items() if word != "other" and "short_answer" in targets}
+            ours = (*targets.values(), *marks.values())
+            if cells.protected and any(self.styles.is_locked(cells.style(number, at)) for at in ours):
                 locked = f"the sheet '{sheet.name}' is protected, and the answer's cell in row {number} is locked"
                 raise BadInput(f"{self.book.path}: {locked}. Turn off Review > Protect Sheet.")
-            listed = next(filter(None, (cells.choices(number, column) for column in answers)), ())
+            listed = next(
+                filter(None, (cells.choices(number, column) for column in answers if column not in ticks)), ()
+            )
             choices = tuple(choice for choice in listed if not _PROMPT.fullmatch(choice))
             values: dict[str, object] = {headings.get(at, ""): cell.text for at, cell in sheet.rows[number].items()}
             values |= {role: sheet.rows[number][at].text for role, at in columns.items() if at in sheet.rows[number]}
-            yes_or_no = says_yes_or_no(headings.get(answers[0], ""))
-            yield Question(sheet.name, cells, number, text, above, values, targets, choices, yes_or_no)
+            yes_or_no = bool(marks) or says_yes_or_no(headings.get(answers[0], ""))
+            yield Question(sheet.name, cells, number, text, above, values, targets, choices, yes_or_no, marks)
+
+
+def _ticks(headings: Mapping[int, str]) -> dict[int, str]:
+    """Yes and No, side by side, and what stands with them. A "No" further off numbers the rows."""
+    words = {at: word for at, text in headings.items() for word in _TICKS if _TICKS[word].fullmatch(text.casefold())}
+    yes = [at for at, word in words.items() if word == "yes"]
+    if len(yes) != 1:
+        return {}
+    run = {yes[0]: "yes"}
+    for step in (1, -1):
+        at = yes[0] + step
+        while at in words and not (words[at] == "no" and "no" in run.values()):
+            run[at] = words[at]
+            at += step
+    return run if "no" in run.values() else {}
 
 
 def _called(name: str, headings: Mapping[int, str]) -> list[int]:

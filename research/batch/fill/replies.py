@@ -57,7 +57,8 @@ def _texts(question: Question, answers: Sequence[tuple[Part, Answer]], folder: P
     else:
         texts["answer"] = _in_words(answers, with_verdicts=True)
     for role, column in question.targets.items():
-        if role in ANSWERS and (listed := question.cells.choices(question.row, column)) != ():
+        ticked = role == "short_answer" and question.ticks
+        if role in ANSWERS and not ticked and (listed := question.cells.choices(question.row, column)) != ():
             chosen = {_brief(answer).casefold() for _, answer in answers}
             texts[role] = next((choice for choice in listed or () if chosen == {choice.casefold()}), "")
     return texts

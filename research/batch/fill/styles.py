@@ -15,9 +15,13 @@ class Styles:
     def is_locked(self, style: str) -> bool:
         return all(lock.get("locked", "1") in YES for lock in self._own[style].iterfind("{*}protection"))
 
+    def wraps(self, style: str) -> bool:
+        own = self._own.get(style, ())
+        return style in self._added.values() or any(each.get("wrapText") in YES for each in own)
+
     def wrapped(self, style: str) -> str:
         """The same format, with its text wrapped."""
-        if style not in self._own or any(each.get("wrapText") in YES for each in self._own[style]):
+        if style not in self._own or self.wraps(style):
             return style
         if style not in self._added:
             self._formats.append(made := deepcopy(self._own[style]))

@@ -80,17 +80,17 @@ def _value(cell: Any) -> object:
     return value if value is None or cell.number_format == "General" else Formatted(value, cell.number_format)
 
 
-def write(path: Path, rows: Cells, more: Mapping[str, Cells] | None = None) -> None:
+def write(path: Path, rows: Cells, more: Mapping[str, Cells] | None = None, *, frozen: str = "A2") -> None:
     """The first row of each sheet is its header. `more` holds further sheets by name, and is read after `rows`."""
     from openpyxl import Workbook
 
     book = Workbook(write_only=True)
     for name, lines in {"Answers": rows, **(more or {})}.items():
-        _write_sheet(book.create_sheet(name), lines)
+        _write_sheet(book.create_sheet(name), lines, frozen)
     book.save(path)
 
 
-def _write_sheet(sheet: Any, rows: Cells) -> None:
+def _write_sheet(sheet: Any, rows: Cells, frozen: str) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter
@@ -106,16 +106,17 @@ def _write_sheet(sheet: Any, rows: Cells) -> None:
             cell.fill = PatternFill("solid", fgColor=look.colour)
         return cell._style
 
-    sheet.freeze_panes = "A2"
-    links = number = width = 0
+    sheet.freeze_panes = frozen
+    links = number = 0
+    widths: list[int] = []
     for number, row in enumerate(rows, 1):
         cells = []
         for column, value in enumerate(row, 1):
             cell = WriteOnlyCell(sheet)
             cell.row, cell.column = number, column
             if number == 1:
-                width = column
-                sheet.column_dimensions[get_column_letter(column)].width = looks.width_of(text_of(value))
+                widths.append(looks.width_of(text_of(value)))
+                sheet.column_dimensions[get_column_letter(column)].width = widths[-1]
             link = looks.link_of(value) if links < looks.MAX_LINKS else ""
             cell._style = copy(style(looks.look_of(value, header=number == 1, linked=bool(link))))
             if isinstance(value, Formatted):
@@ -129,6 +130,8 @@ def _write_sheet(sheet: Any, rows: Cells) -> None:
                 links += 1
                 cell.hyperlink = Hyperlink("", location=link[1:]) if link.startswith("#") else link
             cells.append(cell if cell.value is not None or isinstance(value, Shown) else None)
+        sheet.row_dimensions[number].height = looks.height_of(zip(map(text_of, row), widths, strict=False))
         sheet.append(cells)
-    if width:
-        sheet.auto_filter.ref = f"A1:{get_column_letter(width)}{number}"
+        del sheet.row_dimensions[number]
+    if widths:
+        sheet.auto_filter.ref = f"A1:{get_column_letter(len(widths))}{number}"

@@ -9,12 +9,15 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font, Protection
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.table import Table
 
 from orchestrator.errors import BadInput
 from research.batch.fill.book import Book
 from research.batch.fill.job import FillJob
 from research.batch.fill.questions import Questionnaire
 from tests.support.batches import question
+from tests.support.indexes import write
+from tests.support.model import StandInModel, quoting
 
 
 def book_of(*rows):
@@ -114,6 +117,55 @@ def test_a_drop_down_list_gives_the_choices_wherever_it_is_kept(tmp_path):
     book.save(tmp_path / "in.xlsx")
     found = Questionnaire(Book(tmp_path / "in.xlsx"), {}, None).questions
     assert [each.choices for each in found] == [("Yes", "No", "N/A"), ("Full", "None"), ("Full",)]
+
+
+def test_a_list_that_a_formula_points_at_is_worked_out(tmp_path):
+    book = book_of(["Question", "Answer", "Kind"], *([question(n), None, f"Size {n % 2}"] for n in range(8)))
+    lists = book.create_sheet("Lists")
+    for row in (["Level", "Size"], ["Full", "S"], ["None", "L"]):
+        lists.append(row)
+    lists.add_table(Table(displayName="Scale", ref="A1:B3"))
+    growing = "OFFSET(Lists!$A$1,1,0,COUNTA(Lists!$A:$A)-1,1)"
+    for name, meant in {"Size_0": "Lists!$B$2", "Size_1": "Lists!$B$3", "Grows": growing, "Loop": "Loop"}.items():
+        book.defined_names[name] = DefinedName(name, attr_text=meant)
+    drop_down(book.active, "B2:B3", 'INDIRECT(SUBSTITUTE($C2," ","_"))')
+    formulas = ('INDIRECT("Lists!A2:A3")', 'INDIRECT("Scale[Size]")', "grows", "Loop", 'IF(C8="",Size_0,Size_1)')
+    for row, formula in enumerate((*formulas, "INDIRECT($D$1)"), 4):
+        drop_down(book.active, f"B{row}", formula)
+    book.save(tmp_path / "in.xlsx")
+    found = Questionnaire(Book(tmp_path / "in.xlsx"), {}, None).questions
+    levels = ("Full", "None")
+    assert [each.cells.choices(each.row, 2) for each in found] == [
+        ("S",),
+        ("L",),
+        levels,
+        ("S", "L"),
+        levels,
+        *[None] * 3,
+    ]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["No", "Question", "Yes", "No", "N/A", "Response"]],
+        [["No", "Question", "Answer", None, None, "Response"], [None, None, "YES", "NO", "Not applicable"]],
+    ],
+)
+def test_a_models_verdict_is_a_tick_under_yes_or_no_and_its_row_grows(fill, desk, serve, header):
+    kept, sold = "Logs are kept for a year in a vault under the harbour office.", "Customer data is never sold."
+    model = StandInModel(serve())
+    model.otherwise = lambda body: (quoting(sold, short="No") if "Is cus" in str(body) else quoting(kept, short="Yes"))(
+        body
+    )
+    docs = write(desk.folder / "docs", {"logs.txt": kept, "data.txt": sold})
+    desk.configure(sources=[{"docs": docs}], model=model.spec, embedder="none")
+    rows = ([1, "Are logs kept?"], [2, "Is customer data sold?"], [3, "Are logs kept?", None, None, "x"])
+    (book := book_of(*header, *rows)).active.row_dimensions[first := len(header) + 1].height = 15
+    sheet = fill(book)[0].active
+    said = list(sheet.iter_rows(min_row=first, min_col=3, values_only=True))
+    assert said == [("X", None, None, kept), (None, "X", None, sold), (None, None, "x", None)]
+    assert sheet.row_dimensions[first].height > 45
 
 
 @pytest.mark.parametrize(
