@@ -9,6 +9,7 @@ from orchestrator.model.state import State
 from orchestrator.model.values import Status, StopReason
 from orchestrator.quoting import report
 from orchestrator.quoting.summary import is_quote, summary
+from orchestrator.text.languages import language_of
 from orchestrator.text.phrases import is_question
 from orchestrator.text.terms import stems, terms
 from orchestrator.text.wording import under_heading
@@ -153,13 +154,19 @@ def _section(
     result = ended.result
     own = [claim for position, claim in enumerate(result.claims) if position not in repeats]
     if result.status == "thin" and is_question(topic.question) and not result.conflicts and all(map(is_quote, own)):
-        own = own[:1]  # of passages that may not answer, the nearest will do
+        own = [claim for claim in own if _bears_on(topic, claim)][:1]  # of passages that may not answer, one will do
     claims = [references.renumbered(result, claim) for claim in own]
     see = f"See “{repeats[0]}”." if 0 in repeats else ""
     notes = {"thin": "No sure answer was found.", "no_evidence": _NOTHING}
     spent = "The budget was spent." if result.stop_reason == "budget" else ""
     note = " ".join(filter(None, (notes.get(result.status, ""), spent, see)))
     return ReportSection(**named, status=result.status, claims=claims, note=note, short_answer=result.short_answer)
+
+
+def _bears_on(topic: Topic, claim: Claim) -> bool:
+    """By a word of the section's own, as the report's topic is everywhere. Across languages, words show nothing."""
+    asked, held = terms(topic.heading), stems(f"{claim.citations[0].where} {claim.text}")
+    return not asked or not held.isdisjoint(asked) or language_of(topic.question) not in (language_of(claim.text), None)
 
 
 def _repeats(state: State) -> dict[str, dict[int, str]]:

@@ -45,12 +45,12 @@ def brief_for_planning(state: State) -> Brief:
 def divided(state: State) -> ev.Divided:
     settings, by, left_out = state.settings, "outline", list[str]()
     if not state.frozen.report:
-        topics, by = parts.parts_of(state.question), "parts"
+        topics, by = parts.parts_in(state), "parts"
     elif settings.outline:
         topics = [Topic(heading=entry, question=_in_context(entry, state)) for entry in dict.fromkeys(settings.outline)]
     elif isinstance(state.outlined, ev.Outlined) and state.outlined.topics:
         topics, by = list(state.outlined.topics), state.outlined.by
-    elif 0 < len(topics := parts.parts_of(state.question)) <= settings.max_sections:
+    elif 0 < len(topics := parts.parts_in(state)) <= settings.max_sections:
         by = "parts"
     else:
         (topics, left_out), by = _by_headings(state), "headings"

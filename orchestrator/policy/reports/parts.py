@@ -1,12 +1,14 @@
 """A question that asks several things, and whether one search has covered them all. The forms are English."""
 
 import re
+from itertools import permutations
 
 from orchestrator.model.family import Topic
 from orchestrator.model.state import State
-from orchestrator.text.names import stems_at
+from orchestrator.model.values import Evidence
+from orchestrator.text.names import phrase, stems_at
 from orchestrator.text.phrases import PERSON, noun_phrases, points_back, subject_of, with_subject
-from orchestrator.text.terms import coverage, keywords, terms
+from orchestrator.text.terms import coverage, keywords, stems, terms
 
 MAX_PARTS = 6
 _LONGEST = 400
@@ -36,11 +38,19 @@ _NEXT_QUESTION = re.compile(r"(?<=\?) +(?:[Aa]nd )?|,? and (?=(?:wh(?:at|en|ere|
 _OPENS = re.compile(r"(?i)(?:wh(?:at|en|ere|ich|o|y)|how) ")
 
 
-def parts_of(question: str) -> list[Topic]:
-    """None, or two and more."""
+def parts_of(question: str, read: str = "") -> list[Topic]:
+    """None, or two and more. `read` is text on the subject, which shows how things are named."""
     text = " ".join(question.split())
-    found = (_compared(text) or _in_a_row(text)) if len(text) <= _LONGEST else []
+    found = (_compared(text, phrase(read)) or _in_a_row(text)) if len(text) <= _LONGEST else []
     return found if 2 <= len(found) <= MAX_PARTS else []
+
+
+def parts_in(state: State) -> list[Topic]:
+    return parts_of(state.question, " ".join(map(_in_place, state.evidence)))
+
+
+def _in_place(piece: Evidence) -> str:
+    return f"{piece.title} {piece.where} {piece.text}"
 
 
 def need_sections(state: State) -> bool:
@@ -48,25 +58,33 @@ def need_sections(state: State) -> bool:
     settings, lineage = state.settings, state.frozen.lineage
     if len(state.rounds) != 1 or settings.max_rounds == 1 or settings.choices or settings.queries or state.spent:
         return False
-    if (lineage and lineage.relation == "section") or not (parts := parts_of(state.question)):
+    if (lineage and lineage.relation == "section") or not (parts := parts_in(state)):
         return False
     this = state.round
     if not this.decided or this.decided.followed != "answer":
         return True
     # A model writes from many passages. Quotes with no model are sure to hold only the best one.
     marked = [span.evidence for span in this.verdicts[-1].verdict.spans]
-    used = [piece for piece in state.evidence if piece.id in marked] or state.evidence[:1]
-    used = used if state.frozen.writer == "extractive" else state.evidence[:8]
-    held = [stems_at(piece.url, piece.title, piece.where, piece.text) for piece in used]
-    return not all(any(_covers(part, text) for text in held) for part in parts)
+    used = [piece for name in marked for piece in state.evidence if piece.id == name] or state.evidence[:1]
+    if state.frozen.writer != "extractive":
+        used = state.evidence[:8]
+    elif parts[0].subject:  # a passage that names both may be about anything, and those after the first more so
+        used = used[:1]
+    elif any(stems(other.question).issuperset(terms(part.question)) for part, other in permutations(parts, 2)):
+        return True  # no word shows that the part is answered
+    return not all(any(_covers(part, piece) for piece in used) for part in parts)
 
 
-def _covers(part: Topic, held: frozenset[str]) -> bool:
+def _covers(part: Topic, piece: Evidence) -> bool:
+    held = stems_at(piece.url, piece.title, piece.where, piece.text)
     asked = dict.fromkeys(terms(f"{part.subject} {part.aspect}" if part.subject else part.question), 1.0)
-    return held.issuperset(terms(part.subject) if part.subject else ()) and coverage(asked, held) >= _COVERED
+    is_named = held.issuperset(terms(part.subject)) and (
+        " " not in part.subject or phrase(part.subject) in phrase(_in_place(piece))
+    )
+    return is_named and held.issuperset(terms(part.aspect)[:1]) and coverage(asked, held) >= _COVERED
 
 
-def _compared(question: str) -> list[Topic]:
+def _compared(question: str, read: str) -> list[Topic]:
     found = next(filter(None, (form.fullmatch(question.rstrip("?. ")) for form in _COMPARISONS)), None)
     if not found:
         return []
@@ -77,6 +95,9 @@ def _compared(question: str) -> list[Topic]:
         aspect = ""
     else:
         end = ""
+    if " " in _ARTICLE.sub("", named[-1]):  # "peer and trust authentication"
+        in_full = [f"{each} {named[-1].rpartition(' ')[2]}" for each in named]
+        named = [full if phrase(_ARTICLE.sub("", full)) in read else n for n, full in zip(named, in_full, strict=True)]
     subjects = [_ARTICLE.sub("", each) for each in named]
     if not all(map(keywords, subjects)):
         return []
