@@ -220,11 +220,10 @@ def _gaps(state: State) -> Iterator[str]:
     if state.divided.by == "headings" and state.frozen.writer != "extractive" and state.outlined:
         why = state.outlined.message.rstrip(".") if isinstance(state.outlined, ev.Failed) else "it named no section"
         yield f"The writer gave no plan ({why}), so the sections follow the headings of what was found."
-    if state.frozen.writer == "extractive" and any(topic.spots for topic in state.divided.topics):
-        yield "Each section is an excerpt from under one heading. Read on in its source before you follow any steps."
-    if (spots := [spot for topic in state.divided.topics for spot in topic.spots]) and not any(
-        spot.all_on_topic for spot in spots
-    ):
+    spots = [spot for topic in state.divided.topics for spot in topic.spots]
+    if state.frozen.writer == "extractive" and spots:
+        yield "The sections are excerpts. Read on in the source before you follow any steps."
+    if spots and not any(spot.all_on_topic for spot in spots):
         yield "No heading in the sources names this topic, so the sections may only touch on it. An outline would help."
     if state.divided.left_out:
         yield f"The sources also have: {'; '.join(state.divided.left_out)}. A higher max_sections takes these in."

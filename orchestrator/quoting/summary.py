@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 from orchestrator.model.result import Claim, ReportSection
 from orchestrator.text.phrases import bare_topic, is_question
@@ -98,7 +98,9 @@ def _gist(topic: str, section: ReportSection) -> list[Claim]:
             - position / 25
         )
 
-    said = islice((sentence for claim in section.claims for sentence in _sentences(claim)), _AMONG_THE_FIRST)
+    first = section.claims[0].citations[0]
+    together = takewhile(lambda claim: claim.citations[0].source == first.source, section.claims)
+    said = islice((sentence for claim in together for sentence in _sentences(claim)), _AMONG_THE_FIRST)
     offers = [(worth(n, each.text), each) for n, each in enumerate(said) if _stands_alone(each)]
     return [best for value, best in sorted(offers, key=lambda offer: -offer[0])[:1] if value >= 0.9]
 

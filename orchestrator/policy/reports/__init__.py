@@ -25,8 +25,18 @@ _A_MOMENT = 0.001
 def is_due(state: State) -> bool:
     """A report with no outline is planned after one round, so that the plan fits what exists."""
     if state.frozen.report:
-        return bool(state.settings.outline or state.rounds)
+        return bool(state.rounds or (state.settings.outline and not _may_name_headings(state)))
     return parts.need_sections(state)
+
+
+def _may_name_headings(state: State) -> bool:
+    """With no model, a line of an outline such as "Costs" is best served by what the sources have under that name."""
+    is_free = all(source.free for source in state.traits) and state.frozen.judge not in state.frozen.remote
+    return is_free and state.frozen.writer == "extractive" and not all(map(_asks, state.settings.outline))
+
+
+def _asks(entry: str) -> bool:
+    return is_question(entry) or points_back(entry)
 
 
 def wants_the_writer(state: State) -> bool:
@@ -47,7 +57,11 @@ def divided(state: State) -> ev.Divided:
     if not state.frozen.report:
         topics, by = parts.parts_in(state), "parts"
     elif settings.outline:
-        topics = [Topic(heading=entry, question=_in_context(entry, state)) for entry in dict.fromkeys(settings.outline)]
+        named = (
+            themes.named_by(state, [entry for entry in settings.outline if not _asks(entry)]) if state.rounds else {}
+        )
+        entries = dict.fromkeys(settings.outline)
+        topics = [named.get(entry) or Topic(heading=entry, question=_in_context(entry, state)) for entry in entries]
     elif isinstance(state.outlined, ev.Outlined) and state.outlined.topics:
         topics, by = list(state.outlined.topics), state.outlined.by
     elif 0 < len(topics := parts.parts_in(state)) <= settings.max_sections:

@@ -4,7 +4,7 @@ Authors have already divided their subject. A heading is worth a section by its 
 it stands in, by what the search and the judge found under it, and by how much is explained there.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -134,6 +134,24 @@ def drawn_from(state: State, most: int) -> tuple[list[Topic], list[str]]:
     chapters = list(dict.fromkeys(theme.line[0] for theme in leading))
     ordered = sorted(kept[:most], key=lambda t: (chapters.index(t.line[0]), [each.position for each in t.line]))
     return [_topic(state, alike[theme.matter]) for theme in ordered], list(map(_title, kept[most:]))
+
+
+def named_by(state: State, entries: Sequence[str]) -> dict[str, Topic]:
+    """For each line of an outline that a heading on the topic has too, the section that quotes from there."""
+    themes, backing = _themes(state), defaultdict[_Theme, float](float)
+    for theme in themes:
+        backing[theme.line[0]] += theme.backing
+    most = max(backing.values(), default=0) or 1
+    near = [t for t in themes if t.size and (t.on_topic or t.heading.mentions >= 0.5 or backing[t.line[0]] == most)]
+    found = {}
+    for entry in entries:
+        subject = Subject(entry)
+        fits = {t: fit * (1 + backing[t.line[0]] / most) for t in near if (fit := subject.named_by(t.name)) >= 0.5}
+        if fits:
+            topic = _topic(state, sorted(fits, key=lambda theme: -fits[theme])[:1])
+            spots = tuple(spot.model_copy(update={"all_on_topic": True}) for spot in topic.spots)
+            found[entry] = topic.model_copy(update={"heading": entry, "spots": spots})
+    return found
 
 
 def _themes(state: State) -> list[_Theme]:

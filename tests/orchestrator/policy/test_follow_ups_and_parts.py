@@ -71,3 +71,11 @@ def test_a_follow_up_is_spelled_out(before, asked, meant):
 )
 def test_only_a_question_whose_parts_stand_alone_has_parts(question, parts):
     assert [part.question for part in parts_of(question)] == parts
+
+
+def test_two_subjects_share_a_last_word_only_where_the_sources_use_it_for_both():
+    def subjects(read):
+        return [part.subject for part in parts_of("Compare peer and trust authentication", read)]
+
+    assert subjects("Peer authentication asks the kernel.") == ["peer authentication", "trust authentication"]
+    assert subjects("A peer needs no authentication.") == ["peer", "trust authentication"]

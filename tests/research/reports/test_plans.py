@@ -70,6 +70,18 @@ def test_a_passage_in_a_text_on_something_else_is_quoted_with_what_it_leans_on_a
     assert [each.text for each in take([spot], "k", Document("Tanks", passages))] == [p.text for p in passages[2:]]
 
 
+def test_a_line_of_an_outline_quotes_from_under_the_heading_that_has_its_words(tmp_path, db):
+    files = {
+        "a.md": f"# Draining\n\nIts cost is low, at cost.\n\n## Cost Factors\n\nWe pay by the hour. {MORE}",
+        "b.md": f"# Painting\n\n## Cost\n\nPaint is dear. {MORE}",
+    }
+    result = research.report(
+        "Draining", outline=["Cost", "Who pays for draining in Peru?"], **kiln.folder(tmp_path, files)
+    )
+    assert headings(result) == ["Cost", "Who pays for draining in Peru?"]
+    assert said(result.sections[0]).startswith("We pay by the hour.") and kiln.problems(db, result.run_id) == []
+
+
 def test_a_web_page_is_planned_from_all_its_headings_and_fetched_once(server):
     engine, parts = Engine(server), ["Schedule", "Storage", "Encryption", "Costs", "References"]
     body = "".join(f"<h2>{part}</h2><p>{part} is settled by the owner of the store. {MORE}</p>" for part in parts)

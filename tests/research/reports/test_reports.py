@@ -171,6 +171,15 @@ def test_a_question_with_parts_is_answered_part_by_part(tmp_path, db):
     assert research.run("When does a backup run? How long are old backups kept?", **settings).sections == []
 
 
+def test_a_passage_that_only_has_the_words_of_both_subjects_settles_no_comparison(tmp_path):
+    files = {
+        "a.md": "# Backends\n\nThe difference between the apply and merge backends of kiln rebase is small.",
+        "b.md": "# Joining\n\nKiln merge is the command that joins two lines of work.",
+    }
+    result = research.run("What is the difference between kiln merge and kiln rebase?", **kiln.folder(tmp_path, files))
+    assert "joins two lines" in said(result.sections[0])
+
+
 def test_sources_that_disagree_are_named_by_the_reports_own_numbers(tmp_path, db):
     policy = "# Travel policy\n\nValid from 1 March {}.\n\n## Meals\n\nThe daily meal allowance is {} euros.\n"
     files = kiln.MANUAL | {"travel-2021.md": policy.format(2021, 30), "travel-2024.md": policy.format(2024, 45)}
