@@ -27,7 +27,10 @@ def decode(data: bytes, content_type: str = "") -> str:
     if re.search("(?i)html|charset=", content_type) and not _is_utf8(data):
         from w3lib.encoding import html_to_unicode
 
-        return html_to_unicode(content_type, data)[1]
+        for label in (content_type, None):  # servers and page templates say UTF-8 by default, of older pages too
+            encoding, text = html_to_unicode(label, data)
+            if encoding != "utf-8" or "\ufffd" not in text:
+                return text
     return data.decode(_guess(data), "replace")
 
 

@@ -7,8 +7,8 @@ from orchestrator.masking import holds_credential
 
 _PARAMETER = r"(?<=[?&;#])([\w.%-]{1,64})=([^&;#\s]+)"
 _ALWAYS = (
-    r"(?i)(?:api|access|auth|private|secret|subscription|security|refresh|oauth|id)[_-]?(?:key|token)$"
-    r"|(?:secret|passw(?:or)?d|pwd|credential|-signature|jwt)$"
+    r"(?i)(?:api|access|auth|private|secret|subscription|security|refresh)[_-]?(?:key|token)$"
+    r"|(?:^id_?token|secret|passw(?:or)?d|pwd|credential|-signature|jwt)$"
 )
 _SOMETIMES = r"(?i)(?:^|[_-])(?:token|key|sig|signature|auth|sid|session|sessionid)$"
 """These may as well name a word to look up or a column to sort by, so their value decides."""
@@ -27,7 +27,7 @@ def mask_address(text: str) -> str:
 def _is_secret(parameter: re.Match[str]) -> bool:
     name, value = map(unquote, parameter.groups())
     if re.search(_ALWAYS, name):
-        return True
+        return value.lower() not in ("0", "1", "true", "false", "yes", "no")
     if not re.search(_SOMETIMES, name):
         return False
     return holds_credential(f"?{name}={value}") or (name.lower() in ("sig", "signature") and len(value) >= 8)

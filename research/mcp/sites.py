@@ -37,6 +37,8 @@ def narrowed(spec: SourceSpec, wanted: Mapping[str, Sequence[str]]) -> SourceSpe
         return source_spec(spec.model_dump() | {"filters": filters})
     except ValidationError:
         raise BadInput("A filter takes up to 100 values, and none may be empty.") from None
+    except ValueError as error:
+        raise BadInput(f"A filter is wrong: {error}.") from None
 
 
 def screened(value: Any) -> Any:

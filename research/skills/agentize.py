@@ -51,6 +51,8 @@ def site_spec(
         places = {"header_env": "--header-env", "allow_origins": "--allow-origin", "filters": "A filter"}
         place = places.get(str(first["loc"][0]) if first["loc"] else "", "The origin")
         raise BadInput(f"{place} is wrong: {first['msg'].removeprefix('Value error, ')}.") from None
+    except ValueError as error:
+        raise BadInput(f"The site is wrong: {error}.") from None
 
 
 async def detect(spec: SourceSpec, tools: "Toolbox", *, settings: Settings | None = None) -> Detection:

@@ -108,3 +108,8 @@ def test_an_answer_without_its_models_does_not_say_where_they_are_kept(server, t
     server.routes["/p"] = page("An API key is rotated every week.")
     result = run(QUESTION, private=True, sources=[{"urls": f"{server.url}/p"}])
     assert any("stood in" in gap for gap in result.gaps) and "alice" not in result.model_dump_json()
+
+
+def test_a_site_with_a_secret_in_its_address_is_bad_input(server):
+    done = research("agentize", "detect", f"{server.url}/?api_key=opensesame")
+    assert done.returncode == 2 and "opensesame" not in done.stdout + done.stderr and not server.requests

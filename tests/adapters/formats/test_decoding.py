@@ -44,3 +44,13 @@ def test_utf8_with_a_stray_byte_loses_that_byte_alone(text, content_type):
 def test_a_labelled_page_in_another_encoding_survives_half_a_character():
     data = "<p>仓库的钥匙在一楼保安室".encode("gbk")[:-1] + "<p>价格是五元".encode("gbk")
     assert decode(data, "text/html; charset=gb2312") == "<p>仓库的钥匙在一楼保安\ufffd<p>价格是五元"
+
+
+@pytest.mark.parametrize("meta", ["", "<meta charset=utf-8>", "<meta charset=ENCODING>"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Die Brücke ist schön.", "windows-1252"), ("Ключ от склада находится у охраны.", "windows-1251")],
+)
+def test_an_older_page_that_its_server_calls_utf8_is_read(text, encoding, meta):
+    page = f"{meta.replace('ENCODING', encoding)}<p>{text}"
+    assert decode(page.encode(encoding), "text/html; charset=utf-8") == page

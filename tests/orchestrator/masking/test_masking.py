@@ -84,7 +84,10 @@ def test_a_secret_in_an_address_is_known_by_its_name_or_its_look(pair):
     assert mask_address(f"https://a.test/p?v=2&{pair}#top") == f"https://a.test/p?v=2&{name}=[token]#top"
 
 
-@pytest.mark.parametrize("query", ["q=api_key", "token=keyword", "key=title", f"pageToken={RANDOM}", "session=2024"])
+@pytest.mark.parametrize(
+    "query",
+    ["q=api_key", "token=keyword", "key=title", f"pageToken={RANDOM}", "session=2024", "grid_key=b4", "secret=0"],
+)
 def test_other_parameters_stay(query):
     assert mask_address(f"https://a.test/?{query}") == f"https://a.test/?{query}"
 
