@@ -89,6 +89,8 @@ def _prepare(db: Database, path: Path, migrations: Sequence[Migration], version:
             for migrate in migrations[checked_version(db, path, migrations) :]:  # again: another process may have won
                 migrate(db)
             db.execute(f"pragma user_version = {len(migrations)}")
+    if durable:  # or savepoints copy pages to a temporary file, which is more than half of all that is written
+        db.execute("pragma temp_store = memory")
 
 
 def checked_version(db: Database, path: Path, migrations: Sequence[Migration], known_by: str = "") -> int:

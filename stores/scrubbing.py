@@ -29,6 +29,7 @@ def scrub(db: Database, path: Path) -> None:
     with plain_errors(path):
         pages, free = (db.execute(f"pragma {name}").fetchone()[0] for name in ("page_count", "freelist_count"))
         if free > WORTH_REWRITING * pages:
+            db.execute("pragma temp_store = file")  # its copy may be larger than the memory
             db.execute("vacuum")
         for _ in range(_TRIES):
             if db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]:
