@@ -7,7 +7,7 @@ from orchestrator.model.values import Evidence, Listed, Scored
 from orchestrator.policy.subjects import proper_names
 from orchestrator.ports.judge import Brief
 from orchestrator.text.names import stems_at, unnumbered
-from orchestrator.text.terms import coverage, rarity, stems, terms
+from orchestrator.text.terms import Stems, coverage, rarity, stems, terms
 
 PER_PAGE = 3
 MAX_QUOTES = 3
@@ -23,9 +23,8 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
     passages = [passage for passage in document.passages if not passage.hidden]
     passages = _sifted(passages, listed, [term for wanted in asked for term in wanted])
     held = [stems(f"{unnumbered(passage.where)} {passage.text}") for passage in passages]
-    weights = [rarity(wanted, held) for wanted in asked]
     bonus = _matched(listed, passages)
-    fits = {i: max(coverage(weight, text) for weight in weights) for i, text in enumerate(held)}
+    fits = dict(enumerate(map(max, zip(*(_fits(wanted, held) for wanted in asked), strict=True))))
     order = sorted(fits, key=lambda i: -fits[i] - bonus[i])
     best = [i for i in order[:count] if fits[i] + bonus[i] > 0 and fits[i] + bonus[i] >= fits[order[0]] / 2]
     ranks = {each.text: each.rank for each in listed.result.matches if each.rank is not None and brief.round == 1}
@@ -38,6 +37,12 @@ def best_passages(brief: Brief, listed: Listed, document: Document, *, count: in
         Scored.of(passages[i], max(coverage(plain, held[i] | title), found.get(i, 0.0)))
         for i in best or ([] if listed.opened else order[:1])
     )
+
+
+def _fits(wanted: Sequence[str], held: Sequence[Stems]) -> list[float]:
+    shared = [text.among(wanted) for text in held]
+    weights = rarity(wanted, shared)
+    return [coverage(weights, found) for found in shared]
 
 
 def _sifted(passages: list[Passage], listed: Listed, wanted: Sequence[str]) -> list[Passage]:

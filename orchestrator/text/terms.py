@@ -5,6 +5,7 @@ A question gives `terms` and a text gives `stems`; `term in stems(text)` says wh
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cache, cached_property, lru_cache
+from itertools import filterfalse
 from math import log
 from typing import Any, Self
 
@@ -27,10 +28,13 @@ class Term(str):
     word: str
     languages: tuple[str, ...]
     """Those that the question may be in."""
+    has_forms: bool
+    """It may stand in a text that lacks its stem."""
 
     def __new__(cls, key: str, word: str = "", languages: tuple[str, ...] = ()) -> Self:
         term = super().__new__(cls, key)
         term.word, term.languages = word or key, languages
+        term.has_forms = not (key.isupper() or (languages == ("en",) and term.word.isascii()))
         return term
 
 
@@ -47,7 +51,9 @@ class _Text:
 
     def holds(self, term: Term) -> bool:
         """Either may be too short to tell its language, or be taken for a neighbouring one, so both are tried."""
-        asked = () if self._languages == ("en",) else term.languages
+        if (english := self._languages == ("en",)) and term.word.isascii():
+            return False
+        asked = () if english else term.languages
         for language in dict.fromkeys([*self._languages, *asked] or ["en"]):
             if language == "en" and term.word.isascii():  # its one form has been looked for
                 continue
@@ -71,11 +77,15 @@ class Stems(frozenset[str]):
     texts: tuple[_Text, ...] = ()
 
     def __contains__(self, term: object) -> bool:
-        if super().__contains__(term):
+        if frozenset.__contains__(self, term):
             return True
-        if not isinstance(term, Term) or term.isupper() or (term.languages == ("en",) and term.word.isascii()):
-            return False
-        return any(text.holds(term) for text in self.texts)
+        return isinstance(term, Term) and term.has_forms and any(text.holds(term) for text in self.texts)
+
+    def among(self, wanted: Sequence[str]) -> frozenset[str]:
+        """Those that it holds, in a third of the time that asking for each takes."""
+        found = self.intersection(wanted)
+        others = [term for term in wanted if isinstance(term, Term) and term.has_forms and term not in found]
+        return found.union([term for text in self.texts for term in others if text.holds(term)])
 
     def __or__(self, other: Set[Any]) -> "Stems":
         return joined([self, other])
@@ -147,12 +157,11 @@ def typed_terms(text: str) -> tuple[Term, ...]:
 def stems(text: str) -> Stems:
     """Every stem that a text holds, with the parts of its identifiers, and its words in capitals as they stand."""
     typed = set(typed_words(text))
-    typed.update([part for word in typed if "_" in word for part in word.split("_")])
-    found = {*map(stem, typed), *filter(is_acronym, filter(str.isupper, typed))}
-    if not text.isascii():
-        for word in typed:
-            if not word.isascii():
-                found.update(syllables(word) if is_unspaced(word) else forms(word, None))
+    if "_" in text or not text.isascii():
+        typed.update([part for word in typed if "_" in word for part in word.split("_")])
+    found = [*map(stem, typed), *filter(is_acronym, filter(str.isupper, typed))]
+    for word in () if text.isascii() else filterfalse(str.isascii, typed):
+        found += syllables(word) if is_unspaced(word) else forms(word, None)
     held = Stems(found)
     held.texts = (_Text(text),)
     return held
@@ -160,12 +169,12 @@ def stems(text: str) -> Stems:
 
 def rarity(wanted: Iterable[str], texts: Sequence[frozenset[str]]) -> dict[str, float]:
     """Weigh each term by how few of the texts hold it."""
-    return {term: log(2 + len(texts) / (1 + sum(term in text for text in texts))) for term in wanted}
+    return {term: log(2 + len(texts) / (1 + sum([term in text for text in texts]))) for term in wanted}
 
 
 def coverage(weights: Mapping[str, float], held: frozenset[str]) -> float:
     """The share of the terms' weight that a text holds."""
-    return sum(weight for term, weight in weights.items() if term in held) / (sum(weights.values()) or 1)
+    return sum([weight for term, weight in weights.items() if term in held]) / (sum(weights.values()) or 1)
 
 
 def is_english(text: str) -> bool:

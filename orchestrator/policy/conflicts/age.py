@@ -1,6 +1,7 @@
 """What a document says of its own age, and which of two is the one to go by."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from orchestrator.model.document import Document
@@ -27,15 +28,20 @@ VERSION = r"(?:\b(?:v|version |rev\.? ?|revision |edition |release )|(?<=[a-z][ 
 def edition(name: str, document: Document) -> Edition:
     """`name` is the source's own for the document: a path or an address."""
     opening = "\n".join(passage.text for passage in document.passages[:6])[:_OPENING]
+    return _edition(name, document.title, opening)
+
+
+@lru_cache(maxsize=512)  # the rounds of a run, and the rows of a batch, read the same documents
+def _edition(name: str, title: str, opening: str) -> Edition:
     path = unquote(name).partition("://")[2].partition("/")[2] if "://" in name else name
-    labels = f"{document.title}\n{path.replace('_', '-')}"
+    labels = f"{title}\n{path.replace('_', '-')}"
     named = re.findall(rf"(?i)(?<![^\W_])({DATE}|{YEAR})", labels) + re.findall(_IN_FORCE, opening)
     version = re.search(f"{VERSION}(?![\\w-])", labels, re.IGNORECASE) or re.search(f"(?im)^{VERSION}", opening)
     said = (opening[start:end] for start, end in sentences(opening))
     return Edition(
         since=next((day for day in map(iso, named) if day[0] != "-"), ""),
         version=version[1] if version else "",
-        mark=_mark(document.title, path, opening),
+        mark=_mark(title, path, opening),
         replaces=tuple(map(str, terms(next((one for one in said if re.search(_REPLACES, one)), "")))),
     )
 

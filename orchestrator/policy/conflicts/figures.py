@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from orchestrator.text.dates import DATE, YEAR, iso
 from orchestrator.text.numerals import NUMBER, amount
@@ -60,7 +61,14 @@ class Figure:
 
 def figures(text: str) -> tuple[list[Figure], str]:
     """Its numbers, dates and addresses, and the text with a # in place of each."""
-    return [_figure(found) for found in re.finditer(_FIGURE, text)], re.sub(_FIGURE, " # ", text)
+    found, rest = _figures(text)
+    return list(found), rest
+
+
+@lru_cache(maxsize=256)  # the checks of one claim ask again and again
+def _figures(text: str) -> tuple[tuple[Figure, ...], str]:
+    found = tuple(map(_figure, re.finditer(_FIGURE, text)))
+    return found, re.sub(_FIGURE, " # ", text) if found else text
 
 
 def _figure(found: re.Match[str]) -> Figure:
