@@ -17,7 +17,7 @@ from orchestrator.text.terms import coverage, keywords, stems, terms
 MAX_RECALLED = 12
 _WHAT_ABOUT = re.compile(r"(?i)(?:(?:and|but|so),? )?(?:what|how) about (.+?)\W*|and (?:for |in |on |with )?(.+?)\W*")
 _ASKS = re.compile(r"(?i)(?:wh\w+|how|is|are|was|were|do|does|did|can|could|should|will|would|may|must|has|have)\b")
-_ENOUGH = 4
+_STANDS_ALONE = 4
 """A question with so many words that carry meaning needs none from the one before."""
 
 
@@ -28,9 +28,9 @@ def lineage(earlier: State, settings: Settings, traits: Sequence[Traits]) -> Lin
     secret = bool(was and was.confidential)
     before = earlier.settings.question if secret and public else earlier.question
     person, hidden = _person(earlier) if PERSON.search(settings.question) else ("", False)
-    # A folder is about a report's topic already, and that topic's words would only draw the search from the question.
-    in_a_folder = earlier.frozen.report and not exact_words(before) and all(source.free for source in traits)
-    meant = spelled_out(settings.question, before, "" if hidden and public else person, 2 if in_a_folder else _ENOUGH)
+    meant = spelled_out(settings.question, before, "" if hidden and public else person)
+    if meant.startswith(f"{settings.question} (") and _is_a_heading(settings.question, earlier):
+        meant = settings.question  # more words would only draw the search away from there
     return Lineage(
         parent=earlier.frozen.run_id,
         relation="follow_up",
@@ -41,7 +41,7 @@ def lineage(earlier: State, settings: Settings, traits: Sequence[Traits]) -> Lin
     )
 
 
-def spelled_out(question: str, before: str, person: str = "", enough: int = _ENOUGH) -> str:
+def spelled_out(question: str, before: str, person: str = "") -> str:
     """The question, such that it can be understood without the one before. `person` is whom that one's answer named."""
     text = " ".join(question.split())
     if (short := _WHAT_ABOUT.fullmatch(text)) and not _ASKS.match(other := short[1] or short[2]):
@@ -51,10 +51,18 @@ def spelled_out(question: str, before: str, person: str = "", enough: int = _ENO
         return with_subject(text, person or subject_of(before), " ".join(noun_phrases(before)))
     if not keywords(text):
         return f"{text} ({before})"
-    if exact_words(text) or len(keywords(text)) >= enough:
+    if exact_words(text) or len(keywords(text)) >= _STANDS_ALONE:
         return question
     about = subject_of(before) or " ".join(noun_phrases(before))
     return text if stems(text).issuperset(terms(about)) else f"{text} ({about})"
+
+
+def _is_a_heading(question: str, earlier: State) -> bool:
+    """One that a page of the earlier report has, such as "Restoring the Dump". A single word may head anything."""
+    used = {piece.key for piece in earlier.evidence}
+    names = (heading.name for page in earlier.found if page.key in used for heading in page.headings)
+    asked = terms(question)
+    return len(asked) > 1 and not points_back(question) and any(stems(name).issuperset(asked) for name in names)
 
 
 def _asked_of(other: str, before: str, *, new: bool) -> str:

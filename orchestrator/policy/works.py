@@ -1,6 +1,6 @@
 """Which results are one work. Each index names a paper in its own way, and one may know a DOI that another lacks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from orchestrator.model.state import State
 from orchestrator.model.values import Result
@@ -40,6 +40,13 @@ def copies(state: State) -> dict[str, list[Result]]:
     papers = [result for result in state.found if result.aliases and not result.flag]
     work = first_keys(papers)
     return {key: [own, *(p for p in papers if work[p.key] == work.get(key))] for key, own in state.results.items()}
+
+
+def with_all(result: Result, others: Sequence[Result]) -> Result:
+    """What one index knows of a paper holds for the copy that was read too."""
+    names = ("publisher", "authors", "doi", "retracted")
+    known = {name: value for copy in (*reversed(others), result) for name in names if (value := getattr(copy, name))}
+    return result.model_copy(update=known)
 
 
 def retracted(state: State) -> tuple[str, ...]:

@@ -235,4 +235,4 @@ def _gaps(state: State) -> Iterator[str]:
                 told.setdefault(gap, []).append(topic.heading)
     for gap, headings in told.items():
         if gap not in _SAID_BY_THE_NOTE and gap not in own:
-            yield gap if len(headings) > 1 else under_heading(headings[0], gap)
+            yield gap if len(headings) > 1 or f"“{headings[0][:70]}" in gap else under_heading(headings[0], gap)

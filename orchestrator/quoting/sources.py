@@ -18,9 +18,7 @@ def numbered(state: State, pieces: tuple[Evidence, ...]) -> dict[str, Source]:
     sources: dict[str, Source] = {}
     for piece in pieces:
         if piece.key not in sources:
-            result = state.results[piece.key]
-            # What one index knows of a paper holds for the copy that was read too.
-            copies = known[piece.key]
+            result = works.with_all(state.results[piece.key], known[piece.key])
             sources[piece.key] = Source(
                 n=len(sources) + 1,
                 id=result.id,
@@ -29,9 +27,9 @@ def numbered(state: State, pieces: tuple[Evidence, ...]) -> dict[str, Source]:
                 publisher=result.publisher or host_of(result.url),
                 read=bool(state.page(piece.key).opened_at),
                 date=piece.date,
-                authors=list(next((copy.authors for copy in copies if copy.authors), ())),
-                doi=next((copy.doi for copy in copies if copy.doi), None),
-                retracted=any(copy.retracted for copy in copies),
+                authors=list(result.authors),
+                doi=result.doi,
+                retracted=result.retracted,
                 abstract_only=bool(state.why_abstract(piece.key)),
                 undated=bool(state.settings.period) and not piece.date,
             )

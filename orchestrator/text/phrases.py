@@ -9,6 +9,7 @@ PERSON = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]i[ms]|[Hh]er)\b")
 _PRONOUN = re.compile(
     rf"{PERSON.pattern}|\b(?:[Ii]ts?|[Tt]hey|[Tt]hem|[Tt]heir)\b(?!['’]s)"
     r"|\b(?:[Tt]his|[Tt]hat|[Tt]hese|[Tt]hose)\b(?=\W*$| (?:cost|work|mean|take|apply|be|have)\b)"
+    r"|(?<!hich )(?<!his )(?<!hat )\bone\b(?=\W*$)"
 )
 # Here "it" stands for nothing.
 _EMPTY_IT = re.compile(r"(?i)\b(?:is it \w+ (?:to|that)|it is \w+ (?:to|that)|it takes? to|it mean (?:to|when|if))\b")

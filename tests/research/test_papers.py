@@ -8,7 +8,7 @@ import research
 from orchestrator.model.values import Result
 from orchestrator.policy.works import first_keys
 from tests.support.command import research as command
-from tests.support.papers import DOI, article, articles, entry, feed, work, works
+from tests.support.papers import ABSTRACT, DOI, TITLE, article, articles, entry, feed, work, works
 from tests.support.web import page
 
 QUESTION = "By how many metres a year does the Skerry glacier retreat?"
@@ -67,3 +67,16 @@ def test_two_articles_with_one_title_and_author_stay_two(server):
         DOI: True,
         "10.1000/new": False,
     }
+
+
+def test_a_report_heads_a_paper_by_its_title_and_gives_a_retracted_one_no_section(server):
+    other = {"id": "https://openalex.org/W2", "doi": "10.1000/x", "title": "Glacier retreat", "is_retracted": True}
+    server.routes["/works"] = works(work(), work("Glacier retreat has stopped on all the isles, we find.", **other))
+    server.routes["/search"] = articles(article(isOpenAccess="Y", pmcid="PMC1"))
+    xml = f"<article><abstract><p>{ABSTRACT}</p></abstract><body><p>{ABSTRACT} So we think.</p></body></article>"
+    server.routes["/PMC1/fullTextXML"] = xml.encode()
+    result = research.report(
+        "Glacier retreat", sources=[{"europepmc": server.url}, {"openalex": server.url}], judge="lexical"
+    )
+    assert [section.heading for section in result.sections] == [TITLE]
+    assert [(source.publisher, source.abstract_only) for source in result.sources] == [("Journal of Ice", False)]

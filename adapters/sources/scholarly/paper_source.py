@@ -102,7 +102,8 @@ class PaperSource(PageSource):
         at_text = replace(reading, result=paper.model_copy(update={"url": paper.text_url}))
         page = await self._reader.read(at_text, call, self._access, opener)
         # The anchors are not those of the address that is cited.
-        document = replace(page.document, passages=tuple(replace(p, anchor="") for p in page.document.passages))
+        passages = tuple(replace(passage, anchor="") for passage in page.document.passages)
+        document = replace(page.document, title=paper.title or page.document.title, passages=passages)
         bare = not opener and _is_abstract(document, paper.snippet)
         return replace(page, document=document, abstract_only="its open-access page holds little more" if bare else "")
 

@@ -13,6 +13,7 @@ from orchestrator.model.family import Lineage, Topic
 from orchestrator.model.settings import Budget
 from orchestrator.model.state import State
 from orchestrator.model.values import Result
+from orchestrator.policy import works
 from orchestrator.policy.reports import parts, themes
 from orchestrator.ports.judge import Brief
 from orchestrator.text.names import exact_words
@@ -107,7 +108,8 @@ def first_event(state: State, position: int) -> ev.RunStarted:
 
 
 def _results_at(state: State, topic: Topic) -> tuple[Result, ...]:
-    found = (state.round.listed[spot.key].result for spot in topic.spots)
+    known = works.copies(state)
+    found = (works.with_all(state.round.listed[spot.key].result, known.get(spot.key, ())) for spot in topic.spots)
     return tuple(result.model_copy(update={"rank": None, "passages": (), "headings": ()}) for result in found)
 
 

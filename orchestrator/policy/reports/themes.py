@@ -13,6 +13,7 @@ from orchestrator.model.document import Document
 from orchestrator.model.family import Spot, Topic
 from orchestrator.model.state import State
 from orchestrator.model.values import Heading, Result
+from orchestrator.policy import works
 from orchestrator.policy.conflicts.age import edition
 from orchestrator.screen import screen
 from orchestrator.text.headings import Subject, is_part_of, number_of, plain
@@ -173,9 +174,13 @@ def _is_chapter_of(chapter: _Theme, part: _Theme) -> bool:
 
 
 def _surveyed(state: State) -> Iterator[tuple[Result, tuple[Heading, ...]]]:
-    """Release notes say what changed, and explain nothing, so they serve only where there is nothing else."""
+    """Release notes say what changed, and explain nothing, so they serve only where there is nothing else.
+
+    A retracted paper never does.
+    """
     this = state.round
-    results = [item.result for key, item in this.listed.items() if key not in state.banned]
+    withdrawn = {key for key, known in works.copies(state).items() if any(copy.retracted for copy in known)}
+    results = [item.result for key, item in this.listed.items() if key not in state.banned and key not in withdrawn]
     surveys = [(r, r.headings or (this.read[r.key].headings if r.key in this.read else ())) for r in results]
     marks = {r.key: edition(r.id, Document(r.title, ())).mark for r, headings in surveys if headings}
     wanted = edition("", Document(state.question, ())).mark

@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from orchestrator.model.result import RunResult, Source
+from orchestrator.text.urls import host_of
 from research.render.text import one_line
 
 _SPELLED_OUT = {
@@ -21,7 +22,7 @@ def content(result: RunResult) -> bytes:
 
 def _entry(source: Source) -> str:
     on_the_web, year = source.url.lower().startswith(("http://", "https://")), (source.date or "")[:4]
-    in_journal = bool(source.doi and source.authors and source.publisher)
+    in_journal = bool(source.doi and source.authors and source.publisher not in ("", host_of(source.url)))
     remarks = (
         "Retracted" * source.retracted,
         "Only the abstract was read" * source.abstract_only,

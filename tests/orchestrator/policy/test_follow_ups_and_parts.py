@@ -11,6 +11,7 @@ from orchestrator.policy.reports.parts import parts_of
     [
         ("What is the default of wal_buffers?", "Can I change it?", "Can I change wal_buffers?"),
         ("What does git stash do?", "How do I undo it?", "How do I undo git stash?"),
+        ("Savepoints", "How do I release one?", "How do I release Savepoints?"),
         ("How does autovacuum work?", "and how do I turn it off?", "How do I turn autovacuum off?"),
         ("How do I create a branch?", "What is its name?", "What is branch’s name?"),
         ("How long are backups kept?", "Where are they stored?", "Where are backups stored?"),

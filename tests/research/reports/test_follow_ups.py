@@ -91,3 +91,10 @@ def test_only_a_finished_run_can_be_followed(server):
         research.run("And logs?", follow=paused.run_id, **engine.settings)
     with pytest.raises(research.BadInput, match="No run"):
         research.run("And logs?", follow="zzzz", **engine.settings)
+
+
+def test_after_a_report_only_a_question_that_names_one_of_its_headings_goes_without_the_topic(tmp_path):
+    text = "# Backups\n\nA backup is a copy of the whole store.\n\n## Restoring the Dump\n\nFeed the backup in again."
+    run_id = research.report("Backups", **kiln.folder(tmp_path, {"a.md": text})).run_id
+    assert not research.run("How do I restore a dump?", follow=run_id).read_as
+    assert research.run("What are the default settings?", follow=run_id).read_as.endswith("(Backups)")
