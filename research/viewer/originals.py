@@ -1,7 +1,6 @@
 """The document that a citation quotes, at the place. Nothing is fetched, and no file's own bytes reach the browser."""
 
 import asyncio
-import base64
 import hashlib
 import subprocess
 import sys
@@ -40,14 +39,18 @@ class PagePicture:
     """In base 64."""
     boxes: list[tuple[int, int, int, int]]
     """Of the quote: left, top, right and bottom."""
+    print_edges: tuple[int, int]
+    """Where the left margin ends and the right one begins."""
 
     @property
-    def close_up(self) -> tuple[int, int]:
-        """The top and the height of the strip around the quote."""
+    def close_up(self) -> tuple[int, int, int, int]:
+        """The left, top, width and height of the strip around the quote, less the page's margins."""
         if not self.boxes:
-            return 0, self.height
+            return 0, 0, self.width, self.height
+        spare, (first, last) = self.width // 40, self.print_edges
+        left, right = max(first - spare, 0), min(last + spare, self.width)
         top = max(min(box[1] for box in self.boxes) - self.height // 8, 0)
-        return top, min(max(box[3] for box in self.boxes) + self.height // 8, self.height) - top
+        return left, top, right - left, min(max(box[3] for box in self.boxes) + self.height // 8, self.height) - top
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,7 +183,7 @@ class _View:
 
     async def of_pdf(self, data: bytes, digest: str) -> Original:
         pages, drawn = await _draw(data, self.page, self.start, self.changed(digest), self.item.marked)
-        pictures = [PagePicture(n, *size, base64.b64encode(png).decode(), boxes) for n, *size, png, boxes in drawn]
+        pictures = [PagePicture(**fields) for fields in drawn]
         extent = Original(self.changed(digest), unit="page", first=pictures[0].number, last=pictures[-1].number)
         return replace(extent, pictures=pictures, of=pages, found=any(picture.boxes for picture in pictures))
 

@@ -17,12 +17,13 @@ from orchestrator.errors import BadInput, ResearchError
 from orchestrator.model.settings import Settings
 from research.audit.continuing import db_option
 from research.audit.damage import DamagedRun
-from research.viewer.access import MAX_FORM_BYTES, guard, posted
+from research.viewer.access import HEADERS, MAX_FORM_BYTES, guard, posted
 from research.viewer.asking import Asker
 from research.viewer.originals import Originals
 from research.viewer.pages import asset
 from research.viewer.routes import batches, reviews, runs
 from research.viewer.visits import choice, linker, number, page, reading
+from stores.journal.batch_listing import row_of
 from stores.journal.listing import STATUSES, count_runs, list_runs
 
 PAGE = 50
@@ -50,7 +51,7 @@ def site(journal: Path, *, token: str = "", config: Settings | None = None) -> S
             Route("/assets/{name}", _asset),
         ],
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
-        exception_handlers={HTTPException: _trouble, ResearchError: _trouble},
+        exception_handlers={HTTPException: _trouble, ResearchError: _trouble, 500: _fault},
         lifespan=_lifespan,
     )
     app.state.journal, app.state.token = journal, token
@@ -74,7 +75,8 @@ def _runs(request: Request) -> Response:
         more = len(found) > PAGE
         total = count_runs(records, status=status, search=search) if more or at > 1 else len(found)
         any_run = bool(found or records.rows("select 1 from runs limit 1"))
-    listing = {"runs": found[:PAGE], "more": more, "total": total, "at": at, "any_run": any_run}
+        shown = [(run, row_of(records, run.run_id)) for run in found[:PAGE]]
+    listing = {"runs": shown, "more": more, "total": total, "at": at, "any_run": any_run}
     filters = {"search": search, "status": status, "statuses": STATUSES, "link": linker("/", q=search, status=status)}
     return page(request, "runs.html", 200, **listing, **filters, db=db_option(records.path))
 
@@ -83,6 +85,14 @@ def _asset(request: Request) -> Response:
     if (name := request.path_params["name"]) not in ASSETS:
         raise HTTPException(404)
     return Response(asset(name), media_type=ASSETS[name])
+
+
+def _fault(request: Request, error: Exception) -> Response:
+    """Our own mistake, which has passed the guard by now. Its traceback goes to the terminal."""
+    message = "This is a fault of the viewer. The terminal in which `research serve` runs has the details."
+    response = page(request, "trouble.html", 500, status=500, message=message)
+    response.headers.update(HEADERS)
+    return response
 
 
 def _trouble(request: Request, error: Exception) -> Response:

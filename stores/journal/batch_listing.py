@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from stores.journal import Journal
-from stores.journal.family import whole_of
 from stores.journal.format2_views import add_views
 from stores.journal.ownership import is_owned
 from stores.journal.reviews import STANDING_VERDICT
@@ -157,8 +156,9 @@ def row_of(journal: Journal, run_id: str) -> RowOf | None:
     add_views(journal)
     sql = """select batch_id, key, (select iif(document = '', label, document || ', ' || label) from batch_places
                                     where key = own.key and +batch_id = own.batch_id) as label
-             from batch_attempts as own where run_id = ?"""
-    for row in journal.rows(sql, (whole_of(journal, run_id) or run_id,)):
+             from batch_attempts as own
+             where run_id = coalesce((select section_of from runs where run_id = ?1), ?1)"""
+    for row in journal.rows(sql, (run_id,)):
         if batch := find_batch(journal, row["batch_id"]):
             return RowOf(batch, row["label"], attempts(journal, batch.batch_id, row["key"]))
     return None

@@ -11,6 +11,8 @@ _RUNS = f"""
     where section_of is null and run_id not in (select run_id from batch_attempts except select run_id from batch_rows)
 """
 """Less the attempts that a later one has replaced."""
+_RUNS_OF_ROWS = f"select run_id, min(position) as position, status, confidence, review from ({ROWS}) group by run_id"
+"""Rows that ask the same share a run."""
 _CERTAINTY = "coalesce(confidence, case status when 'no_evidence' then -1 when 'thin' then 0 else 0.5 end)"
 """Only the local judge's confidence was measured. For the others, the status is all that is known."""
 
@@ -29,11 +31,15 @@ class Turn:
 
 def turn_of(journal: Journal, run_id: str | None, batch: BatchSummary | None = None, status: str = "") -> Turn:
     """The queue is of one batch or of all runs, and of one status or all. With no run, `after` is its head."""
-    sql = f"""select run_id, review from ({ROWS if batch else _RUNS})
-              where status in {ENDED} and ?3 in ('', status) group by run_id order by {_CERTAINTY}, min(position)"""
-    rows = journal.rows(sql, (*(batch.scope if batch else ("", "")), status))
-    queue = {row["run_id"]: bool(row["review"]) for row in rows}
-    ids = list(queue)
-    at = ids.index(run_id) if run_id in queue else -1
-    after = next((name for name in (*ids[at + 1 :], *ids[: max(at, 0)]) if not queue[name]), None)
-    return Turn(ids[at - 1] if at > 0 else None, after, sum(queue.values()), len(ids))
+    answers = f"select run_id, review, {_CERTAINTY} as certainty, position from ({_RUNS_OF_ROWS if batch else _RUNS})"
+    sql = f"""
+        with queue as materialized ({answers} where status in {ENDED} and ?3 in ('', status)),
+             own as materialized (select certainty, position from queue where run_id = ?4),
+             ahead as not materialized (select *, (certainty, position) > (select * from own) as later from queue
+                                        where run_id is not ?4)
+        select (select run_id from ahead where not later order by certainty desc, position desc limit 1) as before,
+               (select run_id from ahead where review is null
+                order by later desc, certainty, position limit 1) as after,
+               count(review) as reviewed, count(*) as answers
+        from queue"""
+    return Turn(**journal.rows(sql, (*(batch.scope if batch else ("", "")), status, run_id))[0])

@@ -3,6 +3,7 @@
 It is drawn in a process of its own, under the limits of a parse, so nothing of the file reaches a browser.
 """
 
+import base64
 import struct
 import sys
 import zlib
@@ -64,7 +65,7 @@ def _letters(pdf: Any, index: int) -> Letters:
         return letters_of("".join(chr(code) if code <= sys.maxunicode else " " for code in codes))
 
 
-def _picture(pdf: Any, index: int, characters: list[int]) -> tuple[int, int, int, bytes, list[_Box]]:
+def _picture(pdf: Any, index: int, characters: list[int]) -> dict[str, Any]:
     with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
         bitmap = page.render(scale=SIDE / max(page.get_size()), rev_byteorder=True)
         to_pixels, boxes = bitmap.get_posconv(page).to_bitmap, list[_Box]()
@@ -75,7 +76,15 @@ def _picture(pdf: Any, index: int, characters: list[int]) -> tuple[int, int, int
                 boxes[-1] = (min(last[0], x0), min(last[1], y0), max(last[2], x1), max(last[3], y1))
             else:
                 boxes.append((x0, y0, x1, y1))
-        return index + 1, bitmap.width, bitmap.height, _png(bitmap), boxes
+        corners = (corner for one in page.get_objects(max_depth=1) for corner in _corners(one.get_bounds()))
+        across = [to_pixels(*corner)[0] for corner in corners] + [edge for box in boxes for edge in box[::2]]
+        page_size = {"number": index + 1, "width": bitmap.width, "height": bitmap.height}
+        edges = min(across, default=0), max(across, default=bitmap.width)
+        return page_size | {"png": base64.b64encode(_png(bitmap)).decode(), "boxes": boxes, "print_edges": edges}
+
+
+def _corners(bounds: tuple[float, ...]) -> tuple[tuple[float, ...], ...]:
+    return bounds[:2], bounds[2:]
 
 
 def _goes_on(line: _Box, letter: _Box) -> bool:

@@ -33,6 +33,16 @@ def test_a_report_has_its_sections_and_can_be_saved(start_viewer, tmp_path):
     assert "<mark>The largest upload is 250 MB" in site.http.get(f"{path}/original/{last}").text
 
 
+def test_a_report_that_plans_itself_has_its_page_at_phone_width(start_viewer, browser, tmp_path):
+    site = start_viewer(configured(kiln.folder(tmp_path)))
+    browser.open(site.at(), width=360)
+    assert browser.value("[...document.querySelectorAll('.ask button')].every(one => one.offsetHeight < 50)")
+    browser.leave_by("q", *"Backups", "Tab", "Tab", "Enter")
+    browser.wait_to_read("Record verified")
+    assert "Backup schedule" in browser.text(".contents") and "Each is a run of its own" in browser.text()
+    assert browser.value("document.documentElement.scrollWidth") <= 360 and not browser.complaints
+
+
 def test_a_form_can_name_no_source(start_viewer, tmp_path, db):
     site = start_viewer(config := configured(kiln.folder(tmp_path)))
     path = site.post("/ask", question="What is the largest upload?", sources="x", docs=tmp_path).headers["location"]

@@ -78,7 +78,7 @@ def test_after_a_recheck_that_lost_the_quotes_the_warning_leads(site, browser, c
 
 @pytest.mark.parametrize(
     "damage",
-    ["data = '{'", "data = '{}'", "data = x'ff00'", "at = 'noon'", "at = x'ff'", "seconds = 'x'", "type = 'x'"],
+    ["data = '{'", "data = '[]'", "data = x'ff00'", "at = 'noon'", "at = x'ff'", "seconds = 'x'", "type = 'x'"],
 )
 @pytest.mark.parametrize("kind", ["run_started", "action_started"])
 def test_a_damaged_event_gets_a_page_or_a_message(recorded, site, cli, db, damage, kind):

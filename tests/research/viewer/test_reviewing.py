@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from stores.journal.batch_listing import find_batch
+from stores.journal.records import Records
+from stores.journal.review_queue import turn_of
 from tests.support.audited import NASTY, sql
 from tests.support.viewing import batch_of, lights
 
@@ -40,6 +43,20 @@ def test_a_batch_is_reviewed_from_the_keyboard_into_its_sheet(site, browser, tmp
     for skerry, chess, fastnet in (csv.DictReader(io.StringIO(sheet)), desk.answers()):
         assert "1874" in skerry["answer"] and chess["short_answer"] == "Nobody" and not fastnet["answer"]
         assert any("Ada" in cell for cell in chess.values())
+
+
+def test_skipping_goes_round_every_answer_once_though_rows_repeat(site, tmp_path, db):
+    desk = lights(tmp_path, db)
+    desk.rows(*({"question": f"Who won at {game}?"} for game in ("chess", "go", "chess", "darts")))
+    desk.run()
+    runs = list(dict.fromkeys(desk.column("run_id")))
+    with closing(Records(db)) as records:
+        for batch in (find_batch(records, batch_of(desk)), None):
+            turns, order = {run: turn_of(records, run, batch) for run in (None, *runs)}, []
+            for _ in runs:
+                order.append(turns[order[-1] if order else None].after)
+            assert sorted(order) == sorted(runs) and turns[order[-1]].after == order[0]
+            assert [turns[run].before for run in order] == [None, *order[:-1]]
 
 
 def test_it_works_with_scripts_off(recorded, site, browser, db):
