@@ -73,7 +73,7 @@ def _heading(section: ReportSection) -> list[str]:
 def _report(result: RunResult) -> Iterator[str]:
     """A writer's sentences run on as prose, and their quotes follow the references. A bare quote stands in place."""
     points = (
-        f"- **{escape(heading)}**{'' if heading.endswith('?') else ':'} {_cited(_in_summary(claim))}"
+        f"- **{escape(heading)}**{'' if heading.endswith('?') else ':'} {_in_summary(claim)}"
         for heading, claim in contents.summary(result)
     )
     yield from _listed("Summary", list(points))
@@ -86,8 +86,13 @@ def _report(result: RunResult) -> Iterator[str]:
     yield from _listed("Where the sources disagree", _conflicts(result, "- "))
 
 
-def _in_summary(claim: Claim) -> CitedText:
-    return CitedText.of(claim, f"“{claim.text}”" if say.is_bare_quote(claim) else "")
+def _in_summary(claim: Claim) -> str:
+    said, (prose, _, code) = CitedText.of(claim), inert(claim.text).partition("\n")
+    if not say.is_bare_quote(claim):
+        return _cited(said)
+    if claim.citations[0].kinds == "tc" and "`" not in code:
+        return f"“{escape(prose)} `{one_line(code)}`”{said.marks}"
+    return _cited(CitedText.of(claim, f"“{claim.text}”"))
 
 
 def _comparison(result: RunResult) -> Iterator[str]:

@@ -17,6 +17,9 @@ from research.render.files.parsing import WebLinksOnly, to_hand_on
 from research.render.text import one_line
 
 _INDENT = 18
+_PAGE = 432
+"""Points between the margins."""
+_CODE = "Courier New"
 _NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,12 +41,13 @@ def _block(document: Document, node: SyntaxTreeNode, style: str | None = None, d
         case "paragraph":
             paragraph = document.add_paragraph(mark, style)
             paragraph.paragraph_format.left_indent = Pt(_INDENT * depth) if depth else None
+            paragraph.paragraph_format.first_line_indent = Pt(-5 * len(mark)) if mark else None
             _inline(paragraph, node)
         case "fence":
             paragraph = document.add_paragraph()
             paragraph.paragraph_format.left_indent = Pt(_INDENT)
             font = paragraph.add_run(node.content.rstrip("\n")).font
-            font.name, font.size = "Courier New", Pt(9)
+            font.name, font.size = _CODE, Pt(9)
         case "blockquote":
             for child in node.children:
                 tells_where = child is node.children[-1] and child.children[0].content.startswith("— [")
@@ -56,16 +60,24 @@ def _block(document: Document, node: SyntaxTreeNode, style: str | None = None, d
                 for number, child in enumerate(item.children):
                     _block(document, child, "List Bullet" if own else style, depth + (not own), marker * (not number))
         case "table":
-            rows = [row.children for part in node.children for row in part.children if _has_text(row)]
-            table = document.add_table(0, len(rows[0]), "Table Grid")
-            for cells in rows:
-                for cell, source in zip(table.add_row().cells, cells, strict=False):
-                    _inline(cell.paragraphs[0], source, bold=source.type == "th")
-            document.add_paragraph()
+            head, *body = (row for part in node.children for row in part.children)
+            _table(document, [row.children for row in ([head] if _text(head) or not body else []) + body])
 
 
-def _has_text(node: SyntaxTreeNode) -> bool:
-    return any(each.type == "text" and each.content for each in node.walk())
+def _table(document: Document, rows: list[list[SyntaxTreeNode]]) -> None:
+    """A column is wider the more it holds."""
+    needs = [max(max(len(_text(cell)) for cell in column), 9) ** 0.5 for column in zip(*rows, strict=True)]
+    table = document.add_table(0, len(needs), "Table Grid")
+    for column, need in zip(table.columns, needs, strict=True):
+        column.width = Pt(_PAGE * need / sum(needs))
+    for cells in rows:
+        for cell, source in zip(table.add_row().cells, cells, strict=True):
+            _inline(cell.paragraphs[0], source, bold=source.type == "th")
+    document.add_paragraph()
+
+
+def _text(node: SyntaxTreeNode) -> str:
+    return "".join(each.content for each in node.walk() if each.type == "text")
 
 
 def _inline(paragraph: Paragraph, node: SyntaxTreeNode, *, bold: bool = False, italic: bool = False) -> None:
@@ -73,7 +85,7 @@ def _inline(paragraph: Paragraph, node: SyntaxTreeNode, *, bold: bool = False, i
         link = OxmlElement("w:hyperlink")
         target = paragraph.part.relate_to(str(node.attrs["href"]), RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
         link.set(qn("r:id"), target)
-        run = paragraph.add_run("".join(child.content for child in node.walk() if child.type == "text"))
+        run = paragraph.add_run(_text(node))
         run.underline = True
         run.element.addprevious(link)
         link.append(run.element)
@@ -83,3 +95,4 @@ def _inline(paragraph: Paragraph, node: SyntaxTreeNode, *, bold: bool = False, i
     else:
         run = paragraph.add_run("\n" if node.type.endswith("break") else node.content)
         run.bold, run.italic = bold or None, italic or None
+        run.font.name = _CODE if node.type == "code_inline" else None

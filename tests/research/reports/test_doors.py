@@ -46,6 +46,18 @@ def test_bad_input_is_refused_before_anything_runs(tmp_path, db):
     assert (refused.returncode, ".docx" in refused.stderr, db.exists()) == (2, True, False)
 
 
+def test_word_draws_a_table_with_no_empty_header_and_room_for_its_text_and_a_summary_shows_code_as_code(tmp_path):
+    rows = "".join(
+        f"<tr><td>{name}<td>The valve is {name} for as long as the tank drains." for name in ("open", "shut")
+    )
+    page = "<h1>Draining</h1><p>Draining is started from the console with:<pre>drain now</pre>"
+    page += f"<p>While it runs, a valve has two states. They are:<table>{rows}</table>"
+    result = research.report("Draining", **kiln.folder(tmp_path, {"a.html": page}))
+    (table,) = docx.Document(io.BytesIO(content(result, Path("r.docx")))).tables
+    assert table.cell(0, 0).text == "open" and table.columns[1].width > 2 * table.columns[0].width
+    assert "console with: `drain now`” [1]" in research.to_markdown(result)
+
+
 def test_each_file_holds_the_text_as_text_and_no_path_of_this_machine(tmp_path):
     text = "The largest upload is 250 MB, says <script>x</script> [here](javascript:x)."
     files = {
