@@ -105,7 +105,7 @@ def finished(state: State) -> RunResult:
         judge=state.frozen.judge,
         screening=report.weakest(screenings),
         short_answer=None if is_report else short_answer_of(sections),
-        claims=list(summary(state.question, sections))
+        claims=list(summary(state.question, sections, references.sources))
         if is_report
         else [claim for each in sections for claim in each.claims],
         sources=references.sources,

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, takewhile
 
-from orchestrator.model.result import Claim, ReportSection
+from orchestrator.model.result import Claim, ReportSection, Source
+from orchestrator.text.headings import plain
 from orchestrator.text.phrases import bare_topic, is_question
 from orchestrator.text.standing import leans_back, points_away
 from orchestrator.text.terms import coverage, keywords, sentences, stems, terms
@@ -13,14 +14,14 @@ from orchestrator.text.terms import coverage, keywords, sentences, stems, terms
 _LONGEST = 320
 _TOO_SHORT = 30
 _AMONG_THE_FIRST = 6
-_LEANS = re.compile(r"(?i)\b(?:such|these|those|this|also|we|our|more|other)\b")
+_LEANS = re.compile(r"(?i)\b(?:such|these|those|this|also|we|our|more|other|most|example)\b")
 _BROUGHT_IN = re.compile("i+(?=t)|c(?=t|$)")
 """The kinds of the lines of one line of code, or of a list that is known to end within the quote."""
 _OPEN_ENDED = re.compile(r"example|instance|follows|include|like|using|run|type|write|say|call")
 _STATES = re.compile(r"(?:\S+ ){1,7}(?:is an?|are|is the|is to|means|provides?|allows?|lets|supports|consists|must)\b")
 
 
-def summary(topic: str, sections: Sequence[ReportSection]) -> Iterator[Claim]:
+def summary(topic: str, sections: Sequence[ReportSection], sources: Sequence[Source]) -> Iterator[Claim]:
     """A writer's first claim, or a short quote that answers. Any other quote is cut to a sentence."""
     for section in sections:
         if section.status != "answered" or section.note or not section.claims:
@@ -32,7 +33,8 @@ def summary(topic: str, sections: Sequence[ReportSection]) -> Iterator[Claim]:
         elif answers and (offers := list(_sentences(first))):
             yield max(offers, key=partial(_answers_best, section))
         else:
-            yield from _gist(topic, section)
+            title = next(source.title for source in sources if source.n == first.citations[0].source)
+            yield from _gist(f"{bare_topic(topic)} {plain(title)}", section)
 
 
 def is_quote(claim: Claim) -> bool:
@@ -81,22 +83,18 @@ def _answers_best(section: ReportSection, sentence: Claim) -> tuple[bool, bool, 
     return gives_the_answer, _stands_alone(sentence), _share(section.heading, sentence.text)
 
 
-def _gist(topic: str, section: ReportSection) -> list[Claim]:
-    """An early sentence that names what the heading does and states something of it. No sentence beats a poor one."""
+def _gist(about: str, section: ReportSection) -> list[Claim]:
+    """An early sentence that states something of what the heading names, or the report, or the source.
+
+    No sentence beats a poor one.
+    """
 
     def worth(position: int, text: str) -> float:
-        named = (
-            _share(section.heading, text) + _share(section.heading, text[:60]) / 2 + _share(bare_topic(topic), text) / 3
-        )
-        form = 0.4 * bool(_STATES.match(text)) + min(len(text), 120) / 200 - 0.4 * len(_LEANS.findall(text))
-        return (
-            named
-            + form
-            + 0.8 * ("\n•" in text)
-            - 0.3 * (text[-1].isalpha() and "\n" not in text)
-            + 1.6 / (1 + position)
-            - position / 25
-        )
+        opens_with_it = _share(section.heading, text[:60])
+        named = _share(section.heading, text) + opens_with_it / 2 + _share(about, text[:60]) / 2
+        states = bool(_STATES.match(text)) * (1.2 if opens_with_it == 1 else 0.4)
+        form = min(len(text), 120) / 200 + 0.8 * ("\n•" in text) - 0.3 * (text[-1].isalpha() and "\n" not in text)
+        return named + states + form - 0.4 * len(_LEANS.findall(text)) + 1.6 / (1 + position) - position / 25
 
     first = section.claims[0].citations[0]
     together = takewhile(lambda claim: claim.citations[0].source == first.source, section.claims)
