@@ -254,7 +254,8 @@ def _worth_beside(kept: Sequence[_Theme], subject: Subject, theme: _Theme) -> fl
 
 def _title(theme: _Theme) -> str:
     """With the name of its document or chapter, where it would not be understood alone."""
-    above, words = theme.chapter, len(terms(theme.name))
+    above = theme.parent if theme.parent and theme.parent.heading.named >= _NAMED_EXACTLY else theme.chapter
+    words = len(terms(theme.name))
     says_more = _NAMED <= theme.heading.named < _NAMED_EXACTLY
     is_plain = above is theme or says_more or words > 2 or above.named >= (_NAMED if words == 2 else _NAMED_EXACTLY)
     is_plain = is_plain or not stems(above.name).isdisjoint(terms(theme.name))
