@@ -23,7 +23,7 @@ def serve(
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Browse, review and ask in a web page. Only this machine can reach it.
+    """Ask, review and browse in a web page. Only this machine can reach it.
 
     The address that it prints holds a token, without which the runs can only be read.
     """

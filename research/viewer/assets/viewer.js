@@ -27,15 +27,22 @@ function onKey(event) {
   const edit = byId("edit");
   const modified = event.ctrlKey || event.metaKey;
   if (edit?.open && event.key === "Enter" && (modified || event.target.id === "short_answer")) {
-    byId("save").click();
+    // The long answer is saved as the reviewer's too, so a new short one does not pass it unseen.
+    const answer = byId("own_answer");
+    if (modified || !answer.value.trim()) byId("save").click();
+    else {
+      answer.focus();
+      answer.select();
+    }
   } else if (modified) {
     return;
+  } else if (edit?.open && event.key === "Escape") {
+    event.target.blur();
+    edit.open = false;
   } else if (event.target.matches(FIELDS)) {
     const done = event.key === "Enter" && !event.shiftKey && event.target.closest("#review .fields");
     if (event.key !== "Escape" && !done) return;
     event.target.blur();
-  } else if (edit?.open && event.key === "Escape") {
-    edit.open = false;
   } else if (!useShortcut(event) && !moveAmongRows(event.key)) {
     return;
   }

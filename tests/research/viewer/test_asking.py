@@ -23,6 +23,17 @@ def test_a_question_and_its_follow_up_are_asked_from_the_keyboard(start_viewer, 
     assert "Follows" in browser.text("aside") and not browser.complaints
 
 
+def test_with_scripts_off_a_question_is_followed_to_its_original(start_viewer, browser, tmp_path):
+    site = start_viewer(configured(kiln.folder(tmp_path)))
+    browser.open(site.at(), scripts=False)
+    browser.value("document.getElementById('question').focus()")
+    browser.leave_by(*"What is the largest upload?", "Enter")
+    browser.wait_for("document.readyState == 'complete' && document.querySelector('.sources a') != null")
+    browser.value("document.querySelector('.sources a').focus()")
+    browser.leave_by("Enter")
+    assert "250 MB" in browser.text(".document mark")
+
+
 def test_a_report_has_its_sections_and_can_be_saved(start_viewer, tmp_path):
     site = start_viewer(configured(kiln.folder(tmp_path) | {"outline": kiln.OUTLINE[:2]}))
     path = site.post("/ask", question="Limits", kind="report").headers["location"]

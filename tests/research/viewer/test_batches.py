@@ -21,7 +21,7 @@ def test_rows_stand_in_the_sheets_order_and_are_filtered_and_paged(site, tmp_pat
     assert rows(site, path) == ["L-9", "L-2", "L-5"] and "3 of 3 rows" in site.read(path)
     assert rows(site, f"{path}?review=unreviewed&status=answered") == ["L-9"]
     assert rows(site, f"{path}?review=accepted") == ["L-5"] and "1 reviewed" in site.read("/batches")
-    assert "L-5 of answers.csv" in site.read("/")
+    assert "answers.csv · L-5" in site.read("/")
     monkeypatch.setattr("research.viewer.routes.batches.ROWS", 2)
     assert rows(site, f"{path}?page=2") == ["L-5"] and 'rel="next"' in site.http.get(path).text
 

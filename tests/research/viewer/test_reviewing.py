@@ -59,6 +59,15 @@ def test_skipping_goes_round_every_answer_once_though_rows_repeat(site, tmp_path
             assert [turns[run].before for run in order] == [None, *order[:-1]]
 
 
+def test_a_new_short_answer_stops_at_the_long_one_before_it_is_saved(recorded, site, browser, db):
+    browser.open(site.at(f"/runs/{recorded.id}/review"))
+    browser.press("b", *"Ada", "Enter", "e", "x", "Escape")
+    assert browser.value("document.getElementById('edit').open") is False
+    browser.press("e", *"1872", "Enter", *"In 1872.")
+    browser.leave_by("Tab", "Enter")
+    assert sql(db, "select verdict, short_answer, answer from reviews") == [("edited", "1872", "In 1872.")]
+
+
 def test_it_works_with_scripts_off(recorded, site, browser, db):
     browser.open(site.at(f"/runs/{recorded.id}/review"), scripts=False)
     browser.value("document.getElementById('reviewer').focus()")
