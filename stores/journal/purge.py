@@ -25,15 +25,15 @@ def older_than(journal: Journal, cutoff: str) -> list[str]:
 
 def used_only_by(journal: Journal, run_ids: Sequence[str]) -> tuple[set[str], set[str]]:
     """The addresses that these runs used and no other did; likewise their sources' options, which name indexes."""
-    sql = """select name from uses where kind = ?1 and run_id in purged
-             except select name from uses where kind = ?1 and run_id not in purged
-                 and name in (select name from uses where run_id in purged)"""
+    sql = """select kind, name from uses where run_id in purged
+             except select kind, name from uses
+             where name in (select name from uses where run_id in purged) and run_id not in purged"""
     with plain_errors(journal.path), _listed(journal, run_ids):
         if not journal.rows("select 1 from pragma_table_info('uses')"):  # an older format, opened for reading
             journal.db.execute(f"create temp table uses {uses.COLUMNS}")
             uses.fill_from_format_2(journal.db)
-        pages, sources = ({name for (name,) in journal.db.execute(sql, (kind,))} for kind in ("page", "source"))
-    return pages, sources
+        own = journal.db.execute(sql).fetchall()
+    return {name for kind, name in own if kind == "page"}, {name for kind, name in own if kind == "source"}
 
 
 def count_cached(cache: Path, addresses: set[str]) -> int:
@@ -55,9 +55,21 @@ def delete_runs(journal: Journal, run_ids: Sequence[str]) -> None:
             note.writelines(f"{run_id}\n" for run_id in run_ids)
     for start in range(0, len(run_ids), CHUNK):
         chunk = run_ids[start : start + CHUNK]
+        chosen = f"where run_id in ({', '.join('?' * len(chunk))})"
         with plain_errors(journal.path), transaction(journal.db):
+            batches = journal.db.execute(f"select distinct batch_id from batch_attempts {chosen}", chunk).fetchall()
             for table in tables:
-                journal.db.execute(f'delete from "{table}" where run_id in ({", ".join("?" * len(chunk))})', chunk)
+                journal.db.execute(f'delete from "{table}" {chosen}', chunk)
+            for batch in batches:
+                _forget_if_empty(journal, *batch)
+
+
+def _forget_if_empty(journal: Journal, batch_id: str) -> None:
+    """With a batch's last run go its command and the questions that never ran. What guards its output and cap stays."""
+    if not journal.rows("select 1 from batch_attempts where batch_id = ? limit 1", (batch_id,)):
+        journal.db.execute("delete from batch_places where batch_id = ?", (batch_id,))
+        sql = "update batches set command = '', folder = '', job = '', paused = '', size = 0 where batch_id = ?"
+        journal.db.execute(sql, (batch_id,))
 
 
 def finish(journal: Journal) -> None:

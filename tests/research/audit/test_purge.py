@@ -13,6 +13,7 @@ from stores.journal import Journal
 from stores.journal.ownership import owning
 from tests.support.agentize import Site
 from tests.support.audited import ask, events_of, forge, sql
+from tests.support.batches import desk, question, vendors  # noqa: F401
 from tests.support.lighthouse import page
 from tests.support.server import Reply
 
@@ -66,6 +67,15 @@ def test_a_batch_forgets_the_row(recorded, cli, db):
     row = f"insert into batch_rows values ('b', 'k', 'quokkarow', '{recorded.id}', 0)"
     sql(db, "insert into batches (batch_id, out) values ('b', 'out.csv')", row)
     assert cli("purge", recorded.id, "--yes").code == 0 and holding(db, "quokkarow") == []
+
+
+def test_with_the_last_run_of_a_batch_go_the_questions_that_never_ran(desk, cli, db):  # noqa: F811
+    desk.rows(*({"id": number, "question": question(number)} for number in range(2)), {"id": "quokka", "question": ""})
+    desk.run()
+    first, last, _ = desk.column("run_id")
+    assert cli("purge", first, "--yes").code == 0 and desk.sql("select count(*) from batch_places") == [(2,)]
+    assert cli("purge", last, "--yes").code == 0 and holding(db, "quokka") == holding(db, "in.jsonl") == []
+    assert desk.run().ended == 2
 
 
 def test_the_index_of_a_folder_stays_and_is_named(cli, tmp_path):
