@@ -29,7 +29,7 @@ COMMANDS = {
     "audit": "Tell how an answer came about, and prove it.",
     "recheck": "See whether the sources still say it.",
     "purge": "Delete runs, and the pages that only they used.",
-    "serve": "Browse runs in a web page.",
+    "serve": "Ask, review and browse in a web page.",
     "mcp": "Serve research tools to an MCP client.",
     "worker": "Work on Temporal batches.",
     "jev": "Judge one round of your own search with Jev.",
