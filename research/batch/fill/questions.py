@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from openpyxl.utils.cell import get_column_letter
 
 from adapters.formats.office.sheets.layout import Sheet
-from adapters.formats.office.sheets.questionnaires import says_yes_or_no, usual_columns
+from adapters.formats.office.sheets.questionnaires import says_yes_or_no, tick_columns, usual_columns
 from orchestrator.errors import BadInput
 from orchestrator.text.wording import count
 from research.batch.answers import SHEET_COLUMNS
@@ -24,12 +24,6 @@ WRITTEN = (*SHEET_COLUMNS, "evidence")
 """What `--column` can send to a column of the user's."""
 _PROMPT = re.compile(r"(?i)\W*(?:please )?(?:select|choose)\b.*|-+")
 """An item of a drop-down list that is no answer."""
-_TICKS = {
-    "yes": re.compile(r"yes|y|ja|oui|s[ií]"),
-    "no": re.compile(r"no|n|nein|non"),
-    "other": re.compile(r"n ?/? ?a|not applicable|partial(?:ly)?|partly|unknown"),
-}
-"""The headings of columns of which one gets a mark."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +85,7 @@ class Questionnaire:
                 return False  # the evidence of an earlier filling
             below = {column: cell.text for column, cell in sheet.rows.get(number + 1, {}).items()}
             is_second_header = not any(map(reads_as_question, below.values()))
-            ticks = _ticks(headings) or (_ticks(below) if is_second_header else {})
+            ticks = tick_columns(headings) or (tick_columns(below) if is_second_header else {})
             if columns := self._columns(sheet, headings, ticks):
                 self.questions += self._under(
                     number, headings, columns, ticks, sheet, Worksheet(self.book, sheet, part)
@@ -161,21 +155,6 @@ class Questionnaire:
             values |= {role: sheet.rows[number][at].text for role, at in columns.items() if at in sheet.rows[number]}
             yes_or_no = bool(marks) or says_yes_or_no(headings.get(answers[0], ""))
             yield Question(sheet.name, cells, number, text, above, values, targets, choices, yes_or_no, marks)
-
-
-def _ticks(headings: Mapping[int, str]) -> dict[int, str]:
-    """Yes and No, side by side, and what stands with them. A "No" further off numbers the rows."""
-    words = {at: word for at, text in headings.items() for word in _TICKS if _TICKS[word].fullmatch(text.casefold())}
-    yes = [at for at, word in words.items() if word == "yes"]
-    if len(yes) != 1:
-        return {}
-    run = {yes[0]: "yes"}
-    for step in (1, -1):
-        at = yes[0] + step
-        while at in words and not (words[at] == "no" and "no" in run.values()):
-            run[at] = words[at]
-            at += step
-    return run if "no" in run.values() else {}
 
 
 def _called(name: str, headings: Mapping[int, str]) -> list[int]:

@@ -25,6 +25,13 @@ _NAMES = {
 }
 _PATTERNS = {role: [re.compile(name) for name in names] for role, names in _NAMES.items()}
 _REMARK = re.compile(r"(?i)comment|kommentar|remark|bemerkung|explan|erläuterung|detail|justif|additional|notes?\b")
+_TICKS = {
+    "yes": re.compile(r"yes|y|ja|oui|s[ií]"),
+    "no": re.compile(r"no|n|nein|non"),
+    "other": re.compile(r"n ?/? ?a|not applicable|partial(?:ly)?|partly|unknown"),
+}
+"""The headings of columns of which one gets a mark."""
+_MARKS = frozenset("xX✓✔☑☒√")
 _UNSURE = ("thin", "no_evidence", "paused", "pending", "invalid")
 """Of a row in a batch's own output, whose answer is only the nearest passage."""
 _LONGEST = 80
@@ -41,6 +48,21 @@ def usual_columns(headings: Mapping[int, str]) -> dict[str, list[int]]:
         if columns := next(filter(None, matches), None):
             found[role] = columns
     return found
+
+
+def tick_columns(headings: Mapping[int, str]) -> dict[int, str]:
+    """Yes and No, side by side, and what stands with them. A "No" further off numbers the rows."""
+    words = {at: word for at, text in headings.items() for word in _TICKS if _TICKS[word].fullmatch(text.casefold())}
+    yes = [at for at, word in words.items() if word == "yes"]
+    if len(yes) != 1:
+        return {}
+    run = {yes[0]: "yes"}
+    for step in (1, -1):
+        at = yes[0] + step
+        while at in words and not (words[at] == "no" and "no" in run.values()):
+            run[at] = words[at]
+            at += step
+    return run if "no" in run.values() else {}
 
 
 def answered_only(table: Sequence[tuple[int, Row]]) -> list[tuple[int, Row]]:
@@ -62,14 +84,21 @@ def answered_only(table: Sequence[tuple[int, Row]]) -> list[tuple[int, Row]]:
 def answer_in(line: str) -> str:
     """What a quoted row of a questionnaire gives as its answer. Empty for any other text."""
     cells = dict(enumerate(cell.partition(": ") for cell in line.split(" | ")))
+    cells |= {at: ("Yes/No", "", word) for at, cell in enumerate(line.split(" | ")) if (word := ticked(cell))}
     said = [cells[column][2] for column in _answer_columns({column: cell[0] for column, cell in cells.items()})]
     return ". ".join([*(text.rstrip(".") for text in said[:-1]), *said[-1:]])
+
+
+def ticked(cell: str) -> str:
+    """The heading, if a quoted row's cell is a mark under Yes, No or the like."""
+    heading, _, mark = cell.partition(": ")
+    return heading if mark in _MARKS and any(word.fullmatch(heading.casefold()) for word in _TICKS.values()) else ""
 
 
 def _answer_columns(headings: Mapping[int, str]) -> list[int]:
     """With those for remarks. None unless this is a questionnaire's header."""
     found = usual_columns(headings)
-    answers = [*found.get("short_answer", ()), *found.get("answer", ())]
+    answers = [*tick_columns(headings), *found.get("short_answer", ()), *found.get("answer", ())]
     remarks = [column for column, text in headings.items() if len(text) <= _LONGEST and _REMARK.search(text)]
     asked = found.get("question")
     return [column for column in dict.fromkeys(answers + remarks) if column not in asked] if asked and answers else []

@@ -12,7 +12,8 @@ _ITEM = re.compile(_MARKER, re.IGNORECASE)
 _INLINE_ITEM = re.compile(r"(?<=\s)\((?:[a-hA-H]|[ivx]{1,4}|\d)\)\s|(?<=[;:] )(?:or |and )?(?:[a-h]|[ivx]{1,4})[.)]\s")
 _GOES_ON = re.compile(rf"\n{_MARKER}[a-z]")
 _LEANS_BACK = re.compile(r"(?:It|They|This|These|Those|That|Such|However|Otherwise|Instead|But|Yes|No[.,])\b")
-_REPLY = re.compile(r"(?i)[^:]*: (?:(yes|y)|no|n)(?:$|[.,;!]| [-–])")
+_REPLY = re.compile(r"(?i)(?:[^:]*: (?=\w+(?:$|[.,;!]| [-–]))|(?=\w+: [x✓✔☑☒√]$))(?:(yes|y)|no|n)\b")
+"""A cell that says yes or no, or is a mark under one of those words."""
 _LONG = 350
 _SHORT_ITEM = 40
 

@@ -26,3 +26,10 @@ def test_a_pair_says_what_its_answer_says_and_not_what_its_question_does():
     rows = rows_of("No,Question,Answer\n1,Do you sell data?,No\n2,Data is encrypted. (Y/N),Yes\n")
     assert [each.text for row in rows for each in clauses(row)] == ["We do not sell data.", "Data is encrypted."]
     assert exact_words("Data is encrypted with AES. (Y/N)") == ["AES"]
+
+
+def test_a_mark_under_yes_or_no_is_that_answer():
+    marked = "1,Do you sell data?,,x,,Never.\n2,Do you keep logs?,✓,,,\n3,Do you ship?,,,X,\n4,Do you print?,,,,\n"
+    rows = rows_of(f"No,Question,Yes,No,N/A,Notes\n{marked}")
+    assert list(map(answer_in, rows)) == ["No. Never.", "Yes", "N/A"]
+    assert [each.text for row in rows[:2] for each in clauses(row)] == ["We do not sell data.", "We keep logs."]
