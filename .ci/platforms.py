@@ -50,7 +50,7 @@ def problem(platform, python):
         text = text.replace(marker, f"sys_platform {'!=' if true else '=='} 'none'")
     try:
         picked = resolve(text, platform, python)
-        resolve(picked, platform, python, "--no-deps", "--only-binary", ":all:")
+        resolve(picked, platform, python, "--no-deps", "--offline", "--only-binary", ":all:")
     except subprocess.CalledProcessError as error:
         return error.stderr
     agrees = all((f"\n{name}==" in picked) for name in ("onnxruntime", "tokenizers")) == has_models(platform, python)
