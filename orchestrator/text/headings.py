@@ -26,7 +26,7 @@ _OF_ANY_DOCUMENT = (
 
 
 @cache
-def _of_any_document() -> frozenset[Term]:
+def _of_any_document() -> frozenset[str]:
     """Not on import, as it loads the stop words of every language."""
     return frozenset(terms(_OF_ANY_DOCUMENT))
 
@@ -40,14 +40,15 @@ class Subject:
         self._brand = re.compile(rf"(?i)\b{re.escape(brand)}-?" if brand and brand not in text.lower() else "(?!)")
         self.weights = {term: rarity(term) for term in typed_terms(text)}
         parts = (terms(part) for part in _BETWEEN.split(text) if typed_keywords(part))
-        strands = ({term: weight for term, weight in self.weights.items() if term in part} for part in parts)
-        self.strands = [strand for strand in strands if strand] or [self.weights]
+        self._whole = dict[str, float](self.weights.items())
+        strands = ({term: weight for term, weight in self._whole.items() if term in part} for part in parts)
+        self.strands = [strand for strand in strands if strand] or [self._whole]
 
     def held_by(self, text: str) -> float:
         """From 0 to 1. Half of a strand is much less than half of it: "changes" is not "undoing changes"."""
         held = stems(text)
-        best = max(coverage({**strand}, held) for strand in self.strands)
-        return (0.9 * best + 0.1 * coverage({**self.weights}, held)) ** 2
+        best = max(coverage(strand, held) for strand in self.strands)
+        return (0.9 * best + 0.1 * coverage(self._whole, held)) ** 2
 
     def named_by(self, heading: str) -> float:
         """From 0 to 1: most for a heading that is the topic and nothing else."""

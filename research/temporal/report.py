@@ -1,4 +1,4 @@
-"""One report on Temporal. It is a batch of one row, named by its settings, so the same command attaches again."""
+"""One report on Temporal. Until it ends, it is a batch of one row named by its settings, so it can be found again."""
 
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -27,12 +27,9 @@ async def report_on(fleet: Fleet, tools: Toolbox, settings: Settings) -> RunResu
         except RunBusy:
             raise RunBusy("Another process is waiting for this report.") from None
         await store.open()
-        earlier, roster = store.run_of(row.key), Roster(rows, store)
-        await replace(fleet, reports=True)(tools, roster)
-        run = store.run_of(row.key)
-        is_stale = run is not None and run == earlier and run.finished and run.again
-        if not run or is_stale or not (result := tools.journal.result(run.run_id)):
+        await replace(fleet, reports=True)(tools, Roster(rows, store))
+        if not (run := store.run_of(row.key)) or not (result := tools.journal.result(run.run_id)):
             raise ResearchError("No report came back from Temporal. The same command tries again.")
         if run.finished:
-            await store.set_aside([row.key])
+            await store.forget()
         return result

@@ -55,6 +55,10 @@ class BatchStore:
         row = {"batch_id": self.batch_id, "out": shown}
         await self.journal.write(lambda db: db.table("batches").insert(row, ignore=True))
 
+    def forget(self) -> Awaitable[object]:
+        """Its runs stay, as runs of no batch."""
+        return self._write("delete from batches where batch_id = ?")
+
     def record(self, places: Iterable[Place], *, command: str, folder: str, job: str) -> Awaitable[None]:
         """Note what this start is to do: the rows in their order, and how to go on or to write the output again."""
         sql = """insert into batch_places values (?1, ?2, ?3, ?4, ?5, ?6, ?7,

@@ -66,7 +66,7 @@ def _block(document: Document, node: SyntaxTreeNode, style: str | None = None, d
 
 def _table(document: Document, rows: list[list[SyntaxTreeNode]]) -> None:
     """A column is wider the more it holds."""
-    needs = [max(max(len(_text(cell)) for cell in column), 9) ** 0.5 for column in zip(*rows, strict=True)]
+    needs = [min(max(14, *(len(_text(cell)) for cell in column)), 120) ** 0.5 for column in zip(*rows, strict=True)]
     table = document.add_table(0, len(needs), "Table Grid")
     for column, need in zip(table.columns, needs, strict=True):
         column.width = Pt(_PAGE * need / sum(needs))

@@ -54,7 +54,7 @@ def test_word_draws_a_table_with_no_empty_header_and_room_for_its_text_and_a_sum
     page += f"<p>While it runs, a valve has two states. They are:<table>{rows}</table>"
     result = research.report("Draining", **kiln.folder(tmp_path, {"a.html": page}))
     (table,) = docx.Document(io.BytesIO(content(result, Path("r.docx")))).tables
-    assert table.cell(0, 0).text == "open" and table.columns[1].width > 2 * table.columns[0].width
+    assert table.cell(0, 0).text == "open" and table.columns[1].width > 1.5 * table.columns[0].width
     assert "console with: `drain now`” [1]" in research.to_markdown(result)
 
 

@@ -18,6 +18,7 @@ async def test_workers_plan_and_write_a_report_anew_each_time_or_say_that_they_c
     fleet = Fleet(address, queue, 1, None, print)
     async with working(), Toolbox(db) as tools:
         first, second = [await report_on(fleet, tools, settings) for _ in range(2)]
+        assert not tools.journal.rows("select 1 from batches union select 1 from batch_attempts")
         with pytest.raises(ResearchError, match="No report came back"):
             await report_on(fleet, tools, settings.model_copy(update={"judge": "jev"}))
     assert first.is_report and [section.heading for section in first.sections] == ["Draining"]
