@@ -1,11 +1,10 @@
-"""Time `runs`, `audit` and the viewer on a database of 100,000 runs: `python benchmarks/audit.py`.
+"""Time `runs`, `audit` and the viewer on 100,000 runs, 10,000 of them one batch: `python -m benchmarks.audit`.
 
-One real run is made against a loopback engine and its pages. It is then stored again and again, each time with its
-own id, question, day and digests, so that every copy passes `audit --verify`.
+One real run is made against a loopback engine and its pages. Its rows are then copied under new ids and spread over a
+year. A tenth of the copies become the rows of a batch, and half of those are reviewed. Only the real run verifies.
 """
 
 import argparse
-import hashlib
 import json
 import os
 import statistics
@@ -17,70 +16,46 @@ import time
 import urllib.request
 from collections.abc import Callable
 from contextlib import closing
-from datetime import date, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import research
+from benchmarks.purge import MARK, Web, copy_run
 from stores.database import transaction
 from stores.journal import Journal
-from stores.journal.records import DERIVED
-from stores.journal.tables import digest_of
+from stores.journal.records import Records
 
-TARGET = 0.5
-QUESTION = "When was the lighthouse of station NUMBER first lit?"
-FACT = "The lighthouse of station {} was first lit in 1874, and its lamp can be seen from nineteen miles away."
+COMMAND_TARGET = 0.5
+PAGE_TARGET = 0.2
 COMMAND = [sys.executable, "-m", "research"]
-
-
-class Web(BaseHTTPRequestHandler):
-    def do_GET(self) -> None:
-        base = f"http://{self.headers['Host']}"
-        hits = [{"url": f"{base}/{n}", "title": f"Station {n}", "content": FACT.format(n)} for n in range(10)]
-        searched = self.path.startswith("/search")
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write((json.dumps({"results": hits}) if searched else FACT.format(self.path[1:])).encode())
-
-    def log_message(self, *_: object) -> None:
-        pass
-
-
-def run_id(number: int) -> str:
-    return hashlib.sha256(str(number).encode()).hexdigest()[:12]
+QUESTION = f"When was the lighthouse of station {MARK} first lit?"
+EARLIER = "strftime('%Y-%m-%dT%H:%M:%fZ', {0}, -(365.0 * rowid / (select max(rowid) from {1})) || ' days')"
+SPREAD = (
+    f"update runs set started_at = {EARLIER.format('started_at', 'runs')}, confidence = rowid * 37 % 100 / 100.0",
+    f"update stored_requests set at = {EARLIER.format('at', 'stored_requests')}",
+    """insert into batches (batch_id, out, command, folder, size)
+       values ('b', 'answers.xlsx', 'research batch', '.', (select count(*) / 10 from runs))""",
+    """insert into batch_places select 'b', rowid / 10, hex(randomblob(16)), rowid / 10, '', question, '', null
+       from runs where rowid % 10 = 0""",
+    """insert into batch_rows select 'b', key, label, runs.run_id, 0
+       from batch_places join runs on rowid = position * 10""",
+    "insert into reviews select run_id, 1, updated_at, 'A', 'accepted', '', '', '' from runs where rowid % 20 = 0",
+)
 
 
 def fill(db: Path, runs: int) -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), Web) as web:
         threading.Thread(target=web.serve_forever, daemon=True).start()
         source = {"searxng": f"http://127.0.0.1:{web.server_port}"}
-        first = research.run(QUESTION, sources=[source], judge="lexical", top_k=3, db=db)
+        first = research.run(QUESTION, sources=[source], judge="lexical", top_k=1, max_rounds=1, db=db)
         web.shutdown()
-    with closing(Journal(db)) as journal:
-        journal.db.execute("pragma synchronous = off")
-        rows = {table: journal.rows(f"select * from {table}") for table in ("runs", "events", *DERIVED)}
-        today, pattern = rows["runs"][0]["started_at"][:10], json.dumps(rows)
-        for start in range(1, runs, 2000):
-            with transaction(journal.db):
-                for number in range(start, min(start + 2000, runs)):
-                    day = date.fromisoformat(today) - timedelta(days=1 + 365 * (runs - number) // runs)
-                    copy = pattern.replace(first.run_id, run_id(number)).replace("NUMBER", str(number))
-                    store(journal, json.loads(copy.replace(today, day.isoformat())))
+    copy_run(db, first.run_id, runs)
+    with closing(Journal(db)) as journal, transaction(journal.db):
+        for statement in SPREAD:
+            journal.db.execute(statement)
 
 
-def store(journal: Journal, rows: dict[str, list[dict]]) -> None:
-    digest = ""
-    for event in rows["events"]:
-        columns = (event[name] for name in ("run_id", "seq", "at", "seconds", "type", "data"))
-        event["digest"] = digest = digest_of(digest, *columns)
-    rows["runs"][0]["digest"] = digest
-    for table, some in rows.items():
-        if some:
-            sql = f"insert into {table} values ({', '.join('?' * len(some[0]))})"
-            journal.db.conn.executemany(sql, (tuple(row.values()) for row in some))
-
-
-def report(name: str, work: Callable[[], object], repeats: int, target: float | None = TARGET) -> bool:
+def report(name: str, work: Callable[[], object], repeats: int, target: float | None) -> bool:
     times, before = [], children_cpu()
     for _ in range(repeats):
         began = time.perf_counter()
@@ -88,8 +63,9 @@ def report(name: str, work: Callable[[], object], repeats: int, target: float | 
         times.append(time.perf_counter() - began)
     median = statistics.median(times)
     verdict = "" if target is None else "ok" if median < target else "MISS"
-    cpu = f"{used / repeats:6.3f} s" if (used := children_cpu() - before) else ""
-    print(f"{name:44} median {median:6.3f} s   slowest {max(times):6.3f} s   CPU {cpu:8}   {verdict}", flush=True)
+    cpu = f"CPU {used / repeats:6.3f} s" if (used := children_cpu() - before) else ""
+    spread = f"median {median:6.3f} s   fastest {min(times):6.3f} s   slowest {max(times):6.3f} s"
+    print(f"{name:44} {spread}   {cpu:12}   {verdict}", flush=True)
     return verdict != "MISS"
 
 
@@ -98,25 +74,32 @@ def children_cpu() -> float:
     return os.times().children_user + os.times().children_system
 
 
-def measure(db: Path, runs: int, repeats: int) -> bool:
+def time_commands(db: Path, run: str, repeats: int) -> list[bool]:
     def command(line: str) -> Callable[[], object]:
-        args = [*COMMAND, *line.replace("RUN", run_id(runs // 2)).split(), "--db", str(db)]
+        args = [*COMMAND, *line.replace("RUN", run).split(), "--db", str(db)]
         return lambda: subprocess.run(args, check=True, capture_output=True)
 
     lines = ("runs", "runs --search zzz", "audit RUN", "audit RUN --verify", "audit --requests --since 2d")
-    met = [report(f"research {line}", command(line), repeats) for line in lines]
-    report(
-        "research audit --requests --host example.com", command("audit --requests --host example.com"), repeats, None
-    )
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0", "--db", db], stdout=subprocess.PIPE, text=True) as viewer:
+    targets = dict.fromkeys(lines, COMMAND_TARGET) | {"audit --requests --host example.com": None}
+    return [report(f"research {line}", command(line), repeats, target) for line, target in targets.items()]
+
+
+def time_pages(db: Path, run: str, repeats: int) -> list[bool]:
+    paths = ("", "?q=zzz", "?q=lighthouse", "?status=answered", "runs/RUN", "batches", "batches/b")
+    paths += ("batches/b?review=accepted", "runs/RUN/review?of=b", "runs/RUN/review?of=all")
+    serve = [*COMMAND, "serve", "--port", "0", "--db", db, "--json"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as viewer:
+        url = json.loads(viewer.stdout.readline())["url"]
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def page(path: str) -> Callable[[], object]:
+            return lambda: direct.open(url + path.replace("RUN", run)).read()
+
         try:
-            url, direct = viewer.stdout.readline().strip(), urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            direct.open(f"{url}assets/style.css").read()  # until it is up
-            for path in ("", "?q=zzz", "?status=answered", f"runs/{run_id(runs // 2)}"):
-                met.append(report(f"viewer /{path}", lambda path=path: direct.open(url + path).read(), repeats))
+            page("assets/style.css")()  # until it is up
+            return [report(f"viewer /{path}", page(path), repeats, PAGE_TARGET) for path in paths]
         finally:
             viewer.terminate()
-    return all(met)
 
 
 def main() -> None:
@@ -124,17 +107,19 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=100_000)
     parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--db", type=Path, help="keep the database here, and use it again if it is there")
+    parser.add_argument("--only", choices=("commands", "pages"))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         db = (options.db or Path(folder, "research.db")).resolve()
         if not db.exists():
             fill(db, options.runs)
-        print(f"{options.runs:,} runs, {db.stat().st_size / 1e9:.1f} GB. Wall time; a command is a whole process.")
-        met = measure(db, options.runs, options.repeats)
-        if not options.db:
-            purge = [*COMMAND, "purge", run_id(1), "--yes", "--db", db]
-            report("research purge RUN", lambda: subprocess.run(purge, check=True, capture_output=True), 1, None)
-        sys.exit(0 if met else 1)
+        with closing(Records(db)) as records:
+            (real,) = records.rows("select run_id, (select count(*) from runs) as runs from runs where rowid = 1")
+        print(f"{real['runs']:,} runs, {db.stat().st_size / 1e9:.1f} GB. Wall time; a command is a whole process.")
+        parts = {"commands": time_commands, "pages": time_pages}
+        chosen = [part for name, part in parts.items() if options.only in (None, name)]
+        met = [one for part in chosen for one in part(db, real["run_id"], options.repeats)]
+        sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":

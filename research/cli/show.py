@@ -67,10 +67,10 @@ def _print(run: str, db: Path | None, as_json: bool, out: Path | None) -> None:
             stopped = f"it was interrupted. Continue with: {command_for(journal, run_id)}"
             raise ResearchError(f"Run {run_id} has no answer yet: {'it is still running' if running else stopped}")
         result, review = advised(journal, result), standing_review(journal, run_id)
-        for later in filter(
-            None, (phrases.recheck_warning(last_recheck(journal, run_id)), review and phrases.review(review))
-        ):
-            tell(later)
+        if warning := phrases.recheck_warning(last_recheck(journal, run_id)):
+            tell(warning)
+        if review:
+            tell(phrases.review(review))
     if out:
         save(result, out, db)
     if as_json or not out:
