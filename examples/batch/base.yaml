@@ -1,7 +1,6 @@
-# research batch examples/batch/topics.csv --config examples/batch/base.yaml --out answers.xlsx
+# research batch examples/batch/vendors.csv --config examples/batch/base.yaml --out answers.xlsx
 #
-# Each row of topics.csv fills the question. The manual is the only source, so this needs no key.
-question: "What does {Option} do in {Command}?"
-queries: ["{Command} {Option}"]
+# Each row of vendors.csv names its own contract. They are made up, and the only source, so this needs no key.
+question: "Within how many days are invoices due?"
 sources:
-  - docs: ../../docs
+  - docs: "../grid/contracts/{Contract}.md"

@@ -61,8 +61,11 @@ class Job:
 
     @classmethod
     def restored(cls, fields: dict[str, Any]) -> Self:
-        paths = {name: Path(fields[name]) for name in ("out", "config", "previous") if name in fields}
-        return cls(**fields | paths | {"inputs": list(map(Path, fields["inputs"]))}, from_environment=False)
+        typed = {
+            name: Path(given) if name in ("out", "config", "previous") else given for name, given in fields.items()
+        }
+        fields = typed | {"inputs": list(map(Path, fields["inputs"]))}
+        return cls(**fields, from_environment=False)
 
     def forms(self) -> tuple[str, ...]:
         """The endings that the output may have."""

@@ -4,13 +4,13 @@ from pathlib import Path
 ROOT = Path(__file__).parents[3]
 
 
-def test_the_example_is_answered_from_the_manual(desk):
-    for folder in ("examples/batch", "docs"):
+def test_the_example_is_answered_from_each_vendors_own_contract(desk):
+    for folder in ("examples/batch", "examples/grid"):
         shutil.copytree(ROOT / folder, desk.folder / folder)
-    desk.input, desk.config = (desk.folder / "examples/batch" / name for name in ("topics.csv", "base.yaml"))
+    desk.input, desk.config = (desk.folder / "examples/batch" / name for name in ("vendors.csv", "base.yaml"))
     with desk.config.open("a", encoding="utf-8") as config:
         config.write("judge: lexical\n")  # so that no model is needed
     desk.out = desk.folder / "answers.csv"
-    assert desk.run().ended == 4
-    assert desk.column("id") == ["001", "002", "003", "004"]
-    assert all(url.startswith("docs/") for url in desk.column("url"))
+    assert desk.run().ended == 3
+    assert desk.column("id") == ["001", "002", "003"]
+    assert desk.column("url") == [f"examples/grid/contracts/{name}.md" for name in ("cleaning", "couriers", "hosting")]
