@@ -15,6 +15,8 @@ _SURE = 0.9
 """The confidence from which the words that a judge marked are given as the short answer."""
 _RELEVANT = 0.3
 """The share of the question that a passage must cover to be quoted, when no judge vouches for it."""
+_NAME = 0.1
+"""What a passage loses for each name in the question that its document lacks: a near tie goes to the right vendor."""
 _PASSAGES = 12
 _ROOM = 600
 
@@ -64,7 +66,7 @@ def _matching(brief: Brief, *, vouched: bool) -> Iterator[Excerpt]:
         if min(covers, 3 * piece.score) >= _RELEVANT or (vouched and position == 0):
             worth = (coverage(weights, stems(piece.text[slice(*part)])) + covers) / 2 - position / 50
             offers.append((worth, Excerpt(piece, *widen(piece.text, piece.kinds, part, brief.question, _ROOM))))
-    offers.sort(key=lambda offer: -offer[0])
+    offers.sort(key=lambda offer: _NAME * len(offer[1].piece.lacks) - offer[0])
     quoted: list[Evidence] = []
     for worth, excerpt in offers:
         piece = excerpt.piece

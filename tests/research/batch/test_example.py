@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -14,3 +15,11 @@ def test_the_example_is_answered_from_each_vendors_own_contract(desk):
     assert desk.run().ended == 3
     assert desk.column("id") == ["001", "002", "003"]
     assert desk.column("url") == [f"examples/grid/contracts/{name}.md" for name in ("cleaning", "couriers", "hosting")]
+
+
+def test_a_vendor_that_only_its_contracts_first_line_names_gets_no_other_vendors_terms(desk):
+    question = "Within how many days are invoices from {Vendor} due?"
+    desk.configure(question=question, sources=[{"docs": ROOT / "examples/grid/contracts"}], embedder="none")
+    desk.input, desk.out = ROOT / "examples/batch/vendors.csv", desk.folder / "answers.csv"
+    desk.run()
+    assert [re.findall(r"due within (\d+)", answer) for answer in desk.column("answer")] == [["30"], ["45"], ["14"]]
