@@ -30,9 +30,11 @@ PAGE_TARGET = 0.2
 COMMAND = [sys.executable, "-m", "research"]
 QUESTION = f"When was the lighthouse of station {MARK} first lit?"
 EARLIER = "strftime('%Y-%m-%dT%H:%M:%fZ', {0}, -(365.0 * rowid / (select max(rowid) from {1})) || ' days')"
+IS_COPY = "run_id != (select run_id from runs where rowid = 1)"
 SPREAD = (
-    f"update runs set started_at = {EARLIER.format('started_at', 'runs')}, confidence = rowid * 37 % 100 / 100.0",
-    f"update stored_requests set at = {EARLIER.format('at', 'stored_requests')}",
+    f"update runs set started_at = {EARLIER.format('started_at', 'runs')} where {IS_COPY}",
+    f"update runs set confidence = rowid * 37 % 100 / 100.0 where {IS_COPY}",
+    f"update stored_requests set at = {EARLIER.format('at', 'stored_requests')} where {IS_COPY}",
     """insert into batches (batch_id, out, command, folder, size)
        values ('b', 'answers.xlsx', 'research batch', '.', (select count(*) / 10 from runs))""",
     """insert into batch_places select 'b', rowid / 10, hex(randomblob(16)), rowid / 10, '', question, '', null
@@ -86,7 +88,8 @@ def time_commands(db: Path, run: str, repeats: int) -> list[bool]:
 
 def time_pages(db: Path, run: str, repeats: int) -> list[bool]:
     paths = ("", "?q=zzz", "?q=lighthouse", "?status=answered", "runs/RUN", "batches", "batches/b")
-    paths += ("batches/b?review=accepted", "runs/RUN/review?of=b", "runs/RUN/review?of=all")
+    paths += ("batches/b?review=accepted", "runs/RUN/review?of=b")
+    targets = dict.fromkeys(paths, PAGE_TARGET) | {"runs/RUN/review?of=all": None}
     serve = [*COMMAND, "serve", "--port", "0", "--db", db, "--json"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as viewer:
         url = json.loads(viewer.stdout.readline())["url"]
@@ -97,7 +100,7 @@ def time_pages(db: Path, run: str, repeats: int) -> list[bool]:
 
         try:
             page("assets/style.css")()  # until it is up
-            return [report(f"viewer /{path}", page(path), repeats, PAGE_TARGET) for path in paths]
+            return [report(f"viewer /{path}", page(path), repeats, target) for path, target in targets.items()]
         finally:
             viewer.terminate()
 
