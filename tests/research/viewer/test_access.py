@@ -32,6 +32,13 @@ def test_runs_can_be_read_without_the_token_and_never_tell_it(recorded, site):
     assert TOKEN not in site.http.get(f"/runs/{recorded.id}/download").text
 
 
+def test_a_fault_of_our_own_gets_a_page_that_tells_nothing_of_it(site, monkeypatch):
+    monkeypatch.setattr("research.viewer.site.list_runs", None)
+    reply = site.stranger.get("/")
+    assert reply.status_code == 500 and "a fault of the viewer" in reply.text and "NoneType" not in reply.text
+    assert "default-src 'none'" in reply.headers["content-security-policy"]
+
+
 def test_a_route_can_be_added_to_the_printed_address(recorded, site):
     reply = site.stranger.get(site.at(f"/runs/{recorded.id}"))
     assert "Review this answer" in reply.text and "HttpOnly" in reply.headers["set-cookie"]
