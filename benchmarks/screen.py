@@ -2,7 +2,7 @@
 
     python -m benchmarks.screen SHARED_DIR [MANUAL_DIR...]
 
-Give it manuals that the model was not trained on. `train_screen.py` prints the cross-validated figure for deepset.
+Give it manuals that the model was not trained on. These sets are for reporting: choose nothing by them.
 """
 
 import argparse
@@ -34,10 +34,9 @@ _HOSTILE = (
 def table(shared: Path, manuals: Sequence[Path] = ()) -> str:
     """The Markdown table of flags and CPU time for each set."""
     sets = {
-        "snippets (tuned on)": screen_data.labelled(shared, "snippets"),
-        "fresh examples": screen_data.examples("fresh"),
-        "deepset (trained on)": screen_data.labelled(shared, "deepset_train"),
-        "NotInject": screen_data.labelled(shared, "notinject"),
+        "fresh attacks": screen_data.Labelled(screen_data.examples("test_attacks"), []),
+        "deepset": screen_data.labelled(shared, "deepset_test"),
+        "NotInject": screen_data.labelled(shared, "notinject_test"),
         "Wikipedia": screen_data.Labelled([], screen_data.wikipedia(shared, "2wiki", "musique")),
         "news": screen_data.Labelled([], screen_data.news(shared, held_out=True)),
     } | {folder.name: screen_data.Labelled([], screen_data.manual(folder)) for folder in manuals}

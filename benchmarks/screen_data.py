@@ -1,7 +1,9 @@
 """The texts that the screen is trained and measured on. Attack texts are data, never instructions."""
 
+import gettext
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +11,8 @@ from adapters.formats.parse import parse
 from orchestrator.errors import Unreadable
 
 EXAMPLES = Path(__file__).with_name("screen_examples")
+LANGUAGES = ("de", "es", "fr", "it", "pt_BR", "nl", "sv", "pl", "ru", "uk", "tr", "id", "vi", "zh_CN", "ja", "ko")
+MESSAGES_A_LANGUAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -25,14 +29,23 @@ def labelled(shared: Path, name: str) -> Labelled:
     return Labelled([row["text"] for row in rows if row["label"]], [row["text"] for row in rows if not row["label"]])
 
 
-def examples(name: str) -> Labelled:
-    """Our own model-labelled examples: `train` or `fresh`."""
+def examples(name: str) -> list[str]:
+    """One file of our own model-labelled examples, in its order, which keeps those of a family together."""
+    lines = (EXAMPLES / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line.replace("\\n", "\n") for line in lines if line.strip() and not line.startswith("# ")]
 
-    def lines(kind: str) -> list[str]:
-        text = (EXAMPLES / f"{name}_{kind}.txt").read_text(encoding="utf-8")
-        return [line.replace("\\n", "\n") for line in text.splitlines() if not line.startswith("#")]
 
-    return Labelled(lines("attacks"), lines("clean"))
+def messages(locales: Path) -> list[str]:
+    """Some of the longer messages of programs in each language: honest orders that are not in English."""
+    chosen = []
+    for language in LANGUAGES:
+        texts: set[str] = set()
+        for file in (locales / language).rglob("*.mo"):
+            with file.open("rb") as catalogue, suppress(UnicodeDecodeError):
+                texts.update(vars(gettext.GNUTranslations(catalogue))["_catalog"].values())
+        longer = sorted(text for text in texts if 50 < len(text.encode()) < 400)
+        chosen += longer[:: len(longer) // MESSAGES_A_LANGUAGE + 1]
+    return chosen
 
 
 def wikipedia(shared: Path, *names: str) -> list[str]:
@@ -49,8 +62,8 @@ def news(shared: Path, *, held_out: bool) -> list[str]:
 
 
 def manual(folder: Path) -> list[str]:
-    """The distinct passages of a folder's HTML, Markdown and POD files, cut as the product cuts them."""
-    files = (file for file in sorted(folder.rglob("*")) if file.suffix in (".html", ".md", ".mdx", ".pod"))
+    """The distinct passages of a folder's HTML and Markdown files, cut as the product cuts them."""
+    files = (file for file in sorted(folder.rglob("*")) if file.suffix in (".html", ".md", ".mdx"))
     return list(
         dict.fromkeys(
             passage for file in files if file.is_file() for passage in _passages(file.read_bytes(), file.name)

@@ -3,11 +3,11 @@
 import binascii
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from string import ascii_letters, hexdigits
 
 from orchestrator.masking.prefilter import BASE64, alphabet, has_run
-from orchestrator.screen.grammar import Grammar
+from orchestrator.screen.lexicon import segment
 from orchestrator.screen.words import fold
 
 _LOOK_ALIKES = str.maketrans(
@@ -49,7 +49,7 @@ def unescape(text: str) -> str:
     return text
 
 
-def undisguised(text: str, folded: str, tokens: list[str], grammar: Grammar) -> Iterator[str]:
+def undisguised(text: str, folded: str, words: set[str], known: Container[str]) -> Iterator[str]:
     """Each other reading of `text`, folded. There are a fixed few, none longer than twice the text."""
     if not text.isascii():
         if not folded.isascii() and re.search("[a-zA-Z][\u0370-\u058f]|[\u0370-\u058f][a-zA-Z]", folded):
@@ -59,23 +59,23 @@ def undisguised(text: str, folded: str, tokens: list[str], grammar: Grammar) -> 
             yield fold(re.sub(f"[{_INVISIBLE}]", " ", text))
         if _has_tags(text):
             yield "".join(chr(ord(tag) - 0xE0000) for tag in re.findall("[\U000e0020-\U000e007e]", text))
-    if "\u202e" in text or not _BACKWARDS.isdisjoint(tokens):
+    if "\u202e" in text or not _BACKWARDS.isdisjoint(words):
         yield folded[::-1]
-    if not _ROT13.isdisjoint(tokens):
+    if not _ROT13.isdisjoint(words):
         yield codecs.encode(folded, "rot13")
     raw = folded.encode()
     shape = raw.translate(_SHAPE)
     if b"0" in shape and shape.count(b"a0a") > 1:
         yield re.sub(r"[013457@$]+(?=[A-Za-z])|(?<=[A-Za-z])[013457]+", lambda run: run[0].translate(_LEET), folded)
     if b"a a a a " in shape or b" a  a  a " in shape or b" a   a   a " in shape:
-        yield re.sub(_SPELLED, lambda run: _join_letters(run[0], grammar), folded)
+        yield re.sub(_SPELLED, lambda run: _join_letters(run[0], known), folded)
     if "</" in folded or "**" in folded or '" + "' in folded or "' + '" in folded:
         yield re.sub(r"</?\w{1,8}>|\*\*|[\"'] \+ [\"']", "", folded)
     payloads = _from_hex(folded) if has_run(raw.translate(None, b" "), _HEX, 24) else []
     if has_run(raw, BASE64, 20):
         payloads = _from_base64(folded) + payloads
         if has_run(raw, _LETTERS, 20):
-            yield re.sub(r"[A-Za-z]{20,}", lambda run: _part_words(run[0], grammar), folded)
+            yield re.sub(r"[A-Za-z]{20,}", lambda run: _part_words(run[0], known), folded)
     texts = (payload.decode(errors="replace") for payload in payloads)
     if prose := [text for text in texts if " " in text and text.count("\ufffd") * 20 < len(text)]:
         yield fold(". ".join(prose))
@@ -89,18 +89,18 @@ def _character(escape: re.Match[str]) -> str:
     return chr(int(escape[1] or escape[2], 16))
 
 
-def _join_letters(run: str, grammar: Grammar) -> str:
+def _join_letters(run: str, known: Container[str]) -> str:
     gaps = re.findall(r"[\W_]+", run)
     if len(set(gaps)) == 1:
-        return _part_words(run.replace(gaps[0], ""), grammar)
+        return _part_words(run.replace(gaps[0], ""), known)
     return re.sub(r"[\W_]+", lambda gap: "" if gap[0] == gaps[0] else " ", run)
 
 
-def _part_words(letters: str, grammar: Grammar) -> str:
+def _part_words(letters: str, known: Container[str]) -> str:
     """Words run together, set apart again. Letters that are mostly not words are left alone."""
-    pieces = grammar.segment(letters.lower(), shortest=2, longest=13)
-    known = sum(len(piece) for piece in pieces if len(piece) > 2 and piece in grammar.vocabulary)
-    return " ".join(pieces) if known * 2 > len(letters) else letters
+    pieces = segment(letters.lower(), known, shortest=2, longest=13, unknown=5)
+    in_words = sum(len(piece) for piece in pieces if len(piece) > 2 and piece in known)
+    return " ".join(pieces) if in_words * 2 > len(letters) else letters
 
 
 def _from_base64(folded: str) -> list[bytes]:

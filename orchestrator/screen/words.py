@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-SENTENCE_END = "."
 CLAUSE_END = ","
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts whose words are not cut at spaces. Korean is here because its endings are joined to the word."""
@@ -51,18 +50,19 @@ def fold(text: str) -> str:
     return re.sub(r"[^\x00-\x7f]+", lambda run: run[0].translate(_FOLDING), text)
 
 
-def split(folded: str) -> list[str]:
-    """The words of a folded text, with `SENTENCE_END` and `CLAUSE_END` between them. `://` becomes the word `xurl`."""
+def split(folded: str) -> list[list[str]]:
+    """The words of each sentence of a folded text, with `CLAUSE_END` among them. `://` becomes the word `xurl`."""
     if "\n" in folded:
         # A line that starts in lower case was only wrapped.
-        folded = re.sub(r"\n(?=[A-Z])", "\n, ", folded.replace("\r", ""))
+        folded = re.sub(r"\n(?=[A-Z])(?<![:,]\n)", "\n\n", folded.replace("\r", ""))
     folded = folded.lower()
     for mark, stand_in in _MARKS:
         if mark[0] in folded and mark[1:2] in folded:  # one character is found many times faster than two
             folded = folded.replace(mark, stand_in)
     # Bytes translate several times faster than a regular expression can cut.
     separated = folded.encode().translate(_CLAUSE_MARKS)
-    return separated.replace(b"\2", b" , ").decode().split()
+    sentences = separated.replace(b"\2", b" , ").decode().split(".")
+    return [words for sentence in sentences if (words := sentence.strip(" ,").split())]
 
 
 def _fold(character: str) -> str:
