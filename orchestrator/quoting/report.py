@@ -214,8 +214,8 @@ def _other_gaps(state: State) -> Iterator[str]:
     for reason in dict.fromkeys(flag.reason for flag in state.dropped):
         names = dict.fromkeys(_name(state.results[flag.key]) for flag in state.dropped if flag.reason == reason)
         yield f"Withheld a passage of {', of '.join(names)}: {reason}."
-    kept = ((key, why) for past in state.rounds for key, page in past.read.items() for why in page.kept_on_trust)
-    for key, reason in sorted(set(kept)):
+    trusted = {(key, why) for past in state.rounds for key, page in past.read.items() for why in page.kept_on_trust}
+    for key, reason in sorted(trusted):
         yield f"Kept a passage of {_name(state.results[key])}, as its source is trusted, though it {reason}."
 
 
