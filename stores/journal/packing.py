@@ -59,7 +59,8 @@ class Packer:
         """Without `refer` it is stored as it is, and later events can still refer to it."""
         if len(self._places) > _MOST_PLACES:
             self._places.clear()
-        parts, size, at, span = [], 0, 0, _Span(data, 0, 0, seq=seq)
+        parts: list[str] = []
+        size, at, span = 0, 0, _Span(data, 0, 0, seq=seq)
         while at + _SHORT <= len(data):
             span.end = at
             if refer and (repeat := self._repeat(span)):
