@@ -53,6 +53,7 @@ class Batch:
         folder.mkdir(parents=True)
         self.folder, self.world, self.rows, self.cost = folder, world, rows, Cost()
         self.env = os.environ | {"TYPESAFE_API_KEY": "stand-in", "TYPESAFE_BASE_URL": world}
+        self.env["RESEARCH_MODELS"] = str(folder / "no models")  # or the entailment model is used, if it is there
         with (folder / "in.jsonl").open("w") as file:
             for number, question in enumerate(islice(cycle(questions), rows)):
                 print(json.dumps({"id": number, "question": f"{question} (case {number})"}), file=file)
