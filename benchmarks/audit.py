@@ -11,16 +11,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import urllib.request
 from collections.abc import Callable
 from contextlib import closing
-from http.server import ThreadingHTTPServer
 from pathlib import Path
 
-import research
-from benchmarks.purge import MARK, Web, copy_run
+from benchmarks import purge
+from benchmarks.purge import MARK
 from stores.database import transaction
 from stores.journal import Journal
 from stores.journal.records import Records
@@ -46,12 +44,7 @@ SPREAD = (
 
 
 def fill(db: Path, runs: int) -> None:
-    with ThreadingHTTPServer(("127.0.0.1", 0), Web) as web:
-        threading.Thread(target=web.serve_forever, daemon=True).start()
-        source = {"searxng": f"http://127.0.0.1:{web.server_port}"}
-        first = research.run(QUESTION, sources=[source], judge="lexical", top_k=1, max_rounds=1, db=db)
-        web.shutdown()
-    copy_run(db, first.run_id, runs)
+    purge.fill(db, runs, QUESTION, top_k=1, max_rounds=1)
     with closing(Journal(db)) as journal, transaction(journal.db):
         for statement in SPREAD:
             journal.db.execute(statement)

@@ -75,11 +75,11 @@ def copy_run(db: Path, original: str, copies: int) -> None:
             journal.db.execute("drop table one")
 
 
-def fill(db: Path, runs: int) -> None:
+def fill(db: Path, runs: int, question: str = f"When was the lighthouse {MARK} first lit?", **settings: int) -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), Web) as web:
         threading.Thread(target=web.serve_forever, daemon=True).start()
         source = {"searxng": f"http://127.0.0.1:{web.server_port}"}
-        first = research.run(f"When was the lighthouse {MARK} first lit?", sources=[source], judge="lexical", db=db)
+        first = research.run(question, sources=[source], judge="lexical", db=db, **settings)
         web.shutdown()
     copy_run(db, first.run_id, runs)
 

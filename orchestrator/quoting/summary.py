@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from orchestrator.model.result import Claim, ReportSection, Source
 from orchestrator.text.headings import plain
 from orchestrator.text.phrases import bare_topic, is_question
-from orchestrator.text.standing import leans_back, points_away
+from orchestrator.text.self_contained import leans_back, points_away
 from orchestrator.text.terms import coverage, keywords, sentences, stems, terms
 
 _LONGEST = 320

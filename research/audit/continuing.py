@@ -1,12 +1,11 @@
 """Which command goes on with a run that has not ended. `research resume` knows nothing of a batch's output or cap."""
 
 import os
-import shlex
-import sys
 from pathlib import Path
 
 from orchestrator.model.result import RunResult
 from research.config.places import database_path
+from research.render.text import for_shell
 from stores.journal import Journal
 from stores.journal.batch_listing import BatchSummary, row_of
 
@@ -29,10 +28,6 @@ def db_option(path: Path) -> str:
     """What a command needs to reach this database from any shell."""
     usual = not os.environ.get("RESEARCH_DB") and path == database_path()
     return "" if usual else f" --db {for_shell(str(path))}"
-
-
-def for_shell(word: str) -> str:
-    return f'"{word}"' if sys.platform == "win32" else shlex.quote(word)  # cmd.exe knows no single quotes
 
 
 def cause_of(pause: RunResult) -> str:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from orchestrator.masking import mask_credentials
 from orchestrator.model.result import RunResult
-from research.batch.citations import Cited, cited_in, without_folders
-from research.batch.forms.cells import Shown
+from research.batch.citations import SheetCitation, cited_in, without_folders
+from research.batch.forms.cells import StyledText
 from research.batch.rows import Row
 from research.render.text import inert, one_line
+from stores.journal.batch_listing import ENDED
 from stores.journal.batches import BatchStore
 from stores.journal.reviews import Review, standing_review
 
@@ -17,7 +18,6 @@ SHEET_COLUMNS = (
     *("status", "short_answer", "answer", "quote", "url", "other_quotes", "gaps", "run_id"),
     *("document", "where", "document_date", "confidence", "review"),
 )
-ENDED = ("answered", "thin", "no_evidence")
 STATUSES = (*ENDED, "paused", "pending", "invalid")
 NOT_YET = "This row has not ended. The same command finishes it."
 
@@ -85,24 +85,24 @@ class Answer:
         keys = ("verdict", "reviewer", "at", "short_answer", "answer", "note")
         return {key: getattr(self.review, key) for key in keys} if self.review else None
 
-    def cited(self, folder: Path) -> list[Cited]:
+    def cited(self, folder: Path) -> list[SheetCitation]:
         return cited_in(self.result, folder) if self.result else []
 
     def as_cells(self, folder: Path) -> list[object]:
         """Under `SHEET_COLUMNS`, for a sheet in `folder`. The first citation has cells of its own."""
-        first, *others = self.cited(folder) or [Cited()]
+        first, *others = self.cited(folder) or [SheetCitation()]
         confidence = self.result.confidence if self.result and not self.edited else None
         review = ": ".join(filter(None, (str(self.review), self.review.note))) if self.review else ""
         cells = (
-            Shown(self.status, status=self.standing),
+            StyledText(self.status, status=self.standing),
             self.short_answer,
             self.text,
             first.quote,
-            Shown(inert(first.url), first.link),
+            StyledText(inert(first.url), first.link),
             "\n".join(f"{other} {other.url}" for other in others),
             "\n".join(map(without_folders, self.gaps)),
             self.run_id or "",
-            Shown(first.document, first.link),
+            StyledText(first.document, first.link),
             first.where,
             first.date,
             None if confidence is None else round(confidence, 2),

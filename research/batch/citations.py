@@ -15,7 +15,7 @@ _PATH = re.compile(r"""(?:file://|(?<![^\s(\['"`]))(?:/?[A-Za-z]:)?(?:[/\\][^\s/
 
 
 @dataclass(frozen=True, slots=True)
-class Cited:
+class SheetCitation:
     document: str = ""
     where: str = ""
     quote: str = ""
@@ -28,7 +28,7 @@ class Cited:
         return f"“{one_line(self.quote)}” ({', '.join(filter(None, (self.document, self.where, self.date)))})"
 
 
-def cited_in(result: RunResult, folder: Path) -> list[Cited]:
+def cited_in(result: RunResult, folder: Path) -> list[SheetCitation]:
     """Each quote once. A file's address leads from `folder`, where the sheet is."""
     sources = {source.n: source for source in result.sources}
     citations = (citation for claim in result.claims for citation in claim.citations)
@@ -39,7 +39,7 @@ def without_folders(gap: str) -> str:
     return _PATH.sub(lambda found: "" if _is_folder(found[0]) else found[0], gap)
 
 
-def _cited(result: RunResult, citation: Citation, source: Source, folder: Path) -> Cited:
+def _cited(result: RunResult, citation: Citation, source: Source, folder: Path) -> SheetCitation:
     is_file = source.url.startswith("file:")
     url = _relative(source, folder) if is_file else source.url
     address, _, fragment = url.partition("#")
@@ -48,7 +48,7 @@ def _cited(result: RunResult, citation: Citation, source: Source, folder: Path) 
     link = f"{address}#{fragment}".rstrip("#") if is_link(source.url) else ""
     name = unquote(source.url.rpartition("/")[2])
     document = (source.id if "#" not in name else f"{name}: {source.title}") if is_file else source.title or url
-    return Cited(one_line(document), place(result, citation), citation.quote, link, url, source.date or "")
+    return SheetCitation(one_line(document), place(result, citation), citation.quote, link, url, source.date or "")
 
 
 def _is_folder(address: str) -> bool:

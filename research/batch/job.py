@@ -11,7 +11,6 @@ from typing import Any, Self
 
 from orchestrator.errors import BadInput, RunBusy, ServiceError
 from orchestrator.masking import mask_credentials
-from research.batch.answers import ENDED
 from research.batch.loading import Tell, load
 from research.batch.output import FORMS, Output, output_path
 from research.batch.previous import Previous
@@ -21,6 +20,7 @@ from research.config.places import user_path
 from research.config.question_file import Layer, config_layers
 from research.wiring import Toolbox
 from stores.database import plain_errors
+from stores.journal.batch_listing import ENDED
 from stores.journal.batches import BatchStore, Place
 from stores.journal.ownership import owning
 

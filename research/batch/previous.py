@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.errors import BadInput
-from research.batch.answers import ENDED, Answer, claims_text
+from research.batch.answers import Answer, claims_text
 from research.batch.forms import JSONL, read_table
 from research.batch.forms.cells import fitted, name_key, text_of
 from research.batch.loading import id_of
 from research.batch.rows import scratch
+from stores.journal.batch_listing import ENDED
 
 PREVIOUS_COLUMNS = ("previous_short_answer", "previous_answer", "changed")
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class PreviousAnswer:
     short_answer: str | None = None
     answer: str | None = None
     changed: bool | None = None
@@ -52,21 +53,23 @@ class Previous:
         values = (texts.get(f"input_{key}", texts.get(key, "")) for key in self._asking)
         return "\n".join(map(_same, (question, *values)))
 
-    def compare(self, new: Answer) -> Comparison:
+    def compare(self, new: Answer) -> PreviousAnswer:
         comparison = self._comparison(new)
         self._changed[comparison.changed] += 1
         return comparison
 
-    def _comparison(self, new: Answer) -> Comparison:
+    def _comparison(self, new: Answer) -> PreviousAnswer:
         asks, row_id = self._asks(new.question or "", new.row.cells), new.row.id or None
         ways = (("asks = ? and id = ?", (asks, row_id)), ("asks = ?", (asks,)), ("id = ?", (row_id,)))
         found = (self._db.execute(f"select short, answer from old where {way}", by).fetchone() for way, by in ways)
         if not (old := next(filter(None, found), None)):
-            return Comparison()
+            return PreviousAnswer()
         short, answer = old
         # A model words its claims anew each time, so the short answers decide where there are two.
         before, now = (short, new.short_answer) if short and new.short_answer else (answer, new.text)
-        return Comparison(short or None, answer or None, _same(before) != _same(now) if new.status in ENDED else None)
+        return PreviousAnswer(
+            short or None, answer or None, _same(before) != _same(now) if new.status in ENDED else None
+        )
 
     def summary(self) -> str:
         """Of the comparisons so far."""

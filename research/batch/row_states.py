@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from orchestrator.model.events import RunStarted
-from research.batch.answers import ENDED, STATUSES, pause_of
+from research.batch.answers import STATUSES, pause_of
 from research.batch.rows import Row, Rows
 from research.runs import without_credentials
+from stores.journal.batch_listing import ENDED
 from stores.journal.batches import BatchStore, RowRun
 
 

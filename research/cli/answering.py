@@ -1,7 +1,6 @@
 """What `run`, `ask`, `resume` and `show` have in common: watch a run, then print its answer and exit by its status."""
 
 import asyncio
-import shlex
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -18,7 +17,7 @@ from research.audit.files import replacing_file, writable
 from research.cli.common import print_json, tell
 from research.cli.progress import live_view
 from research.config.places import database_path
-from research.render.text import headline
+from research.render.text import for_shell, headline
 from research.wiring import Toolbox
 
 
@@ -33,8 +32,8 @@ def answer(
     """`if_interrupted` is what Ctrl-C says while no event has been stored here."""
     check_out(out, db)
     run_id = ""
-    elsewhere = f" --db {_for_shell(str(db))}" if db else ""
-    elsewhere += f" --out {_for_shell(str(out))}" if out else ""
+    elsewhere = f" --db {for_shell(str(db))}" if db else ""
+    elsewhere += f" --out {for_shell(str(out))}" if out else ""
 
     async def watched() -> RunResult:
         with live_view() as view:
@@ -88,10 +87,6 @@ def save(result: RunResult, out: Path, db: Path | None) -> None:
             )
         )
     )
-
-
-def _for_shell(word: str) -> str:
-    return f'"{word}"' if sys.platform == "win32" else shlex.quote(word)  # cmd.exe knows no single quotes
 
 
 def print_result(result: RunResult, as_json: bool) -> None:

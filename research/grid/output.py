@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator.masking import mask_credentials
 from research.batch.answers import SHEET_COLUMNS, Answer, answer_to
 from research.batch.forms import JSONL, delimited, jsonl, workbook
-from research.batch.forms.cells import Shown
+from research.batch.forms.cells import StyledText
 from research.batch.output import Output
 from research.batch.previous import PREVIOUS_COLUMNS
 from research.grid.cells import glance
@@ -61,8 +61,8 @@ class GridOutput(Output):
         yield ["document", "id", "question", *_EVIDENCE, *(PREVIOUS_COLUMNS if self._previous else ())]
         for answer in self._answers():
             ours = dict(zip(SHEET_COLUMNS, answer.as_cells(self._path.parent), strict=True))
-            link = cited.link if isinstance(cited := ours["document"], Shown) else ""
-            cells = [Shown(_document(answer), link), answer.row.cells["id"], inert(_question(answer))]
+            link = cited.link if isinstance(cited := ours["document"], StyledText) else ""
+            cells = [StyledText(_document(answer), link), answer.row.cells["id"], inert(_question(answer))]
             cells += (ours[name] for name in _EVIDENCE)
             yield [*cells, *self._compared(answer)]
 

@@ -25,7 +25,7 @@ class CitedText:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class ComparisonTable:
     subjects: list[str]
     rows: dict[str, list[CitedText]]
     """By aspect, with a cell for each subject."""
@@ -40,12 +40,12 @@ def summary(result: RunResult) -> list[tuple[str, Claim]]:
     return [(heading(claim), claim) for claim in result.claims if result.is_report]
 
 
-def comparison(result: RunResult) -> Comparison | None:
+def comparison(result: RunResult) -> ComparisonTable | None:
     cells = {(s.subject, s.aspect): s for s in result.sections if s.subject and s.aspect}
     if not cells:
         return None
     subjects, aspects = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
-    return Comparison(subjects, {aspect: [_cell(cells.get((s, aspect))) for s in subjects] for aspect in aspects})
+    return ComparisonTable(subjects, {aspect: [_cell(cells.get((s, aspect))) for s in subjects] for aspect in aspects})
 
 
 def _cell(section: ReportSection | None) -> CitedText:

@@ -1,6 +1,8 @@
-"""Make retrieved text harmless to show, and the phrases that every form of an answer shares."""
+"""Make text harmless to show or to paste in a shell, and the phrases that every form of an answer shares."""
 
 import re
+import shlex
+import sys
 from typing import TYPE_CHECKING
 
 from orchestrator.text.wording import count
@@ -107,3 +109,7 @@ def footer(result: "RunResult") -> str:
         f"run {result.run_id}",
     ]
     return " · ".join(filter(None, parts))
+
+
+def for_shell(word: str) -> str:
+    return f'"{word}"' if sys.platform == "win32" else shlex.quote(word)  # cmd.exe knows no single quotes

@@ -16,8 +16,7 @@ from orchestrator.model.document import Document, Passage
 from orchestrator.model.period import ALWAYS, Period
 from orchestrator.ports.index import WHOLE, File, Hit, IndexEntry, IndexLost, IndexReport, Scope, Skipped, Update
 from orchestrator.text.headings import Subject
-from orchestrator.version import __version__
-from stores.caches import copies, passage_search, ranking, survey
+from stores.caches import copies, index_tables, ranking, survey
 from stores.caches.lone_files import LoneFiles
 from stores.caches.vector_cache import VectorCache, vectors_file
 from stores.database import discard, is_damage, open_database, plain_errors, transaction
@@ -27,48 +26,6 @@ if TYPE_CHECKING:
 
     from orchestrator.ports.embedder import Vectors
 
-# Any release may parse or cut differently, so none trusts another's passages.
-FORMAT = f"{__version__}/14/{passage_search.VERSION}"
-
-_TABLES: dict[str, dict[str, type]] = {
-    "files": {"path": str, "stamp": str, "digest": str},
-    "skipped": {"path": str, "line": int, "reason": str},
-    "documents": {
-        "id": int,
-        "path": str,
-        "version": str,  # the digest of the file in which it was last seen
-        "address": str,
-        "name": str,
-        "digest": str,
-        "title": str,
-        "size": int,
-        "date": str,
-        "notes": str,
-        "fingerprint": str,
-        "stem": str,
-    },
-    # A passage whose words all stand in a better copy of its document.
-    "repeats": {"passage": int, "document": int, "better": int},
-    "memos": {"name": str, "value": str},
-    "passages": {"id": int, "document": int, "text": str, "place": str, "hidden": int, "anchor": str, "kinds": str},
-    "vector_blocks": {"block": int, "model": str, "passages": bytes, "vectors": bytes},
-}
-_KEYS = {
-    "files": "path",
-    "documents": "id",
-    "repeats": ("passage", "better"),
-    "memos": "name",
-    "passages": "id",
-    "vector_blocks": ("block", "model"),
-}
-BLOCK = 256
-"""Passages whose vectors share a row. See `passage_vectors`."""
-_INDEXES = {
-    "skipped": ["path"],
-    "documents": ["path", "stem"],
-    "passages": ["document"],
-    "repeats": ["document", "better"],
-}
 _NUL = b"\0"
 _CHANGED = "from seen left join files using (path) where (files.stamp is not seen.stamp or seen.stamp = '')"
 
@@ -128,7 +85,7 @@ class DocumentIndex:
         for start in range(0, len(paths), 200):  # in batches, so that other processes get their turn
             with self._open() as db, transaction(db):
                 for path in paths[start : start + 200]:
-                    _forget_others(db, File(path, "", "gone"))
+                    index_tables.forget_others(db, File(path, "", "gone"))
                     db.execute("delete from files where path = ?", (path,))
 
     def claim(self) -> bool:
@@ -154,9 +111,9 @@ class DocumentIndex:
             for update in updates:
                 file = update.file
                 for entry in update.entries:
-                    _put(db, file, entry)
+                    index_tables.put(db, file, entry)
                 if update.last and not update.unchanged:
-                    _forget_others(db, file)
+                    index_tables.forget_others(db, file)
                     rows = ((file.path, skipped.line, skipped.reason) for skipped in update.skipped)
                     db.conn.executemany("insert into skipped values (?, ?, ?)", rows)
                 state = (file.stamp, file.digest) if update.last else ("", "")
@@ -221,7 +178,7 @@ class DocumentIndex:
             try:
                 with plain_errors(self.file):
                     self._db = self._db or self._connect()
-                    if not _is_current(self._db):  # another release has taken the file over
+                    if not index_tables.is_current(self._db):  # another release has taken the file over
                         self._disconnect()
                         raise IndexLost
                     yield self._db
@@ -233,17 +190,17 @@ class DocumentIndex:
 
     def _connect(self) -> Database:
         try:
-            db = open_database(self.file, [_create], durable=False)
+            db = open_database(self.file, [index_tables.create], durable=False)
         except StorageError as error:
             if not is_damage(error):
                 raise
             self._discard()
-            db = open_database(self.file, [_create], durable=False)
+            db = open_database(self.file, [index_tables.create], durable=False)
         self._db = db
-        if not _is_current(db):
+        if not index_tables.is_current(db):
             with transaction(db):
-                if not _is_current(db):  # again: another process may have won
-                    _create(db)
+                if not index_tables.is_current(db):  # again: another process may have won
+                    index_tables.create(db)
         db.execute("create temp table seen (path text primary key, stamp text not null) without rowid")
         return db
 
@@ -267,65 +224,3 @@ def held_paths(db: Database, scope: Scope) -> list[str] | None:
 def _paths_within(db: Database, scope: Scope, period: Period) -> list[str]:
     dated = db.execute("select distinct path, date from documents")
     return [path for path, date in dated if period.holds(date) and scope.holds(path)]
-
-
-def _is_current(db: Database) -> bool:
-    found = db.execute("select 1 from sqlite_master where name = 'format'").fetchone()
-    return bool(found and db.execute("select 1 from format where name = ?", (FORMAT,)).fetchone())
-
-
-def _create(db: Database) -> None:
-    # Virtual tables first: dropping one drops the tables that hold its data.
-    for (name,) in db.execute("select name from sqlite_master where type = 'table' order by rootpage").fetchall():
-        db.execute(f'drop table if exists "{name}"')
-    for name, columns in _TABLES.items():
-        table = db.create_table(name, columns, pk=_KEYS.get(name))
-        for column in _INDEXES.get(name, ()):
-            table.create_index([column])
-    db.table("documents").create_index(["address"], unique=True)
-    db.execute(passage_search.SCHEMA)
-    db.table("format").insert({"name": FORMAT})
-
-
-def _put(db: Database, file: File, entry: IndexEntry) -> None:
-    execute, document = db.conn.execute, entry.document
-    if old := execute("select id, digest, notes from documents where address = ?", (entry.address,)).fetchone():
-        if old[1:] == (entry.digest, "\n".join(document.notes)):
-            execute("update documents set version = ? where id = ?", (file.digest, old[0]))
-            return
-        _forget(db, old[0])
-    size = sum(not passage.hidden for passage in document.passages)
-    row = (file.path, file.digest, entry.address, entry.id, entry.digest, document.title, size, document.date)
-    # The lines of a corpus have the ids that their owner gave them, so none stands for another.
-    whole = entry.digest == file.digest
-    marks = (copies.fingerprint(document, file.path), copies.stem(file.path)) if whole else ("", None)
-    values = (*row, "\n".join(document.notes), *marks)
-    number = execute(f"insert into documents values (null{', ?' * len(values)})", values).lastrowid or 0
-    passages = ((number, each.text, each.where, each.hidden, each.anchor, each.kinds) for each in document.passages)
-    db.conn.executemany("insert into passages values (null, ?, ?, ?, ?, ?, ?)", passages)
-    _drop_vectors(db, number)
-    passage_search.add(db.conn, number)
-    if whole:
-        copies.note_repeats(db.conn, number, file.path)
-
-
-def _forget_others(db: Database, file: File) -> None:
-    """Drop what earlier versions of the file held and this one does not."""
-    db.execute("delete from skipped where path = ?", (file.path,))
-    sql = "select id from documents where path = ? and version != ?"
-    for (number,) in db.execute(sql, (file.path, file.digest)).fetchall():
-        _forget(db, number)
-
-
-def _forget(db: Database, document: int) -> None:
-    passage_search.remove(db.conn, document)
-    copies.forget(db.conn, document)
-    _drop_vectors(db, document)
-    db.execute("delete from passages where document = ?", (document,))
-    db.execute("delete from documents where id = ?", (document,))
-
-
-def _drop_vectors(db: Database, document: int) -> None:
-    """The blocks that hold its passages. A trigger would make FTS5 write out its terms after every document."""
-    blocks = f"select id / {BLOCK} from passages where document = ?"
-    db.conn.execute(f"delete from vector_blocks where block in ({blocks})", (document,))

@@ -16,7 +16,8 @@ from sqlite_utils import Database
 from orchestrator.errors import BadReply
 from orchestrator.ports.embedder import Vector
 from orchestrator.ports.index import Scope
-from stores.caches.document_index import BLOCK, held_paths
+from stores.caches.document_index import held_paths
+from stores.caches.index_tables import BLOCK
 from stores.caches.passage_search import OF_PATHS
 from stores.caches.vector_cache import VectorCache
 from stores.database import transaction

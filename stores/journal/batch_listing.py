@@ -45,7 +45,7 @@ class BatchSummary:
     def name(self) -> str:
         return PurePath(self.out).name
 
-    def status(self, rows: "Tally") -> str:
+    def status(self, rows: "RowCounts") -> str:
         if self.running or self.on_temporal:
             return "running"
         return "ended" if not rows.unended else "paused" if self.paused or rows.count("paused") else "interrupted"
@@ -72,7 +72,7 @@ class ListedRow:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class RowCounts:
     rows: Counter[tuple[str, str]]
     """By status and review. A row that has not ended has no review, not even `unreviewed`."""
 
@@ -113,9 +113,9 @@ def find_batch(journal: Journal, batch_id: str) -> BatchSummary | None:
     return next(iter(_batches(journal, "where batch_id = ?", batch_id)), None)
 
 
-def tally(journal: Journal, batch: BatchSummary) -> Tally:
+def tally(journal: Journal, batch: BatchSummary) -> RowCounts:
     sql = f"select status, {_REVIEW} as review, count(*) as n from ({ROWS}) group by 1, 2"
-    return Tally(Counter({(row["status"], row["review"]): row["n"] for row in journal.rows(sql, batch.scope)}))
+    return RowCounts(Counter({(row["status"], row["review"]): row["n"] for row in journal.rows(sql, batch.scope)}))
 
 
 def list_rows(

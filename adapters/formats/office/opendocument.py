@@ -11,7 +11,7 @@ from adapters.formats.office.equations import math_ml
 from adapters.formats.office.headers import table_blocks
 from adapters.formats.office.numerals import numeral
 from adapters.formats.office.package import MISSING, Package, attribute, beside, child, encrypted, whole
-from adapters.formats.office.runs import PLAIN, Look, Run, hidden_blocks, is_bold, one_line, paragraph, spelled
+from adapters.formats.office.runs import PLAIN, Run, RunStyle, hidden_blocks, is_bold, one_line, paragraph, spelled
 from adapters.formats.office.symbols import TICKED, UNTICKED, bullet, drawn
 from adapters.formats.tables import Cell
 from orchestrator.errors import Unreadable
@@ -110,7 +110,7 @@ class OpenDocument:
             self.title = self.title or block.text
         return block
 
-    def _runs(self, element: Element, look: Look, font: str) -> Iterator[Run]:
+    def _runs(self, element: Element, look: RunStyle, font: str) -> Iterator[Run]:
         if style := attribute(element, "style-name"):
             properties = self.properties(style)
             look, font = _restyled(look, properties), properties.get("font-name", font).rstrip("1")
@@ -185,10 +185,10 @@ def spans(cell: Element) -> tuple[int, int]:
     return columns, rows
 
 
-def _restyled(look: Look, properties: dict[str, str]) -> Look:
+def _restyled(look: RunStyle, properties: dict[str, str]) -> RunStyle:
     position = properties.get("text-position", "").partition(" ")[0]
     lowered = position == "sub" or position.startswith("-")
-    return Look(
+    return RunStyle(
         properties.get("font-weight", "bold" * look.bold) in ("bold", "700"),
         properties.get("text-line-through-style", "solid" if look.struck else "none") != "none",
         look.hidden or properties.get("display") == "none",

@@ -11,7 +11,7 @@ from orchestrator.text.passages import Block
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 
 
-class Look(NamedTuple):
+class RunStyle(NamedTuple):
     bold: bool = False
     struck: bool = False
     hidden: bool = False
@@ -19,8 +19,8 @@ class Look(NamedTuple):
     """Above zero for a superscript, and below for a subscript."""
 
 
-PLAIN = Look()
-Run = tuple[str, Look]
+PLAIN = RunStyle()
+Run = tuple[str, RunStyle]
 
 
 def spelled(runs: Iterable[Run]) -> str:

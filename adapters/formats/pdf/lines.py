@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import median
 
-from adapters.formats.office.runs import Look, spelled
+from adapters.formats.office.runs import RunStyle, spelled
 from adapters.formats.pdf.direction import as_read, reads_leftwards
 from adapters.formats.pdf.page import Line, Rule, TextSpan, is_bold, usual_size
 
@@ -197,7 +197,7 @@ def _joined(words: Line) -> TextSpan:
         for at, word in enumerate(words[1:], 1):
             if word.shift > 0 and re.fullmatch(r"[a-z](?:,[a-z])*", texts[at]) and texts[at - 1][-1].isalpha():
                 texts[at] = f"^{texts[at]}"  # a lettered note
-        text = spelled(zip(texts, (Look(struck=word.struck, shift=word.shift) for word in words), strict=True))
+        text = spelled(zip(texts, (RunStyle(struck=word.struck, shift=word.shift) for word in words), strict=True))
         text = text.replace("~~ ~~", " ")
     else:
         text = "".join(texts)

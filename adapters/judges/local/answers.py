@@ -7,7 +7,7 @@ from adapters.judges.local.calibration import Logistic, log_odds
 from adapters.judges.local.offers import Offer
 from adapters.judges.local.page_order import is_manual
 from adapters.judges.local.questions import kind_asked, misfits, wants_a_fact
-from adapters.judges.local.quoting import Excerpt
+from orchestrator.policy.extent import Excerpt
 from orchestrator.text.names import exact_words, phrase, stems_at
 from orchestrator.text.terms import coverage, stems, terms
 

@@ -7,7 +7,8 @@ from adapters.judges.local.calibration import Logistic
 from adapters.judges.local.offers import Offer
 from adapters.judges.local.page_order import Link, is_manual
 from adapters.judges.local.questions import wants_a_fact
-from adapters.judges.local.quoting import Excerpt, are_tied
+from adapters.judges.local.quoting import are_tied
+from orchestrator.policy.extent import Excerpt
 from orchestrator.ports.judge import Brief
 from orchestrator.text.names import exact_words, stems_at
 from orchestrator.text.terms import coverage, joined, rarity, stems, terms

@@ -1,14 +1,13 @@
 """What to quote of the likeliest passages. One good quote beats three, so another must add something."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from adapters.judges.local.offers import Offer
 from adapters.judges.local.page_order import Link, is_manual
 from adapters.models.encoders import Ranker
-from orchestrator.model.values import Evidence, Span
+from orchestrator.model.values import Evidence
 from orchestrator.policy.excerpts import MAX_QUOTES, adds_to
-from orchestrator.policy.extent import PARAGRAPH, Extent, best_parts, units, widen
+from orchestrator.policy.extent import PARAGRAPH, Excerpt, Extent, best_parts, units, widen
 
 _LIKELY = 0.15
 """A second passage is quoted if its odds are at least this share of the best one's, and a third at twice that."""
@@ -18,22 +17,6 @@ _CLOSE = 5.0
 """A neighbouring paragraph is quoted too if the ranker puts it within this many log-odds."""
 _UNITS = 8
 _ROWS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    piece: Evidence
-    start: int
-    end: int
-    fit: float = 0.0
-    """The ranker's log-odds for its best paragraph alone, with no title to lean on."""
-
-    @property
-    def text(self) -> str:
-        return self.piece.text[self.start : self.end]
-
-    def span(self, says: str = "") -> Span:
-        return Span(evidence=self.piece.id, start=self.start, end=self.end, confidence=0.0, says=says)
 
 
 def likely(question: str, weighed: Sequence[tuple[float, Offer]], least: float = _LIKELY) -> list[Offer]:

@@ -6,12 +6,11 @@ from adapters.judges.local import verdicts
 from adapters.judges.local.confidence import ABOUT_SOMETHING_ELSE, sufficiency
 from adapters.judges.local.offers import for_its_age
 from adapters.judges.local.passage_score import fit, full_title
-from adapters.judges.local.quoting import Excerpt
 from adapters.models.encoders import Ranker
 from adapters.models.entailer import Entailer
 from orchestrator.model.values import Evidence, Verdict
 from orchestrator.policy.excerpts import MAX_QUOTES
-from orchestrator.policy.extent import PARAGRAPH, best_parts, widen
+from orchestrator.policy.extent import PARAGRAPH, Excerpt, best_parts, widen
 
 _ROOM = 600
 _UNSETTLED = 0.6

@@ -8,7 +8,7 @@ from orchestrator.model.state import State
 from orchestrator.model.values import Scored, Span
 from orchestrator.policy.reports.survey import DEEPEST
 from orchestrator.text.headings import is_prose, is_within, outline
-from orchestrator.text.standing import is_preamble, leans_back, points_away
+from orchestrator.text.self_contained import is_preamble, leans_back, points_away
 from orchestrator.text.terms import sentences
 
 MOST_QUOTES = 6

@@ -29,7 +29,7 @@ _NOTHING_NEW = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class Subquestion:
     question: str
     polar: bool = False
     if_yes: bool = False
@@ -45,13 +45,13 @@ def reads_as_question(text: str) -> bool:
     return bool(re.search("[?？]", text) or _MARK.search(text) or (order and len(order[2].split()) > 1) or sentence)
 
 
-def parts_in(text: str, *, yes_or_no: bool) -> list[Part]:
+def parts_in(text: str, *, yes_or_no: bool) -> list[Subquestion]:
     """With `yes_or_no`, the cell takes nothing else, so only such parts are asked."""
     text = _NUMBER.sub("", text)
     unmarked, marks = _MARK.subn("", text)
     pieces = [unmarked[start:end] for start, end in sentences(unmarked)] if len(text) <= _LONGEST else []
     asks = any(piece.endswith("?") or _asked(piece) for piece in pieces)
-    parts: list[Part] = []
+    parts: list[Subquestion] = []
     context = ""
     for piece in (clause for sentence in pieces for clause in _clauses(sentence)):
         if condition := _CONDITION.match(piece):
@@ -64,10 +64,10 @@ def parts_in(text: str, *, yes_or_no: bool) -> list[Part]:
         elif question:
             question = question[0].upper() + question[1:]
             whole = _standing_alone(question, parts[0].question, bool(condition)) if parts else context + question
-            parts.append(Part(whole, is_polar(question), bool(condition and parts)))
+            parts.append(Subquestion(whole, is_polar(question), bool(condition and parts)))
     if yes_or_no:
         parts = [part for part in parts if part.polar and not part.if_yes] or parts
-    return parts if 0 < len(parts) <= MAX_PARTS else [Part(text, yes_or_no)]
+    return parts if 0 < len(parts) <= MAX_PARTS else [Subquestion(text, yes_or_no)]
 
 
 def follows_on(text: str) -> bool:
@@ -75,11 +75,11 @@ def follows_on(text: str) -> bool:
     return bool(_CONDITION.match(_NUMBER.sub("", text)))
 
 
-def parts_after(above: str, text: str) -> list[Part]:
+def parts_after(above: str, text: str) -> list[Subquestion]:
     """For a row that follows on. Where it only asks for more words, they are the quote for the row above."""
     lead, text = parts_in(above, yes_or_no=False), _NUMBER.sub("", text)
     if not ((condition := _CONDITION.match(text)) and condition[1]):
-        return [Part(f"{above} {text}")]
+        return [Subquestion(f"{above} {text}")]
     own = parts_in(f"{lead[0].question} {text}", yes_or_no=False)[1:]
     return [replace(part, if_yes=False) for part in own] or lead
 

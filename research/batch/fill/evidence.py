@@ -7,7 +7,7 @@ from lxml import etree
 from research.batch.fill.book import Book, Xml, add
 from research.batch.fill.styles import Styles
 from research.batch.fill.worksheet import reference, text_cell
-from research.batch.forms import looks
+from research.batch.forms import cell_styles
 from research.batch.forms.cells import text_of
 
 
@@ -20,16 +20,17 @@ def add_evidence(
     add(view, "pane", ySplit="1", topLeftCell="A2", activePane="bottomLeft", state="frozen")
     widths = add(sheet, "cols")
     for column, heading in enumerate(header, 1):
-        add(widths, "col", min=str(column), max=str(column), width=str(looks.width_of(heading)), customWidth="1")
+        add(widths, "col", min=str(column), max=str(column), width=str(cell_styles.width_of(heading)), customWidth="1")
     data, filters, links = (add(sheet, tag) for tag in ("sheetData", "autoFilter", "hyperlinks"))
     outside: dict[Xml, str] = {}
     linked = 0
     for number, row in enumerate((header, *rows), 1):
-        height = looks.height_of(zip(map(text_of, row), map(looks.width_of, header), strict=True))
+        height = cell_styles.height_of(zip(map(text_of, row), map(cell_styles.width_of, header), strict=True))
         line = add(data, "row", r=str(number), ht=str(height), customHeight="1")
         for column, value in enumerate(row, 1):
-            place, link = reference(number, column), looks.link_of(value) if linked < looks.MAX_LINKS else ""
-            style = styles.of(looks.look_of(value, header=number == 1, linked=bool(link)))
+            place = reference(number, column)
+            link = cell_styles.link_of(value) if linked < cell_styles.MAX_LINKS else ""
+            style = styles.of(cell_styles.style_of(value, header=number == 1, linked=bool(link)))
             if isinstance(value, float):
                 add(add(line, "c", r=place, s=style), "v").text = str(value)
             elif text := text_of(value):

@@ -9,13 +9,13 @@ from adapters.judges.local.verdicts.choices import yes_and_no
 from orchestrator.errors import BadInput
 from orchestrator.text.wording import count
 from research.batch.answers import SHEET_COLUMNS, answer_to
-from research.batch.fill.asking import Part, parts_after, parts_in
+from research.batch.fill.asking import Subquestion, parts_after, parts_in
 from research.batch.fill.book import Book, refusing_damage
 from research.batch.fill.evidence import add_evidence
 from research.batch.fill.questions import WRITTEN, Question, Questionnaire
 from research.batch.fill.replies import reply_to
 from research.batch.forms import XLSX
-from research.batch.forms.cells import Shown, name_key
+from research.batch.forms.cells import StyledText, name_key
 from research.batch.job import Job
 from research.batch.loading import Tell, askable, check_names
 from research.batch.output import Output
@@ -109,9 +109,9 @@ class FilledCopy(Output):
             self._statuses[reply.status] += 1
             self._put(question, reply.texts)
             sheet = question.sheet.replace("'", "''")
-            cell = Shown(f"{question.sheet}!{question.cell}", f"#'{sheet}'!{question.cell}")
+            cell = StyledText(f"{question.sheet}!{question.cell}", f"#'{sheet}'!{question.cell}")
             word = "rejected" if any(answer.rejected for _, answer in answers) else _FILLED.get(reply.status)
-            filled = Shown("yes" if reply.status == "answered" else word or "not finished", status=reply.status)
+            filled = StyledText("yes" if reply.status == "answered" else word or "not finished", status=reply.status)
             for part, answer in answers:
                 cells = dict(zip(SHEET_COLUMNS, answer.as_cells(folder), strict=True))
                 cells["gaps"] = f"{reply.gap}\n{cells['gaps']}".strip()
@@ -136,11 +136,11 @@ class FilledCopy(Output):
             sheet.make_room(row, written, styles)
 
 
-def _parts(question: Question) -> list[Part]:
+def _parts(question: Question) -> list[Subquestion]:
     if question.above:
         return parts_after(question.above, question.text)
     if question.choices and len(yes_and_no(question.choices)) < 2:
-        return [Part(question.text)]
+        return [Subquestion(question.text)]
     alone = len(question.targets.keys() & {"answer", "short_answer"}) == 1
     mark = " (Y/N)" if question.yes_or_no and "?" not in question.text else ""
     return parts_in(question.text + mark, yes_or_no=bool(question.choices) or (question.yes_or_no and alone))

@@ -7,17 +7,18 @@ from pathlib import Path
 
 from adapters.formats.office.sheets.questionnaires import answer_in
 from adapters.judges.local.verdicts.choices import yes_and_no
-from research.batch.answers import ENDED, SHEET_COLUMNS, STATUSES, Answer
-from research.batch.fill.asking import Part
+from research.batch.answers import SHEET_COLUMNS, STATUSES, Answer
+from research.batch.fill.asking import Subquestion
 from research.batch.fill.questions import ANSWERS, Question
 from research.batch.forms.cells import text_of
+from stores.journal.batch_listing import ENDED
 
 _OPENING = re.compile(r"(?i)(?:yes|no|y|n)(?=$|[.,;!]| [-–])")
 _UNFIT = "The cell takes one of a few words, and none was settled. Choose it from the quote."
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class FilledRow:
     status: str
     texts: dict[str, str]
     """For the question's `targets`."""
@@ -25,7 +26,7 @@ class Reply:
     """Why an answer that was found is not written."""
 
 
-def reply_to(question: Question, answers: Sequence[tuple[Part, Answer]], folder: Path) -> Reply:
+def reply_to(question: Question, answers: Sequence[tuple[Subquestion, Answer]], folder: Path) -> FilledRow:
     denied = answers[0][1].standing == "answered" and _verdict(answers[0][1]) == "no"
     needed = [(part, answer) for part, answer in answers if not (part.if_yes and denied)]
     statuses = {answer.standing for _, answer in needed}
@@ -35,11 +36,11 @@ def reply_to(question: Question, answers: Sequence[tuple[Part, Answer]], folder:
     texts = _texts(question, needed, folder) if status == "answered" else {}
     written = [texts.get(role) for role in ANSWERS if role in question.targets]
     if status == "answered" and not written[0 if any(part.polar for part, _ in needed) else -1]:
-        return Reply("thin", {"status": "thin"}, _UNFIT)
-    return Reply(status, texts | {"status": status})
+        return FilledRow("thin", {"status": "thin"}, _UNFIT)
+    return FilledRow(status, texts | {"status": status})
 
 
-def _texts(question: Question, answers: Sequence[tuple[Part, Answer]], folder: Path) -> dict[str, str]:
+def _texts(question: Question, answers: Sequence[tuple[Subquestion, Answer]], folder: Path) -> dict[str, str]:
     rows = [map(text_of, answer.as_cells(folder)) for _, answer in answers]
     columns = zip(SHEET_COLUMNS, zip(*rows, strict=True), strict=True)
     texts = {name: "\n".join(dict.fromkeys(filter(None, cells))) for name, cells in columns}
@@ -64,7 +65,7 @@ def _texts(question: Question, answers: Sequence[tuple[Part, Answer]], folder: P
     return texts
 
 
-def _in_words(answers: Sequence[tuple[Part, Answer]], *, with_verdicts: bool) -> str:
+def _in_words(answers: Sequence[tuple[Subquestion, Answer]], *, with_verdicts: bool) -> str:
     """From an earlier questionnaire, that is the approved answer without its question."""
     lines: dict[str, str] = {}
     for _, answer in answers:

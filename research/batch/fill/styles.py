@@ -3,14 +3,14 @@
 from copy import deepcopy
 
 from research.batch.fill.book import YES, Xml, add
-from research.batch.forms.looks import LINK_COLOUR, Look
+from research.batch.forms.cell_styles import LINK_COLOUR, CellStyle
 
 
 class Styles:
     def __init__(self, root: Xml) -> None:
         self._fonts, self._fills, self._formats = (root.find(f"{{*}}{tag}") for tag in ("fonts", "fills", "cellXfs"))
         self._own = {str(number): style for number, style in enumerate(self._formats.iterfind("{*}xf"))}
-        self._added: dict[Look | str, str] = {}
+        self._added: dict[CellStyle | str, str] = {}
 
     def is_locked(self, style: str) -> bool:
         return all(lock.get("locked", "1") in YES for lock in self._own[style].iterfind("{*}protection"))
@@ -32,7 +32,7 @@ class Styles:
             self._added[style] = _last(self._formats)
         return self._added[style]
 
-    def of(self, look: Look) -> str:
+    def of(self, look: CellStyle) -> str:
         if look not in self._added:
             font, fill = add(self._fonts, "font"), "0"
             for tag in ["b"] * look.bold + ["u"] * look.link:

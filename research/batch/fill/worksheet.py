@@ -9,7 +9,7 @@ from adapters.formats.office.sheets.layout import Sheet
 from research.batch.fill.book import YES, Book, Xml, add
 from research.batch.fill.lists import Box, Lists, box_of
 from research.batch.fill.styles import Styles
-from research.batch.forms import looks
+from research.batch.forms import cell_styles
 from research.batch.forms.cells import xml_text
 
 _USUAL_WIDTH = 9
@@ -73,7 +73,8 @@ class Worksheet:
             return
         texts = {column: cell.text for column, cell in self._sheet.rows[row].items()} | dict(written)
         wrapped = ((text, self._width(row, at)) for at, text in texts.items() if styles.wraps(self.style(row, at)))
-        if (height := looks.height_of(wrapped, most=looks.TALLEST)) > float(self._rows[row].get("ht", looks.LINE)):
+        height = cell_styles.height_of(wrapped, most=cell_styles.TALLEST)
+        if height > float(self._rows[row].get("ht", cell_styles.LINE)):
             self._rows[row].set("ht", str(height))
 
     def _width(self, row: int, column: int) -> float:

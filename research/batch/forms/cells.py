@@ -23,7 +23,7 @@ class Formatted:
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class StyledText:
     """Text that a workbook makes a link of, or colours. Other forms hold the text alone."""
 
     text: str
@@ -34,7 +34,7 @@ class Shown:
 
 def plain(cell: object) -> object:
     """The value for JSON. A number that is shown as 007 is that text."""
-    if isinstance(cell, Shown):
+    if isinstance(cell, StyledText):
         return cell.text
     value = cell.value if isinstance(cell, Formatted) else cell
     if isinstance(cell, Formatted) and isinstance(value, int) and re.fullmatch("00+", cell.number_format):

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import BadInput
-from research.batch.forms import looks
+from research.batch.forms import cell_styles
 from research.batch.forms.archive import check_archive
-from research.batch.forms.cells import Formatted, Shown, text_of, xml_text
+from research.batch.forms.cells import Formatted, StyledText, text_of, xml_text
 from research.batch.forms.table import MAX_COLUMNS, MAX_LINE, MAX_ROWS, InputRow, InputTable, Line, trimmed
 
 LARGEST_EXACT = 10**15
@@ -97,10 +97,10 @@ def _write_sheet(sheet: Any, rows: Cells, frozen: str) -> None:
     from openpyxl.worksheet.hyperlink import Hyperlink
 
     @cache  # openpyxl takes far longer to look a style up than to write a cell
-    def style(look: looks.Look) -> Any:
+    def style(look: cell_styles.CellStyle) -> Any:
         cell = WriteOnlyCell(sheet)
         cell.alignment = Alignment(wrap_text=True, vertical="top")
-        ink, line = (looks.LINK_COLOUR, "single") if look.link else (None, None)
+        ink, line = (cell_styles.LINK_COLOUR, "single") if look.link else (None, None)
         cell.font = Font(name="Calibri", size=11, bold=look.bold, color=ink, underline=line)
         if look.colour:
             cell.fill = PatternFill("solid", fgColor=look.colour)
@@ -115,10 +115,10 @@ def _write_sheet(sheet: Any, rows: Cells, frozen: str) -> None:
             cell = WriteOnlyCell(sheet)
             cell.row, cell.column = number, column
             if number == 1:
-                widths.append(looks.width_of(text_of(value)))
+                widths.append(cell_styles.width_of(text_of(value)))
                 sheet.column_dimensions[get_column_letter(column)].width = widths[-1]
-            link = looks.link_of(value) if links < looks.MAX_LINKS else ""
-            cell._style = copy(style(looks.look_of(value, header=number == 1, linked=bool(link))))
+            link = cell_styles.link_of(value) if links < cell_styles.MAX_LINKS else ""
+            cell._style = copy(style(cell_styles.style_of(value, header=number == 1, linked=bool(link))))
             if isinstance(value, Formatted):
                 cell.value, cell.number_format = value.value, value.number_format
             elif isinstance(value, int | float) and abs(value) < LARGEST_EXACT:
@@ -129,8 +129,8 @@ def _write_sheet(sheet: Any, rows: Cells, frozen: str) -> None:
             if link:
                 links += 1
                 cell.hyperlink = Hyperlink("", location=link[1:]) if link.startswith("#") else link
-            cells.append(cell if cell.value is not None or isinstance(value, Shown) else None)
-        sheet.row_dimensions[number].height = looks.height_of(zip(map(text_of, row), widths, strict=False))
+            cells.append(cell if cell.value is not None or isinstance(value, StyledText) else None)
+        sheet.row_dimensions[number].height = cell_styles.height_of(zip(map(text_of, row), widths, strict=False))
         sheet.append(cells)
         del sheet.row_dimensions[number]
     if widths:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from orchestrator.model.document import Document, Passage
 from orchestrator.ports.index import File, IndexEntry, Update
 from orchestrator.text.terms import coverage, stems, terms
-from stores.caches import document_index
+from stores.caches import index_tables
 from stores.caches.document_index import DocumentIndex
 
 
@@ -150,7 +150,7 @@ def test_a_changed_document_leaves_no_word_behind(index):
 def test_an_index_made_with_other_stemmers_starts_afresh(index, monkeypatch):
     store(index, {"1.md": "Lunch."})
     index.close()
-    monkeypatch.setattr(document_index, "FORMAT", document_index.FORMAT.replace("3.1", "3.0"))
+    monkeypatch.setattr(index_tables, "FORMAT", index_tables.FORMAT.replace("3.1", "3.0"))
     assert index.compare([File("1.md", "1")]) == 1
 
 

@@ -17,8 +17,8 @@ from adapters.formats.office.headers import table_blocks
 from adapters.formats.office.package import MISSING, Package, attribute, child, is_on, setting, whole
 from adapters.formats.office.runs import (
     PLAIN,
-    Look,
     Run,
+    RunStyle,
     add_section,
     hidden_blocks,
     is_bold,
@@ -132,7 +132,7 @@ class _DocxReader:
             self.title = self.title or block.text
         return block
 
-    def _runs(self, parent: Element, style: str, look: Look = PLAIN, font: str = "") -> Iterator[Run]:
+    def _runs(self, parent: Element, style: str, look: RunStyle = PLAIN, font: str = "") -> Iterator[Run]:
         for element in parent:
             tag = element.tag
             if tag == "r":
@@ -159,7 +159,7 @@ class _DocxReader:
             elif tag not in _NOT_SHOWN:
                 yield from self._runs(element, style, look, font)
 
-    def _look(self, run: Element, paragraph_style: str) -> Look:
+    def _look(self, run: Element, paragraph_style: str) -> RunStyle:
         properties = {each.tag: attribute(each, "val") for each in child(run, "rPr")}
         styles = [style for style in (properties.get("rStyle"), paragraph_style) if style]
 
@@ -173,7 +173,7 @@ class _DocxReader:
             return value(name) not in (None, "0", "false", "off")
 
         hidden = on("vanish") or value("sz") in ("0", "1", "2")
-        return Look(on("b"), on("strike") or on("dstrike"), hidden, _SHIFTS.get(value("vertAlign") or "", 0))
+        return RunStyle(on("b"), on("strike") or on("dstrike"), hidden, _SHIFTS.get(value("vertAlign") or "", 0))
 
     def _table(self, table: Element) -> list[Block]:
         lines = [list(_within(row, "tc")) for row in _within(table, "tr") if row.find("trPr/del") is None]

@@ -12,7 +12,7 @@ from striprtf.striprtf import remove_pict_groups, rtf_to_text
 from adapters.formats.limits import MAX_MARKUP_BYTES, too_large
 from adapters.formats.office.headers import table_blocks
 from adapters.formats.office.package import damaged, own_date
-from adapters.formats.office.runs import PLAIN, Look, Run, add_section, hidden_blocks, is_bold, paragraph, spelled
+from adapters.formats.office.runs import PLAIN, Run, RunStyle, add_section, hidden_blocks, is_bold, paragraph, spelled
 from adapters.formats.office.symbols import TICKED, UNTICKED, bullet, drawn
 from adapters.formats.tables import Cell
 from orchestrator.errors import Unreadable
@@ -81,7 +81,7 @@ def _with_marks(source: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class _Group:
-    look: Look = PLAIN
+    look: RunStyle = PLAIN
     font: str = ""
     deleted: bool = False
     part: str = "text"
@@ -130,7 +130,7 @@ class _RtfReader:
                 group = self._outer.pop() if self._outer else group
             case "b" | "v" | "strike" | "striked":
                 bold, struck, hidden, shift = group.look
-                look = Look(
+                look = RunStyle(
                     on if word == "b" else bold,
                     on if "strike" in word else struck,
                     on if word == "v" else hidden,
@@ -142,7 +142,7 @@ class _RtfReader:
             case "deleted":
                 group = replace(group, deleted=on)
             case "plain":
-                group = replace(group, look=Look(), font="", deleted=False)
+                group = replace(group, look=RunStyle(), font="", deleted=False)
             case "f":
                 group = replace(group, font=self._fonts.get(number, ""))
             case "pard":

@@ -16,7 +16,7 @@ from openpyxl.utils.datetime import from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
 
 from adapters.formats.office.package import Package, child, whole
-from adapters.formats.office.runs import Look, spelled
+from adapters.formats.office.runs import RunStyle, spelled
 from adapters.formats.office.sheets.layout import NO_RESULT, Sheet, Workbook
 from adapters.formats.office.sheets.number_formats import LOCAL_FORMATS, shown
 from orchestrator.ports.format import Parsed
@@ -54,7 +54,10 @@ class _XlsxReader:
         codes |= {whole(code.get("numFmtId")): code.get("formatCode", "") for code in child(styles, "numFmts")}
         fonts = dict(enumerate(map(_look, child(styles, "fonts"))))
         self._styles = {
-            str(number): (codes.get(whole(style.get("numFmtId")), ""), fonts.get(whole(style.get("fontId")), Look()))
+            str(number): (
+                codes.get(whole(style.get("numFmtId")), ""),
+                fonts.get(whole(style.get("fontId")), RunStyle()),
+            )
             for number, style in enumerate(child(styles, "cellXfs"))
         }
         self._zeros: list[tuple[int, int]] | None = None
@@ -111,7 +114,7 @@ class _XlsxReader:
         for cell in row:
             reference = cell.get("r")
             column = column_index_from_string(reference.rstrip("0123456789")) if reference else column + 1
-            code, look = self._styles.get(cell.get("s", "0"), ("", Look()))
+            code, look = self._styles.get(cell.get("s", "0"), ("", RunStyle()))
             text = self._value(cell, code)
             if cell.find("f") is not None:
                 if cell.findtext("v") == "0" and self._zeros is not None:
@@ -145,9 +148,9 @@ def _is_hidden(line: Element) -> bool:
     return line.get("hidden") in _YES and not whole(line.get("outlineLevel"))
 
 
-def _look(font: Element) -> Look:
+def _look(font: Element) -> RunStyle:
     bold, struck = (any(each.get("val", "1") in _YES for each in font.findall(tag)) for tag in ("b", "strike"))
-    return Look(bold, struck, shift=int(child(font, "vertAlign").get("val") == "superscript"))
+    return RunStyle(bold, struck, shift=int(child(font, "vertAlign").get("val") == "superscript"))
 
 
 def _text(item: Element) -> str:

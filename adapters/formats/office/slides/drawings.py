@@ -9,7 +9,7 @@ from adapters.formats.office.equations import office_math
 from adapters.formats.office.headers import table_blocks, table_lines
 from adapters.formats.office.numerals import numeral
 from adapters.formats.office.package import Links, Package, child, whole
-from adapters.formats.office.runs import Look, Run, is_bold, one_line, paragraph
+from adapters.formats.office.runs import Run, RunStyle, is_bold, one_line, paragraph
 from adapters.formats.office.sheets.number_formats import shown
 from adapters.formats.office.symbols import bullet, drawn
 from adapters.formats.tables import Cell
@@ -46,12 +46,12 @@ def _runs(parent: Element) -> Iterator[Run]:
             text = drawn(element.findtext("t", ""), child(properties, "latin").get("typeface", ""))
             baseline = properties.get("baseline", "0")
             shift = -1 if baseline.startswith("-") else int(bool(re.search("[1-9]", baseline)))
-            look = Look(properties.get("b") in YES, properties.get("strike", "noStrike") != "noStrike", shift=shift)
+            look = RunStyle(properties.get("b") in YES, properties.get("strike", "noStrike") != "noStrike", shift=shift)
             yield drawn(text, child(properties, "sym").get("typeface", ""), only_private=True), look
         elif element.tag == "br":
-            yield "\n", Look()
+            yield "\n", RunStyle()
         elif element.tag == "oMath":
-            yield office_math(element), Look()
+            yield office_math(element), RunStyle()
         elif element.tag != "Fallback":
             yield from _runs(element)
 

@@ -4,8 +4,8 @@ The question becomes a statement and its denial (`statements`). Passages are cut
 few are read against both (`shortlist`), and a small fitted model weighs what was found (`weighing`).
 """
 
-from adapters.judges.local.verdicts.decision import Decision, Quote, Verdict, decide
+from adapters.judges.local.verdicts.decision import Chosen, Decision, PassageSpan, decide
 from adapters.judges.local.verdicts.shortlist import Candidate
 from adapters.judges.local.verdicts.statements import is_polar
 
-__all__ = ["Candidate", "Decision", "Quote", "Verdict", "decide", "is_polar"]
+__all__ = ["Candidate", "Chosen", "Decision", "PassageSpan", "decide", "is_polar"]

@@ -17,7 +17,7 @@ SURE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Quote:
+class PassageSpan:
     passage: int
     """Its place among those given."""
     start: int
@@ -25,7 +25,7 @@ class Quote:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Chosen:
     choice: str
     passage: int
     start: int
@@ -36,10 +36,10 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    verdict: Verdict | None = None
+    verdict: Chosen | None = None
     bearing: float = 0.0
     """The probability that something read settles the question, one way or the other."""
-    spans: tuple[Quote, ...] = ()
+    spans: tuple[PassageSpan, ...] = ()
     """What is most worth quoting, best first, none overlapping. A verdict's own words lead."""
 
 
@@ -91,15 +91,15 @@ def names_a_stranger(question: str, passages: Sequence[Candidate], premises: Seq
     )
 
 
-def _verdict(choice: str, premise: Premise, probability: float) -> Verdict | None:
+def _verdict(choice: str, premise: Premise, probability: float) -> Chosen | None:
     clause = premise.clause
-    return Verdict(choice, premise.passage, clause.start, clause.end, probability) if probability >= SURE else None
+    return Chosen(choice, premise.passage, clause.start, clause.end, probability) if probability >= SURE else None
 
 
-def _quotes(premises: Sequence[Premise]) -> tuple[Quote, ...]:
-    quotes: list[Quote] = []
+def _quotes(premises: Sequence[Premise]) -> tuple[PassageSpan, ...]:
+    quotes: list[PassageSpan] = []
     for premise in premises:
-        new = Quote(premise.passage, premise.clause.start, premise.clause.end)
+        new = PassageSpan(premise.passage, premise.clause.start, premise.clause.end)
         if not any(old.passage == new.passage and old.start < new.end and new.start < old.end for old in quotes):
             quotes.append(new)
     return tuple(quotes)

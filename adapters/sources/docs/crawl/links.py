@@ -19,13 +19,13 @@ _TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _MARKDOWN_LINK = re.compile(r"\]\(\s*<?([^\s()<>]{1,2048})")
 
 
-class Outline(NamedTuple):
+class PageLinks(NamedTuple):
     base: str
     links: list[str]
     text: str
 
 
-def outline(reply: Reply) -> Outline | None:
+def outline(reply: Reply) -> PageLinks | None:
     """None for a file that is no page."""
     served, name = reply.headers.get("content-type", ""), name_of(reply.url)
     kinds = {endings.of_content_type(served), endings.of_name(name)}
@@ -35,12 +35,12 @@ def outline(reply: Reply) -> Outline | None:
     with suppress(Unreadable, etree.LxmlError):
         text = text_of(RawFile(reply.body, name, served))
         if markdown:
-            return Outline(reply.url, markdown_links(text), text)
+            return PageLinks(reply.url, markdown_links(text), text)
         page = _Outliner(reply.url)
         parser = etree.HTMLParser(target=page, huge_tree=True)
         parser.feed(text)
         parser.close()
-        return Outline(page.base, list(page.links), " ".join(page.words))
+        return PageLinks(page.base, list(page.links), " ".join(page.words))
     return None
 
 

@@ -14,7 +14,7 @@ from orchestrator.errors import BadInput, Unreadable
 from orchestrator.model.values import Query
 from orchestrator.ports.progress import silent
 from orchestrator.ports.source import Reading
-from stores.caches import document_index
+from stores.caches import index_tables
 from stores.caches.document_index import DocumentIndex
 from tests.support.calls import LoneCall
 from tests.support.documents import encrypted_pdf, pdf
@@ -221,7 +221,7 @@ async def test_a_damaged_or_outdated_index_is_built_again(tmp_path, folder, open
     first._index.close()
     file = tmp_path / "index.db"
     if damage == "outdated":
-        monkeypatch.setattr(document_index, "FORMAT", "another")
+        monkeypatch.setattr(index_tables, "FORMAT", "another")
     elif damage == "newer":
         with closing(sqlite3.connect(file)) as connection:
             connection.execute("pragma user_version = 99")

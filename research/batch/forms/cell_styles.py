@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import ceil
 from typing import NamedTuple
 
-from research.batch.forms.cells import Shown, name_key, xml_text
+from research.batch.forms.cells import StyledText, name_key, xml_text
 
 LINK_COLOUR = "FF0563C1"
 MAX_LINKS = 65_000
@@ -23,19 +23,19 @@ _WIDTHS = {
 }
 
 
-class Look(NamedTuple):
+class CellStyle(NamedTuple):
     bold: bool
     link: bool
     colour: str
 
 
-def look_of(cell: object, *, header: bool, linked: bool) -> Look:
-    status = cell.status if isinstance(cell, Shown) else ""
-    return Look(header, linked, _GREY if header else status and _COLOURS.get(status, _TROUBLE))
+def style_of(cell: object, *, header: bool, linked: bool) -> CellStyle:
+    status = cell.status if isinstance(cell, StyledText) else ""
+    return CellStyle(header, linked, _GREY if header else status and _COLOURS.get(status, _TROUBLE))
 
 
 def link_of(cell: object) -> str:
-    return xml_text(cell.link) if isinstance(cell, Shown) and cell.text and len(cell.link) <= _MAX_LINK else ""
+    return xml_text(cell.link) if isinstance(cell, StyledText) and cell.text and len(cell.link) <= _MAX_LINK else ""
 
 
 def height_of(cells: Iterable[tuple[str, float]], most: int = 12 * LINE) -> int:
