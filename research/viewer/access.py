@@ -2,8 +2,12 @@
 
 The token stands in the path of the address that `serve` prints, so that a route can be added to it. Opening it
 sets a cookie, for which pages carry their forms. A cookie alone changes nothing: a form must hold the token too.
+
+A browser sends a host's cookies to all its ports. So ours is for one path that no other server can guess, and the
+token's holder is kept under that path. An address that is copied from there opens nothing without the cookie.
 """
 
+import hashlib
 import re
 import secrets
 from collections.abc import Awaitable, Callable
@@ -27,8 +31,9 @@ HEADERS = {
 }
 NEEDS_TOKEN = "This needs the token. Open the address that `research serve` printed, which is new at each start."
 # Any port, since a tunnel may change it. Any other name may be a stranger's, pointed at this machine.
-_OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(?::(\d{1,5}))?", re.IGNORECASE)
-_WITH_TOKEN = re.compile(r"/token/([^/]*)/?(.*)")
+_OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?", re.IGNORECASE)
+_PREFIXED = re.compile(r"/(token|in)/([^/]*)/?(.*)")
+_COOKIE = "research-token"
 
 Form = dict[str, str]
 
@@ -41,18 +46,29 @@ def entrance(token: str) -> str:
     return f"/token/{token}/"
 
 
+def holders_root(token: str) -> str:
+    return f"/in/{hashlib.sha256(token.encode()).hexdigest()[:16]}"
+
+
+def rooted(request: Request, html: str) -> str:
+    """Keeps a page's links under its reader's root. Text is escaped, so only a template can have written these."""
+    return re.sub(r' (href|action)="/', rf' \1="{request.state.root}/', html) if request.state.root else html
+
+
 async def guard(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
-    """Sets `request.state.token`, which is empty for whoever has not shown it."""
-    if not (host := _OWN_HOST.fullmatch(request.headers.get("host", ""))):
+    """Sets `request.state.token` and `root`, which are empty for whoever has not shown it."""
+    if not _OWN_HOST.fullmatch(request.headers.get("host", "")):
         return PlainTextResponse("This viewer answers only as localhost or 127.0.0.1.", 403, HEADERS)
-    cookie = f"research-token-{host[2] or 80}"  # a browser sends a host's cookies to all its ports
     token, entered = request.app.state.token, False
-    if in_path := _WITH_TOKEN.fullmatch(request.scope["path"]):
-        request.scope["path"], entered = f"/{in_path[2]}", _same(in_path[1], token)
-    request.state.token = token if entered or _same(request.cookies.get(cookie, ""), token) else ""
+    if prefixed := _PREFIXED.fullmatch(request.scope["path"]):
+        request.scope["path"], entered = f"/{prefixed[3]}", _same(prefixed[2], token)
+    holder = entered or _same(request.cookies.get(_COOKIE, ""), token)
+    request.state.token, request.state.root = (token, holders_root(token)) if holder else ("", "")
     response = await onward(request)
     if entered:
-        response.set_cookie(cookie, token, httponly=True, samesite="strict")
+        response.set_cookie(_COOKIE, token, path=request.state.root, httponly=True, samesite="strict")
+    if (location := response.headers.get("location", "")).startswith("/"):
+        response.headers["location"] = request.state.root + location
     response.headers.update(HEADERS)
     return response
 

@@ -136,8 +136,8 @@ class Originals:
             raise Unreadable("it has been taken out of its corpus since", gone=True)
 
         content, digest = await asyncio.to_thread(load)
-        if digest not in view.digests and not file.resolve().is_relative_to(folder.root):
-            raise Unreadable("it has changed since, and is a link that leads out of its folder", gone=True)
+        if digest not in view.digests and file.resolve() != file:
+            raise Unreadable("it has changed since, and is a link, which may lead to another file", gone=True)
         if isinstance(content, bytes) and b"%PDF-" in content[:1024] and view.page:
             return await view.of_pdf(content, digest)
         if isinstance(content, bytes):

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from orchestrator.errors import BadInput
+from research.viewer.access import rooted
 from research.viewer.pages import render
 from stores.journal.batch_listing import BatchSummary, find_batch
 from stores.journal.format2_views import add_views
@@ -68,7 +69,7 @@ def visitor(request: Request) -> dict[str, Any]:
 
 
 def page(request: Request, template: str, code: int = 200, **values: Any) -> HTMLResponse:
-    return HTMLResponse(render(template, **visitor(request), **values), code)
+    return HTMLResponse(rooted(request, render(template, **visitor(request), **values)), code)
 
 
 def attachment(name: str, content: bytes) -> Response:

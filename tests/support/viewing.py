@@ -15,8 +15,13 @@ from tests.support.batches import Desk
 TOKEN = "the-token-of-this-test"
 
 
+def _enter(request):
+    if not request.url.path.startswith("/in/"):
+        request.url = request.url.copy_with(raw_path=entrance(TOKEN).encode() + request.url.raw_path[1:])
+
+
 class Viewer:
-    """`http` has come in by the printed address, and `stranger` has not."""
+    """`http` adds each route to the printed address, and `stranger` does not."""
 
     def __init__(self, db, config=None):
         serving = uvicorn.Config(site(db, token=TOKEN, config=config), port=0, log_config=None, ws="none")
@@ -26,8 +31,7 @@ class Viewer:
         self._thread.start()
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         options = {"base_url": self.url, "trust_env": False, "verify": False, "timeout": 60}
-        self.http, self.stranger = httpx.Client(**options), httpx.Client(**options)
-        self.http.get(f"{entrance(TOKEN)}assets/viewer.js")
+        self.http, self.stranger = httpx.Client(**options, event_hooks={"request": [_enter]}), httpx.Client(**options)
 
     def at(self, path="/"):
         return self.url + entrance(TOKEN) + path.removeprefix("/")

@@ -146,7 +146,7 @@ addEventListener("keydown", onKey);
 addEventListener("click", onClick);
 addEventListener("DOMContentLoaded", () => {
   // The cookie has the token now. An address that is copied from here should not.
-  const plain = location.pathname.replace(/^\/token\/[^/]*\/?/, "/").replace(/^\/+/, "/");
+  const plain = location.pathname.replace(/^\/token\/[^/]*\/*/, document.querySelector(".brand").pathname);
   if (plain !== location.pathname) history.replaceState(null, "", plain + location.search + location.hash);
   byId("theme").hidden = false;
   byId("theme").addEventListener("click", switchTheme);

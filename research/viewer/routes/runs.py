@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 
 from orchestrator.errors import BadInput
 from research.audit.damage import naming_damage
-from research.viewer.access import Form, require_token
+from research.viewer.access import Form, require_token, rooted
 from research.viewer.asking import Asked
 from research.viewer.pages import EXPORTS, run_page
 from research.viewer.shown_run import ShownRun, shown_run, stamp_of
@@ -39,9 +39,9 @@ def run(request: Request, alone: bool = False) -> Response:
         run_id, flagged = named_run(request, records), request.query_params.get("flagged") == "1"
         told = {} if alone else visitor(request) | {"failure": asked.error if asked else ""}
         text = run_page(records, run_id, flagged=flagged, alone=alone, **told)
-    return HTMLResponse(
-        text, headers={"Content-Disposition": f'attachment; filename="{_name(run_id)}.html"'} if alone else {}
-    )
+    if alone:
+        return HTMLResponse(text, headers={"Content-Disposition": f'attachment; filename="{_name(run_id)}.html"'})
+    return HTMLResponse(rooted(request, text))
 
 
 def stamp(request: Request) -> Response:

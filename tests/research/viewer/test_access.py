@@ -44,6 +44,17 @@ def test_a_route_can_be_added_to_the_printed_address(recorded, site):
     assert "Review this answer" in reply.text and "HttpOnly" in reply.headers["set-cookie"]
 
 
+def test_the_browser_gives_the_token_to_no_other_port_and_a_copied_address_lacks_it(recorded, site, browser, server):
+    browser.open(site.at(f"/runs/{recorded.id}/review"))
+    address = browser.value("location.href")
+    server.routes["/"] = "Another program of this machine."
+    browser.open(server.url)
+    assert TOKEN not in str(server.seen("/")[0].headers) + address and site.stranger.get(address).status_code == 403
+    browser.open(address)
+    browser.leave_by("a")
+    assert "accepted" in browser.text(".about") and "Review" in browser.text("nav")
+
+
 def test_a_get_changes_nothing_and_a_huge_form_is_refused(recorded, site):
     assert site.http.get(f"/runs/{recorded.id}/reviews", params=FORM | {"token": TOKEN}).status_code == 405
     assert site.review(recorded.id, "accepted", note="x" * 600_000).status_code == 413

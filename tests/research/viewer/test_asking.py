@@ -58,7 +58,7 @@ def test_a_form_can_name_no_source(start_viewer, tmp_path, db):
     site = start_viewer(config := configured(kiln.folder(tmp_path)))
     path = site.post("/ask", question="What is the largest upload?", sources="x", docs=tmp_path).headers["location"]
     until(lambda: "250 MB" in site.read(path))
-    given = events_of(db, path.removeprefix("/runs/"))[0]["data"]["settings"]
+    given = events_of(db, path.rpartition("/")[2])[0]["data"]["settings"]
     assert given["sources"] == config.model_dump(mode="json")["sources"]
 
 

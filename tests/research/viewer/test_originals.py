@@ -63,9 +63,11 @@ def test_a_file_that_changed_went_or_leads_elsewhere_says_so(site, tmp_path):
     assert all(words in site.read(path) for words in ("the quote was not found", "1901", FACT))
     file.unlink()
     assert "moved or deleted" in site.read(path) and FACT in site.read(path)
-    (other := tmp_path / "other.txt").write_text("Words that no run cited.")
-    file.symlink_to(other)
-    assert "no run cited" not in site.read(path) and "leads out of its folder" in site.read(path)
+    for other in (tmp_path / "other.txt", tmp_path / "docs" / ".env"):
+        other.write_text("Words that no run cited.")
+        file.symlink_to(other)
+        assert "no run cited" not in site.read(path) and "is a link" in site.read(path)
+        file.unlink()
     assert [site.http.get(path[:-1] + end).status_code for end in ("0", "2", "light.md")] == [404] * 3
 
 
