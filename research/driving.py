@@ -79,7 +79,7 @@ async def stand_down(tools: Toolbox, run_id: str) -> None:
 
 
 async def ports_of(tools: Toolbox, started: RunStarted) -> Ports:
-    return await tools.ports(started.as_meant, judge=started.judge, writer=started.writer)
+    return await tools.ports(started.as_meant, judge=started.judge, writer=started.writer, run_id=started.run_id)
 
 
 def load_state(tools: Toolbox, run_id: str) -> State:

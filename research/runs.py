@@ -98,8 +98,9 @@ async def start(
     if earlier and settings.model == earlier.settings.model:
         _check_model_host(earlier, "follow it")
     _ = tools.journal  # a database that cannot be used is told before a long download
-    ports = await tools.ports(settings, sensitive=sensitive)
-    started = first_event(run_id or new_run_id(), settings, ports, sensitive=sensitive, report=report)
+    run_id = run_id or new_run_id()
+    ports = await tools.ports(settings, sensitive=sensitive, run_id=run_id)
+    started = first_event(run_id, settings, ports, sensitive=sensitive, report=report)
     if earlier:
         started = started.model_copy(update={"lineage": follow_ups.lineage(earlier, settings, started.traits)})
         ports = await ports_of(tools, started)

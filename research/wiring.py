@@ -21,6 +21,7 @@ from orchestrator.ports.source import SourcePlugin
 from orchestrator.quoting.support import Weigh
 from orchestrator.runner import storable, timestamp
 from research.resources import Resources
+from stores.journal.family import tool_prefix
 
 
 class Toolbox(Resources):
@@ -34,12 +35,15 @@ class Toolbox(Resources):
         self._opened: dict[tuple[str, str, str, bool], Any] = {}
         self._preparing = asyncio.Lock()
 
-    async def ports(self, settings: Settings, *, judge: str = "", writer: str = "", sensitive: bool = False) -> Ports:
+    async def ports(
+        self, settings: Settings, *, judge: str = "", writer: str = "", sensitive: bool = False, run_id: str = ""
+    ) -> Ports:
         """Check the settings, bring indexes up to date and load models. None of it counts as working time.
 
         A run that has begun names its `judge` and `writer`. A `sensitive` one gets none that is remote.
+        What this sends is listed with the requests of `run_id`.
         """
-        await self.check(settings, judge=judge, writer=writer)
+        await self.check(settings, judge=judge, writer=writer, run_id=run_id)
         judge, notes = (judge, ()) if judge else await self._choose_judge(settings, sensitive)
         writer = writer or _writer_named(settings)
         if sensitive and registry.load("writer", writer).remote:
@@ -48,7 +52,7 @@ class Toolbox(Resources):
         async with self._preparing:
             for spec, source in zip(settings.sources, sources, strict=True):
                 with explained(f"The source '{spec.label}' failed"):
-                    await source.prepare(self.lone_call(settings.model_copy(update={"judge": judge})))
+                    await source.prepare(self.lone_call(settings.model_copy(update={"judge": judge}), run_id))
         judges = {name: await self.open("judge", name, settings) for name in (judge, "lexical")}
         stand_in = judges[judge].stand_in
         try:
@@ -62,7 +66,7 @@ class Toolbox(Resources):
         entailer = None if judge == "lexical" else _entailer
         return Ports(sources, judges, writers, judge, writer, notes, stand_in, entailer)
 
-    async def check(self, settings: Settings, *, judge: str = "", writer: str = "") -> None:
+    async def check(self, settings: Settings, *, judge: str = "", writer: str = "", run_id: str = "") -> None:
         """Refuse what cannot work (a missing key, a service that `private` forbids) before anything is spent."""
         sources = {f"the source '{spec.label}'": self.source(spec) for spec in settings.sources}
         outside: dict[str, Any] = {what: s for what, s in sources.items() if s.traits.sends_queries or s.addresses}
@@ -85,7 +89,7 @@ class Toolbox(Resources):
         for what, plugin in outside.items():
             if isinstance(plugin, Plugin):
                 with explained(f"Preparing {what} failed", BadInput):
-                    await plugin.prepare(self.lone_call(settings))
+                    await plugin.prepare(self.lone_call(settings, run_id))
 
     def source(self, spec: SourceSpec) -> SourcePlugin:
         if (key := spec.model_dump_json()) not in self._sources:
@@ -126,9 +130,9 @@ class Toolbox(Resources):
             return "lexical", (f"The lexical judge stood in for the {name} one: {why}.",)
         return name, ()
 
-    def lone_call(self, settings: Settings) -> ActionCall:
-        """For work outside a run. Its requests are journaled all the same, under an id that starts with `tool-`."""
-        name, seq = f"tool-{secrets.token_hex(6)}", count(1)
+    def lone_call(self, settings: Settings, preparing: str = "") -> ActionCall:
+        """For work outside a run, such as `preparing` one. Its requests are journaled under an id of their own."""
+        name, seq = tool_prefix(preparing) + secrets.token_hex(6), count(1)
 
         async def commit(event: Event) -> None:
             await self.journal.append([Entry(name, next(seq), timestamp(time.time()), 0.0, storable(event))])

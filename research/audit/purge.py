@@ -10,7 +10,7 @@ from stores.caches.page_cache import PageCache
 from stores.database import beside
 from stores.journal import Journal
 from stores.journal import purge as deleting
-from stores.journal.family import with_sections
+from stores.journal.family import with_all_work
 from stores.journal.ownership import is_owned
 from stores.journal.records import TOOL
 
@@ -43,7 +43,7 @@ def plan(journal: Journal, run_ids: Sequence[str]) -> Plan:
     from stores.caches.document_index import index_name
     from stores.caches.vector_cache import vectors_file
 
-    families = {run_id: with_sections(journal, [run_id]) for run_id in run_ids}
+    families = {run_id: with_all_work(journal, run_id) for run_id in run_ids}
     in_use = {run_id for run_id, names in families.items() if any(is_owned(journal.path, name) for name in names)}
     kept = {name for run_id in in_use for name in families[run_id]}
     ids = list(dict.fromkeys(name for names in families.values() for name in names if name not in kept))

@@ -40,7 +40,7 @@ def without_flagged(requests: Iterable[Request], records: Records, damaged: dict
     def withholder(run_id: str) -> Withholder | None:
         try:
             with naming_damage(records, run_id):
-                return Withholder(records.entries(run_id)) if records.has_flags(run_id) else None
+                return Withholder(records.entries(run_id)) if records.may_have_sent_flagged(run_id) else None
         except DamagedRun as error:
             damaged[run_id] = error
             return None

@@ -153,9 +153,9 @@ def _requests(
     from research.audit import requests
     from research.audit.files import replacing
     from research.audit.times import moment
-    from stores.journal.family import with_sections
+    from stores.journal.family import with_all_work
 
-    names = [""] if run is None else with_sections(records, [records.find_any(run)])
+    names = [""] if run is None else with_all_work(records, records.find_any(run))
     after = "" if since is None else moment(since, "--since", m_is_minutes=True)
     to = "" if host is None else requests.host_named(host)
     found: Iterator[Request] = (sent for name in names for sent in records.requests(run_id=name, since=after, host=to))

@@ -37,7 +37,7 @@ class Activities:
                 check_private(self._address, order.settings)
                 if order.allowance is not None:
                     await check_price(self._tools, order.settings)
-                ports = await self._tools.ports(order.settings, sensitive=order.sensitive)
+                ports = await self._tools.ports(order.settings, sensitive=order.sensitive, run_id=order.run_id)
             except ResearchError as error:
                 return Beginning(problem=mask_credentials(str(error))).pack()
         started = first_event(order.run_id, order.settings, ports, sensitive=order.sensitive, report=order.report)

@@ -1,9 +1,10 @@
-"""Which runs are the sections of which, from their events alone."""
+"""Which runs are the sections of which, and what work prepared them, from their events alone."""
 
 import json
 from collections.abc import Sequence
 
 from stores.journal import Journal
+from stores.journal.records import TOOL
 
 IS_SECTION = """exists (select 1 from events where run_id = runs.run_id and seq = 1
                         and instr(data, '"relation":"section"'))"""
@@ -21,6 +22,21 @@ def sections_of(journal: Journal, run_id: str) -> list[str]:
 
 def with_sections(journal: Journal, run_ids: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(name for run_id in run_ids for name in (run_id, *sections_of(journal, run_id))))
+
+
+def tool_prefix(run_id: str) -> str:
+    """How the ids of the work that prepares this run start. That work comes before the run's first event."""
+    return f"{TOOL}{run_id}-" if run_id else TOOL
+
+
+def with_all_work(journal: Journal, run_id: str) -> list[str]:
+    """The run and its sections, each after the work that prepared it."""
+    sql = "select run_id from events where run_id > ?1 and run_id < ?1 || char(1114111) and seq = 1 order by at"
+    return [
+        name
+        for run in with_sections(journal, [run_id])
+        for name in (*(row["run_id"] for row in journal.rows(sql, (tool_prefix(run),))), run)
+    ]
 
 
 def whole_of(journal: Journal, run_id: str) -> str | None:

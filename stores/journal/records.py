@@ -77,11 +77,14 @@ class Records(Journal):
         with plain_errors(self.path):
             return derived_rows(self.db, run_id)
 
-    def has_flags(self, run_id: str) -> bool:
-        """Whether anything in the run was flagged. Asking so is far cheaper than reading its events."""
-        # The offset keeps SQLite from spelling each event out three times.
-        sql = """select 1 from (select data from events where run_id = ? and type != 'request_sent' limit -1 offset 0)
-                 where instr(data, '"flag":"') or instr(data, '"flagged":[{') or instr(data, '"flagged":{"') limit 1"""
+    def may_have_sent_flagged(self, run_id: str) -> bool:
+        """Whether a result was banned, or the judge flagged a passage. It is far cheaper than reading the events.
+
+        A passage that the local screen flags is sent nowhere.
+        """
+        sql = """select 1 from rounds where run_id = ?1 and flagged is not 0
+                 union all
+                 select 1 from events where run_id = ?1 and type = 'assessed' and instr(data, '"flagged":{"') limit 1"""
         return bool(self.rows(sql, (run_id,)))
 
     def requests(self, *, run_id: str = "", since: str = "", host: str = "") -> Iterator[Request]:

@@ -10,6 +10,7 @@ from research.render.cells import text_cell
 from stores.database import transaction
 from stores.journal import Journal
 from stores.journal.tables import write_entries
+from tests.support.audited import sql
 from tests.support.jev import KEY
 
 
@@ -24,6 +25,16 @@ def test_the_list_is_what_the_servers_received(recorded, cli):
     received = [(f"{s.url}{r.target}", r.body.decode()) for s in recorded.world.servers for r in s.requests]
     assert sorted((row["url"], row["body"]) for row in listed.json) == sorted(received)
     assert KEY not in listed.out
+
+
+def test_what_prepared_a_run_is_purged_with_it(recorded, cli):
+    assert "/api/tags" in cli("audit", recorded.id, "--requests").out
+    assert cli("purge", recorded.id, "--yes").code == 0 and cli("audit", "--requests", "--json").json == []
+
+
+def test_a_passage_that_the_judge_flagged_is_withheld_though_no_result_was(recorded, cli, db):
+    sql(db, "update rounds set flagged = 0")
+    assert ["lemurtext" in cli("audit", "--requests", *more).out for more in ([], ["--flagged"])] == [False, True]
 
 
 @pytest.mark.parametrize(
