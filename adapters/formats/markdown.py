@@ -23,11 +23,11 @@ _FOR_THE_SITE = re.compile(
 )
 """Front matter that tells a site's generator what to do, and a reader nothing."""
 _TAGS = frozenset(
-    "a abbr b big br center cite code del details div em font i ins kbd li mark ol p q s samp "
-    "small span strike strong sub summary sup table td th tr tt u ul var wbr".split()
+    "a abbr b big br center cite code details div em font i ins kbd li mark ol p q samp "
+    "small span strong sub summary sup table td th tr tt u ul var wbr".split()
 )
-_SWALLOWS = re.compile(r"(?i)<(script|style|template|noscript|pre|textarea|title|select|iframe|svg)[\s>]")
-"""Left open, each of these takes the rest of the file for its content."""
+_SWALLOWS = re.compile(r"(?i)<(script|style|template|noscript|pre|textarea|title|select|iframe|svg|s|del|strike)[\s>]")
+"""Left open, each of these takes the rest of the file for its content, or strikes it out."""
 _MAX_NESTING = 64
 """A list counts as two levels."""
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from orchestrator.model.document import Passage
 from orchestrator.text.packing import MAX_PASSAGE, Bond, Part, bond, last_sentence, pack, pieces
+from orchestrator.text.struck import without_struck_sentences
 
 MAX_HEADING = 120
 MAX_HIDDEN = 100
@@ -46,6 +47,8 @@ def cut(blocks: Iterable[Block]) -> tuple[Passage, ...]:
     for block in blocks:
         if controls.search(block.text):
             block = replace(block, text=re.sub(rf"\x1b\[[\d;]*m|{_CONTROL}", "", block.text))
+        if "~~" in block.text and block.kind in ("text", "item", "label"):
+            block = _standing(block)
         if block.kind == "hidden":
             hidden.update(dict.fromkeys(pieces(block.text)))
         elif block.kind == "rule" or (block.text and not block.text.isspace()):
@@ -64,6 +67,14 @@ def cut(blocks: Iterable[Block]) -> tuple[Passage, ...]:
 def cut_text(text: str) -> tuple[Passage, ...]:
     """Passages of text with no markup, in which each line is a block."""
     return cut(Block(" ".join(line.split())) for line in text.splitlines())
+
+
+def _standing(block: Block) -> Block:
+    """Less its struck sentences. An item with none left loses its marker too."""
+    marker = re.match(r"\s*(?:[•*-]|\(?\w{1,3}(?:\.\d+)*[.)]|\d[\d.]*) (?=~~)|", block.text)
+    at = marker.end() if marker else 0
+    left = without_struck_sentences(block.text[at:])
+    return replace(block, text=left and block.text[:at] + left)
 
 
 def _announced_terms(blocks: Sequence[Block], at: int) -> int:

@@ -29,6 +29,9 @@ _NOTICES = frozenset("note tip warning caution important admonition callout".spl
 _NOTE_MARKS = {"sup": re.compile("reference|footnote"), "a": re.compile("footnote-ref")}
 """The classes of a footnote's mark in a wiki, DocBook, Sphinx and Pandoc."""
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\u200b", "[source]", "[edit]"))
+_STRIKERS = 'del, s, strike, [style*="line-through"]'
+_OPEN, _SHUT = "\ufdd0", "\ufdd1"
+"""Noncharacters, which stand around each struck piece until the pieces of a block are joined."""
 _TELLING_TAG = re.compile(r'<(?!/|(?:code|em|i|tt|var|kbd|samp|span)>|a href="[^"<>]*">)')
 _LINK = re.compile(r"(?s)<a [^>]*>(.*?)</a>")
 _TAG = re.compile(r"<[^>]*>")
@@ -67,8 +70,11 @@ class Walk:
         self._level = 0
         self._in_link = False
         self._in_table = False
+        self._strikers: set[int] = set()
+        self._struck = False
 
     def read(self, root: Element) -> None:
+        self._strikers = {element.mem_id for element in root.css(_STRIKERS)}
         self._children(root)
         self._end_block()
 
@@ -82,16 +88,21 @@ class Walk:
             elif tag == "br":
                 self._words.append("\n")
             elif node.is_element_node and tag not in _TEXTLESS and self._is_content(node, tag):
+                struck = self._struck
+                self._struck = struck or node.mem_id in self._strikers
                 if tag in _BLOCKS or (tag == "button" and self._kind == "text"):
                     self._block(node, tag)
                 else:
                     self._inline(node, tag)
+                self._struck = struck
             node = node.next
 
     def _add(self, text: str) -> None:
         if self._kind == "code":
             self._words.append(text)
         elif self._words or not text.isspace():
+            if self._struck and (words := text.strip()):  # or an old price would read as the price
+                text = text.replace(words, f"{_OPEN}{words}{_SHUT}")
             self._words.append(text.replace("\n", " "))
             if self._in_link:
                 self._linked += len(text.strip())
@@ -127,13 +138,8 @@ class Walk:
             self._in_link = False
             if len(self._words) == start + 1 and self._words[-1].strip() in _PERMALINKS and self._kind != "code":
                 self._linked -= len(self._words.pop().strip())
-        elif tag == "sup" and self._words and self._words[-1][-1:].isdigit() and element.text().lstrip("-−").isdigit():
-            self._words.append(f"^{element.text()}")  # or 2 to the 31st would read as 231
-        elif tag in ("del", "s", "strike") and self._kind != "code":
-            start = len(self._words)
-            self._children(element)
-            if struck := "".join(self._words[start:]).strip():  # or an old price would read as the price
-                self._words[start:] = ["".join(self._words[start:]).replace(struck, f"~~{struck}~~")]
+        elif tag == "sup" and self._ends_in_digit() and element.text().lstrip("-−").isdigit():
+            self._add(f"^{element.text()}")  # or 2 to the 31st would read as 231
         elif tag == "math":
             self._words.append(attribute(element, "alttext") or element.text().replace("\n", " "))
         elif tag in ("b", "strong") or (self._stressed and tag in ("i", "em")):
@@ -143,6 +149,9 @@ class Walk:
                 self._stressed = len(self._words)
         else:
             self._children(element)
+
+    def _ends_in_digit(self) -> bool:
+        return bool(self._words) and self._words[-1].removesuffix(_SHUT)[-1:].isdigit()
 
     def _block(self, element: Element, tag: str) -> None:
         if self._kind == "code":
@@ -218,6 +227,8 @@ class Walk:
 
     def _end_block(self, *, may_label: bool = False) -> None:
         text = "".join(self._words)
+        if self._strikers:
+            text = re.sub(f"[{_OPEN}{_SHUT}]", "~~", re.sub(rf"{_SHUT}([^\S\n]*){_OPEN}", r"\1", text))
         if self._kind == "code":
             text = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
         elif "\n" in text:
@@ -261,7 +272,10 @@ class Walk:
         for element in children(row):
             start, containers = len(self.blocks), len(self.containers)
             if self._is_content(element, element.tag):
+                struck = self._struck
+                self._struck = struck or not self._strikers.isdisjoint((row.mem_id, element.mem_id))
                 self._block(element, "td")
+                self._struck = struck
             del self.containers[containers:]
             inner, self.blocks[start:] = self.blocks[start:], []
             text = " ".join(_in_cell(block) for block in inner if block.text)

@@ -9,6 +9,7 @@ from adapters.judges.local.page_order import is_manual
 from adapters.judges.local.questions import kind_asked, misfits, wants_a_fact
 from orchestrator.policy.extent import Excerpt
 from orchestrator.text.names import exact_words, phrase, stems_at
+from orchestrator.text.struck import touches_struck, without_struck
 from orchestrator.text.terms import coverage, stems, terms
 
 SURE = 0.8
@@ -26,6 +27,8 @@ def short_answer(question: str, weighed: Sequence[tuple[float, Offer]], quote: E
     if not (place := _marked(best)) or not quote.start <= place[0] < place[1] <= quote.end:
         return ""
     said = best.piece.text[slice(*place)]
+    if touches_struck(best.piece.text, *place):
+        return ""
     if "\n" in said or stems(question).issuperset(terms(said)) or misfits(question, said):
         return ""
     others = [(offer, phrase(offer.piece.text[slice(*at)])) for _, offer in weighed[1:] if (at := _marked(offer))]
@@ -62,7 +65,8 @@ def _cell(question: str, quote: Excerpt) -> str:
     asked = stems(question)
     given = [(header, value) for header, value in cells if asked.issuperset(terms(value or header))]
     named = [v for h, v in cells if v and (h, v) not in given and terms(h) and asked.issuperset(terms(h))]
-    return named[0] if given and len(named) == 1 and not misfits(question, named[0]) else ""
+    said = without_struck(named[0]).strip() if given and len(named) == 1 else ""
+    return said if said and not misfits(question, said) else ""
 
 
 def _marked(offer: Offer) -> tuple[int, int] | None:

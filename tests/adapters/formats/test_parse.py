@@ -288,6 +288,28 @@ def test_powers_and_struck_text_read_the_same_in_word_and_html():
     assert read(word(build)) == read(page) == [("", "For 10^12 rows it is ~~50~~40 euros.")]
 
 
+@pytest.mark.parametrize(
+    ("markup", "left"),
+    [
+        ("<del><p>Refunds take <b>90</b> days.</p><ul><li>Ask</ul></del><p>None.", "None."),
+        ("<p>Sign in. <strike>Parking costs <a href=x>7 euros</a>.</strike> Go on.", "Sign in. Go on."),
+        ("<p><s>It is open. It is free</s>. Call us.", "Call us."),
+        ('<ol><li style="text-decoration: line-through">Pay first<li>Sign</ol>', "2. Sign"),
+        ('<p>It has <span style="text-decoration:line-through">2<sup>4</sup></span> 20.', "It has ~~2^4~~ 20."),
+        ("<p><s>Monday</s> Tuesday is the day.", "~~Monday~~ Tuesday is the day."),
+        ('<table><tr style="text-decoration:line-through"><td>Bolt<td>4</table>', "~~Bolt~~ | ~~4~~"),
+        ("<p>~~ is LIKE. ~~* is ILIKE, and !~~ is its opposite.", "~~ is LIKE. ~~* is ILIKE, and !~~ is its opposite."),
+    ],
+)
+def test_a_struck_sentence_is_left_out_and_struck_words_are_marked(markup, left):
+    assert read(markup, name="a.html") == [("", left)]
+
+
+def test_markdown_strikes_out_only_between_a_pair_of_marks():
+    text = "~~It costs 5.~~ It starts with <s> always.\n\nIt costs 6."
+    assert read(text, name="a.md") == [("", "It starts with <s> always.\nIt costs 6.")]
+
+
 def test_a_word_style_based_on_a_heading_is_a_heading():
     def build(document):
         (style := document.styles.add_style("Clause", 1)).base_style = document.styles["Heading 2"]

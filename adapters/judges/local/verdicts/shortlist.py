@@ -6,6 +6,7 @@ from math import log
 
 from adapters.judges.local.verdicts.clauses import Clause, clauses
 from adapters.models.encoders import Ranker
+from orchestrator.text.struck import without_struck
 from orchestrator.text.terms import coverage, stems, terms
 
 _RANKED = 12
@@ -53,7 +54,7 @@ def shortlist(ranker: Ranker, question: str, passages: Sequence[Candidate]) -> l
             alike = (number, clause.start, asked & stems(clause.text))
             if " " in clause.text and not clause.text.endswith((":", "?")) and alike not in seen:
                 seen.add(alike)
-                found.setdefault(_under_headings(passage, clause.text, asked), (number, clause))
+                found.setdefault(_under_headings(passage, without_struck(clause.text), asked), (number, clause))
     counts = {term: sum(term in stems(text) for text in found) for term in asked}
     weights = {term: log((len(found) + 1) / (count + 0.5)) for term, count in counts.items() if count}
     held = {

@@ -66,6 +66,11 @@ class TestWithTheModels:
         assert (result.status, result.short_answer) == ("thin", None)
         assert any("Umbrella" in gap for gap in result.gaps)
 
+    def test_words_that_are_struck_out_give_no_short_answer_and_no_yes(self, tmp_path):
+        docs = folder(tmp_path, {"a.html": "<p>The plan costs <s>50 euros</s> 40 euros. Parking costs <s>7 euros</s>."})
+        assert ask("What does parking cost?", docs, "local").short_answer is None
+        assert ask("Does the plan cost 50 euros?", docs, "local").short_answer != "yes"
+
     def test_a_release_note_does_not_outrank_the_reference(self, tmp_path):
         files = {
             "a.md": "# Release notes\n\n## Version 1.2\n\nThe maximum number of open stores is 100 by default.",
