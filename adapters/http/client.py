@@ -235,6 +235,7 @@ class Http:
             if secret_params:
                 request.url = request.url.copy_merge_params(secret_params)
             if cookies:
+                request.headers.encoding = "utf-8"  # a cookie may name a town, and httpx has settled on ASCII
                 cookies.set_cookie_header(request)
             record = partial(call.sending, service.name, method, mask_address(url), content.decode())
             leave = permit(url, call.settings, trusted=service.trusted)  # again, as httpx has read the address

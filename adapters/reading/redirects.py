@@ -24,7 +24,7 @@ def redirect(reply: Reply) -> str | None:
 
 
 def refresh(reply: Reply) -> str | None:
-    """Not one that only loads the same page again, or that is for browsers without scripts."""
+    """Not one that only loads the same page again, that opens an app, or that is for browsers without scripts."""
     start, directive = reply.body[:_START], reply.headers.get("refresh", "")
     is_page = "html" in reply.headers.get("content-type", "html")
     if not reply.ok or not is_page or not (directive or b"refresh" in start.lower()):
@@ -41,6 +41,8 @@ def refresh(reply: Reply) -> str | None:
     if delay and (delay > _LONGEST_DELAY or len(words) > _NOTICE or len(reply.body) > _START):
         return None
     onward = _joined(reply.url, told[2].strip("\"' \t\r\n"))
+    if not onward.lower().startswith(("http://", "https://")):
+        return None
     return onward if onward != reply.url or (not delay and "set-cookie" in reply.headers) else None
 
 

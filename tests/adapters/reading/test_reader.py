@@ -174,6 +174,7 @@ async def test_a_refresh_is_a_redirect(web, server, moving):
         f"<!-- {REFRESH} -->",
         REFRESH.replace("0;", "5;"),
         REFRESH.replace("/real", "/"),
+        REFRESH.replace("/real", "app://open"),
         '<meta http-equiv="refresh" content="60">',
     ],
 )
@@ -201,6 +202,11 @@ async def test_a_cookie_goes_back_to_its_host_and_lasts_for_one_attempt(web, ser
         assert text_of(await web.read(server.url, LoneCall(allow_hosts=["127.0.0.1", "localhost"]))) == FACT
     assert [bool(request.headers["cookie"]) for request in server.seen("/")] == [False, True] * 2
     assert not any(request.headers["cookie"] for request in server.seen("/article/*"))
+
+
+async def test_a_cookie_that_is_not_ascii_goes_back_too(web, server):
+    server.routes |= {"/": Reply(b"", 302, {"Location": "/real", "Set-Cookie": "town=Köln"}), "/real": page()}
+    assert text_of(await web.read(server.url)) == FACT and server.requests[-1].headers["cookie"].startswith("town=K")
 
 
 async def test_a_signed_link_that_a_redirect_leads_to_is_opened_and_kept_nowhere(web, server):

@@ -24,6 +24,7 @@ from adapters.sources.docs.crawl.site import TOP, Site, may_be_page, name_of, ot
 from adapters.sources.docs.patterns import LEFT_OUT, Patterns
 from adapters.sources.docs.storing import Batch
 from orchestrator.errors import Unreadable
+from orchestrator.masking.addresses import secret_parameters
 from orchestrator.ports.index import File, Index, IndexEntry, Skipped, Update
 from orchestrator.text.passages import shorten
 
@@ -138,9 +139,13 @@ class Crawler:
         """Its update, if there is one. Raises `Unreadable` for whatever is no reason to drop what was read before."""
         site = self._site
         asked = conditions(visit.etag, visit.last_modified) if visit.digest else None
-        reply = await self._fetcher.get(
-            site.url_of(visit.address), asked, follow=lambda url: site.address_of(url) == visit.address
-        )
+
+        def is_this_page(url: str) -> bool:
+            """A signed link is a secret and will expire, so its page is kept under the address that leads to it."""
+            address = site.address_of(url)
+            return address == visit.address or bool(address and secret_parameters(url))
+
+        reply = await self._fetcher.get(site.url_of(visit.address), asked, follow=is_this_page)
         if onward := redirect(reply):
             await self._moved(visit, onward, for_good=reply.status in (301, 308))
         if kind := other_kind(visit.address, reply.headers.get("content-type", "application/")):
@@ -168,7 +173,9 @@ class Crawler:
         def links() -> tuple[list[str], str]:
             if not (page := outline(reply)):
                 return [], ""
-            return [address for link in page.links if (address := self._site.address_of(link, page.base))], page.text
+            own = self._site.address_of(reply.url)  # it may be signed
+            found = (self._site.address_of(link, page.base) for link in page.links)
+            return [address for address in found if address and address != own], page.text
 
         addresses, text = await asyncio.to_thread(links)
         if text or addresses:

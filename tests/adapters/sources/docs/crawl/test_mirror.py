@@ -70,6 +70,17 @@ async def test_pages_under_the_prefix_are_found_by_links_sitemaps_and_llms_txt(s
     assert not {"/blog", "/m/b", "/m/a.md", "/m/logo.png"} & {request.path for request in server.requests}
 
 
+async def test_a_signed_link_is_kept_under_the_address_that_leads_to_it(site, server, tmp_path):
+    server.routes |= {
+        "/m/a": Reply(b"", 302, {"location": "file?X-Amz-Signature=0a1b2c3d4e5f"}),
+        "/m/file": page("The toll for a lorry is 9 euros.", "#top"),
+    }
+    await index(site)
+    assert await ids(site, "lorry") == ["a"]
+    stored = [file.read_bytes() for file in tmp_path.rglob("*.db*") if file.is_file()]
+    assert any(b"lorry" in data for data in stored) and not any(b"0a1b2c3d4e5f" in data for data in stored)
+
+
 @pytest.mark.parametrize("typed", ["https://a.example/m", "https://A.example:443/m/#x", "https://a.example/m/i.html"])
 def test_the_prefix_is_the_folder_that_was_named(typed):
     links = ("/m", "x y?utm_source=z", "/m2/x", "%2e%2e/x", "http://a.example/m/x", "//b.example/m/x", "http://[")
