@@ -18,6 +18,8 @@ from research.batch.rows import Rows
 from stores.journal.batches import BatchStore
 
 FORMS = (".xlsx", ".csv", ".tsv", ".jsonl", ".ndjson")
+_LATER_KEYS = ("confidence", "conflicts", "parent", "read_as", "sections", "is_report", "review")
+"""Release 515d6c8 wrote a user's column under any of these names as it was, so it still keeps the name."""
 
 
 def output_path(out: Path, inputs: Sequence[Path], forms: Sequence[str]) -> Path:
@@ -37,10 +39,11 @@ class Output:
         self._is_jsonl = path.suffix.lower() in JSONL
         compared = PREVIOUS_COLUMNS if previous else ()
         theirs = set(map(name_key, rows.columns))
+        self._moved: dict[str, str] = {}
         if self._is_jsonl:
-            # The keys of a result are a promise, so here the user's column gives way. In a sheet, ours does.
-            ours = {*RunResult.model_fields, *compared}
-            self._review = free_name("review", "research_", theirs)
+            # The first keys of a result are a promise, so here the user's column gives way. In a sheet, ours does.
+            ours = {*RunResult.model_fields, *compared} - {*_LATER_KEYS}
+            self._moved = {key: free_name(key, "research_", theirs) for key in _LATER_KEYS if key in rows.columns}
             same = {"id"} if rows.makes_question else {"id", "question"}
             self._names = {
                 name: free_name(name, "input_", ours | theirs) if name in ours else name
@@ -53,9 +56,10 @@ class Output:
 
     def notes(self) -> Iterator[str]:
         whose = "yours is" if self._is_jsonl else "the answer's is"
-        for name, written in self._names.items():
-            if name != written:
-                yield f"The input has a column '{name}' too, so {whose} written as '{written}'."
+        for names, moved in ((self._names, whose), (self._moved, "the answer's is")):
+            for name, written in names.items():
+                if name != written:
+                    yield f"The input has a column '{name}' too, so {moved} written as '{written}'."
 
     def as_written(self, states: RowStates) -> RowStates:
         """The counts that whoever opens the output finds."""
@@ -119,7 +123,8 @@ class Output:
             answer = answer_to(row, self._store)
             cells = {name_key(name): plain(cell) for name, cell in row.cells.items()}
             row_id = cells.get("id", row.id) if row.id else None if self._rows.has_ids else number
-            made = {"id": row_id, **answer.as_object(), self._review: answer.review_object()}
+            ours = {"id": row_id, **answer.as_object(), "review": answer.review_object()}
+            made = {self._moved.get(key, key): value for key, value in ours.items()}
             made["question"] = answer.question or cells.get("question")
             made |= {self._names[name]: plain(cell) for name, cell in row.cells.items() if name in self._names}
             if self._previous:

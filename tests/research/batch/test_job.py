@@ -45,6 +45,14 @@ def test_a_workbook_comes_back_with_its_dates_and_ids(desk):
     assert list(load_workbook(desk.out).active.values)[1][:4] == ("007", question(1), due, "answered")
 
 
+def test_a_column_that_the_first_release_wrote_under_its_own_name_keeps_it(desk):
+    desk.rows({"question": "Who knows?", "confidence": "high", "parent": "7", "review": "due"})
+    desk.run()
+    (row,) = desk.answers()
+    assert (row["confidence"], row["parent"], row["review"]) == ("high", "7", "due")
+    assert (row["research_confidence"], row["research_parent"], row["research_review"]) == (None, None, None)
+
+
 def test_the_users_columns_and_ours_never_overwrite_each_other(desk):
     desk.rows({"question": "Who knows?", "status": "approved", "input_status": 1, "URL": "mine"})
     desk.run()
