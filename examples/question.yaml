@@ -2,3 +2,4 @@
 question: How many times is a page retried when it fails to open?
 sources:
   - docs: ../docs
+    include: ["*.md"]

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-MISSING = 'OCR is not installed: pip install "research-loop[ocr]"'
+MISSING = 'OCR is not installed; in a clone of research-loop: pip install ".[ocr]"'
 ILLEGIBLE = "OCR could not read it: it reads print in Latin, Chinese and Japanese letters"
 
 

@@ -18,7 +18,7 @@ from tests.support.calls import LoneCall
 from tests.support.pdfs import bound, drawn, photographed, read, row, saved, text, texts
 
 FACT = "The night charge is 185 euros."
-COMMAND = re.escape('pip install "research-loop[ocr]"')
+COMMAND = re.escape('pip install ".[ocr]"')
 needs_ocr = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
 
 
