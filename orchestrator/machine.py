@@ -24,7 +24,8 @@ from orchestrator.model.values import Query, RoundStatus, StopReason
 from orchestrator.policy import evidence, planning, reports, selection, works
 from orchestrator.policy.reports import spots
 from orchestrator.ports.writer import Assignment
-from orchestrator.quoting import report, sections
+from orchestrator.quoting import run_result, sections
+from orchestrator.quoting.gaps import problem_with
 
 MAX_MODEL_DRAFTS = 2
 
@@ -265,7 +266,7 @@ def _decided(state: State) -> ev.Decided:
 def _write(state: State) -> list[Action]:
     last = state.drafts[-1] if state.drafts else None
     if not state.evidence or (isinstance(last, ev.Written) and (last.draft.claims or last.by == "extractive")):
-        return [Record(ev.Finished(result=report.finished(state)))]
+        return [Record(ev.Finished(result=run_result.finished(state)))]
     if isinstance(last, ev.Failed) and (last.cause in ("service", "key") or last.by == "extractive"):
         return _pause(state, [last])
     hopeless = isinstance(last, ev.Failed) and last.cause in ("interrupted", "stood_aside")
@@ -276,7 +277,7 @@ def _write(state: State) -> list[Action]:
     assignment = Assignment(
         enough=state.stop_reason == "sufficient",
         spans=(writer == "extractive" and spots.to_quote(state)) or state.round.verdicts[-1].verdict.spans,
-        problem=report.problem_with(last) if last else "",
+        problem=problem_with(last) if last else "",
     )
     return [Write(f"write.{writer}.{len(state.drafts) + 1}", writer, state.brief(), assignment, works.retracted(state))]
 
@@ -313,7 +314,7 @@ def _judge_paused(state: State) -> list[Action]:
 
 
 def _pause(state: State, failures: Iterable[ev.Failed]) -> list[Action]:
-    return [Record(ev.Paused(result=report.paused(state, failures)))]
+    return [Record(ev.Paused(result=run_result.paused(state, failures)))]
 
 
 def _uses_budget(action: Action) -> bool:

@@ -1,8 +1,7 @@
-"""One model on one chat server: where it is, which parameters it takes, and what its refusals mean."""
+"""One model on one chat server: where it is, which parameters it takes, and what to say when it fails."""
 
 import math
 import os
-import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from adapters.chat import ollama
+from adapters.chat import ollama, refusals
 from adapters.chat.completions import CUT_OFF, Completion, Failure, completion_in, failure_in
 from adapters.chat.prompt import Prompt
 from adapters.chat.streams import Stream
@@ -33,19 +32,6 @@ _PATH = "/chat/completions"
 _NEW_RUN = "a changed setting needs a new run"
 _TOKEN = 4
 """Characters, as a rule. No text averages twice as many."""
-
-# How servers word the refusal of each thing that a request can do without. The cap can only change its name.
-_REFUSALS = {
-    "max_tokens": r"max_tokens",
-    "max_completion_tokens": r"max_completion_tokens",
-    "temperature": r"temperature",
-    "reasoning_effort": r"reasoning[_. ]effort|not support thinking",
-    "response_format": r"response[_ ]format|schema|structured[_ ]output|json mode|grammar",
-    "stream_options": r"stream_options|include_usage",
-    "stream": r"\bstream(ing)?\b",
-    "provider": r"requested parameters",
-    "system": r"system (role|message|prompt)|role.{0,40}'system'|developer instruction|roles must alternate",
-}
 
 
 class TooLong(ServiceError):
@@ -133,12 +119,12 @@ class ChatServer:
             while True:
                 body = self._body(request.prompt, request.cap)
                 # The body, not `_refused`, says what was tried: another run may learn the same meanwhile.
-                sent = [name for name in _REFUSALS if name in body or name == body["messages"][0]["role"]]
+                sent = refusals.refusable(body)
                 if isinstance(outcome := await self._send(body, sent, request, call), Completion):
                     thought = "{" not in outcome.content or outcome.content.lstrip().startswith("<think")
                     self._thinks_too_long |= outcome.problem == CUT_OFF and thought
                     return outcome
-                refused = _refused_parameter(outcome, sent)
+                refused = refusals.refused_parameter(outcome, sent)
                 if refused is None or self._refused | {refused} >= set(self._cap_names()):
                     raise self._error(outcome)
                 self._refused |= {refused, "stream_options"} if refused == "stream" else {refused}
@@ -180,7 +166,7 @@ class ChatServer:
         def worth_retrying(reply: Reply) -> bool:
             if (failed := failure(reply)) and (failed.billed or stream.characters):
                 call.spend(request.worst)
-            return failed is not None and _may_pass(failed, sent, reply)
+            return failed is not None and refusals.may_pass(failed, sent, reply)
 
         service = Service(
             "model",
@@ -270,24 +256,3 @@ def _base_url_from_env() -> str:
     with suppress(ValidationError):
         return ModelSpec(name="any", base_url=os.environ.get("OPENAI_BASE_URL", "").strip() or None).base_url or ""
     raise BadInput("OPENAI_BASE_URL must start with http:// or https://, and hold no user name or password.")
-
-
-def _may_pass(failure: Failure, sent: list[str], reply: Reply) -> bool:
-    if failure.no_credit or failure.too_long or _refused_parameter(failure, sent):
-        return False
-    if (advice := reply.headers.get("x-should-retry")) in ("true", "false"):
-        return advice == "true"
-    if failure.status == 402:
-        return reply.retry_after is not None
-    return failure.status in (408, 409, 429) or failure.status >= 500
-
-
-def _refused_parameter(failure: Failure, sent: list[str]) -> str | None:
-    """The first that the message names: it may go on to name the one to use, or echo the whole request."""
-    # Some servers let their own validation escape as a 500, and OpenRouter says 404 when no provider fits.
-    statuses = (400, 404, 422, 500, 501) if "provider" in sent else (400, 422, 500, 501)
-    if failure.status not in statuses or failure.too_long or failure.bad_key or failure.no_credit:
-        return None
-    said = f"{failure.parameter} {failure.summary}"
-    named = [(found.start(), name) for name in sent if (found := re.search(_REFUSALS[name], said, re.IGNORECASE))]
-    return min(named)[1] if named else None

@@ -7,7 +7,8 @@ from orchestrator.model.family import Quoted, Topic
 from orchestrator.model.result import Claim, Conflict, ReportSection, RunResult, RunUsage, Source
 from orchestrator.model.state import State
 from orchestrator.model.values import Status, StopReason
-from orchestrator.quoting import report
+from orchestrator.quoting import run_result
+from orchestrator.quoting.gaps import WHY_STOPPED, troubles
 from orchestrator.quoting.summary import is_quote, summary
 from orchestrator.text.languages import language_of
 from orchestrator.text.phrases import is_question
@@ -16,7 +17,7 @@ from orchestrator.text.wording import under_heading
 
 _NOTHING = "Nothing was found."
 _SAID_BY_THE_NOTE = (
-    *report.WHY_STOPPED.values(),
+    *WHY_STOPPED.values(),
     "Nothing that was read answers the question.",
     "No evidence was found.",
 )
@@ -103,7 +104,7 @@ def finished(state: State) -> RunResult:
         stop_reason="budget" if state.spent and not ended else _stop_reason(ended),
         rounds=state.rounds_used + max((result.rounds for result in results), default=0),
         judge=state.frozen.judge,
-        screening=report.weakest(screenings),
+        screening=run_result.weakest(screenings),
         short_answer=None if is_report else short_answer_of(sections),
         claims=list(summary(state.question, sections, references.sources))
         if is_report
@@ -114,7 +115,7 @@ def finished(state: State) -> RunResult:
         conflicts=[found for n, found in enumerate(conflicts) if found not in conflicts[:n]],
         sections=sections,
         is_report=is_report,
-        **report.descent(state),
+        **run_result.descent(state),
     )
 
 
@@ -227,7 +228,7 @@ def _gaps(state: State) -> Iterator[str]:
         yield "No heading in the sources names this topic, so the sections may only touch on it. An outline would help."
     if state.divided.left_out:
         yield f"The sources also have: {'; '.join(state.divided.left_out)}. A higher max_sections takes these in."
-    yield from (own := list(report.troubles(state)))
+    yield from (own := list(troubles(state)))
     told: dict[str, list[str]] = {}
     for topic, ended in zip(state.divided.topics, state.ended_sections(), strict=True):
         if isinstance(ended, ev.SectionEnded):

@@ -9,7 +9,7 @@ from orchestrator.model import events as ev
 from orchestrator.model.actions import Assess, Propose, Rank, Write
 from orchestrator.model.rules import RunRules
 from orchestrator.model.values import Usage
-from orchestrator.quoting.report import status_of
+from orchestrator.quoting.run_result import status_of
 from tests.support.conversation import ENGINE, Conversation, hit
 
 DOCS = {"docs": "/manuals"}

@@ -6,7 +6,7 @@ from orchestrator.model import events as ev
 from orchestrator.model.result import RunResult
 from orchestrator.model.rules import decide
 from orchestrator.model.state import State
-from orchestrator.quoting.report import confidence, status_of
+from orchestrator.quoting.run_result import confidence, status_of
 from research.audit.verify.problem import shown
 
 

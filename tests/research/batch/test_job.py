@@ -6,7 +6,7 @@ from openpyxl import Workbook, load_workbook
 
 from orchestrator.errors import BadInput
 from orchestrator.model.result import RunResult
-from orchestrator.quoting import report
+from orchestrator.quoting import run_result
 from research.batch.local import run_here
 from tests.support.batches import question
 
@@ -201,8 +201,8 @@ def test_previous_tells_rows_apart_that_put_one_question_to_different_sites(desk
 
 
 def test_a_fault_of_ours_in_one_row_stops_no_other(desk, monkeypatch, capsys):
-    finished = report.finished
-    monkeypatch.setattr(report, "finished", lambda state: {question(1): finished}[state.settings.question](state))
+    finished = run_result.finished
+    monkeypatch.setattr(run_result, "finished", lambda state: {question(1): finished}[state.settings.question](state))
     desk.vendors(2)
     desk.run(concurrency=1)
     assert desk.column("status") == ["pending", "answered"]
