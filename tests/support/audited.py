@@ -131,11 +131,11 @@ def forge(db, events):
 
 
 def chain_again(db):
-    """Recompute the digests of a database with one run, and nothing else."""
-    digest, changes = "", []
-    for row in sql(db, "select run_id, seq, at, seconds, type, data from events order by seq"):
+    """Recompute the digests of a database's one run, and nothing else."""
+    digest, changes, of_run = "", [], "run_id in (select run_id from runs)"
+    for row in sql(db, f"select run_id, seq, at, seconds, type, data from events where {of_run} order by seq"):
         digest = digest_of(digest, *row)
-        changes.append(f"update events set digest = '{digest}' where seq = {row[1]}")
+        changes.append(f"update events set digest = '{digest}' where {of_run} and seq = {row[1]}")
     sql(db, "begin", *changes, f"update runs set digest = '{digest}'", "commit")
 
 

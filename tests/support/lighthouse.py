@@ -44,9 +44,10 @@ class Lighthouse:
         return {"results": [{"url": f"{self.web.url}/{n}", "title": t, "content": c[:40]} for n, t, c in hits]}
 
     def take_requests(self):
-        """What the servers were sent since the last call, robots.txt aside: it belongs to no one step."""
+        """What the servers were sent since the last call, but for what belongs to no one step."""
+        stepless = ("/robots.txt", "/api/tags")
         seen = [
-            (f"{s.url}{r.target}", r.body.decode()) for s in self.servers for r in s.requests if r.path != "/robots.txt"
+            (f"{s.url}{r.target}", r.body.decode()) for s in self.servers for r in s.requests if r.path not in stepless
         ]
         for server in self.servers:
             server.requests.clear()

@@ -204,14 +204,15 @@ def test_only_a_kept_digest_shows_a_forgery_that_fits_throughout(recorded, cli, 
 def test_damage_is_named_and_never_crashes(recorded, cli, db, change, named):
     sql(db, change)
     ran = cli("audit", "--verify")
-    assert ran.code == 1 and named in ran.out and "1 FAILED" in ran.out
+    assert ran.code == 1 and named in ran.out and f"Run {recorded.id} FAILS" in ran.out
 
 
 def test_with_no_run_named_all_are_checked(recorded, cli, db, tmp_path):
     (tmp_path / "notes.txt").write_text("The light was first lit in 1874.")
     other = ask({"question": "When was the light first lit?", "sources": [{"docs": str(tmp_path / "notes.txt")}]})
-    assert "Checked 2 runs: all verified" in cli("audit", "--verify").out
+    assert "Checked 2 runs and 1 tool call: all verified" in cli("audit", "--verify").out
     sql(db, f"update runs set rounds = 9 where run_id = '{other.run_id}'")
     ran = cli("audit", "--verify", "--json")
     assert ran.code == 1
-    assert {run["run_id"]: run["verified"] for run in ran.json["runs"]} == {recorded.id: True, other.run_id: False}
+    verified = {run["run_id"]: run["verified"] for run in ran.json["runs"]}
+    assert (verified.pop(recorded.id), verified.pop(other.run_id), *verified.values()) == (True, False, True)

@@ -107,7 +107,7 @@ def test_sections_share_pages_and_one_budget(serve):
     assert (len(engine.server.seen("/backups")), len(engine.server.seen("/logs"))) == (1, 1)
     assert [run["tokens"] for run in json.loads(command.research("runs", "--json").stdout)] == [result.usage.tokens]
     sent = json.loads(command.research("audit", result.run_id, "--requests", "--json").stdout)
-    assert sum(request["service"] == "model" for request in sent) == len(model.requests)
+    assert sum(request["url"].endswith("/chat/completions") for request in sent) == len(model.requests)
 
 
 def test_a_kill_after_each_finished_step_repeats_no_request(serve, db):
