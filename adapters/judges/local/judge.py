@@ -132,11 +132,15 @@ class LocalJudge(JudgePlugin):
         pieces = by_page(brief.evidence)
         pages = as_pages(pieces, {key: of[0].title for key, of in pieces.items()})
         page_order = arrange(gist(brief.question), pages, self._calibration.page_order)
-        verdict = await self._verdict(brief, call.settings) or await self._answer(brief, page_order, call.settings)
+        verdict = await self._verdict(brief, call.settings)
+        # Where that found none, a language model still may, if the evidence is on the point.
+        left_open = bool(call.settings.model and (not verdict.spans[0].says if verdict else call.settings.choices))
+        if not verdict or left_open:
+            verdict = await self._answer(brief, page_order, call.settings)
         cited = [piece.key for span in verdict.spans[:1] for piece in brief.evidence if piece.id == span.evidence]
         keys = dict.fromkeys([*cited, *(link.page.key for link in page_order)])
         order = tuple(piece.id for key in keys for piece in pieces[key])
-        return verdict.model_copy(update={"next_query": next_query, "order": order})
+        return verdict.model_copy(update={"next_query": next_query, "order": order, "left_open": left_open})
 
     async def _verdict(self, brief: Brief, settings: Settings) -> Verdict | None:
         if not (entailer := self._entailer) or not _wants_a_verdict(settings):
@@ -144,8 +148,7 @@ class LocalJudge(JudgePlugin):
         best = _distinct(sorted(brief.evidence, key=lambda piece: -piece.score))[:_TAKEN]
         ranker, choices = self._models.ranker, settings.choices
         (verdict,) = await self._each(lambda of: settle(entailer, ranker, brief.question, choices, of), [best])
-        # Where this found none, a language model still may, if the evidence is on the point.
-        return None if settings.model and verdict and not verdict.spans[0].says else verdict
+        return verdict
 
     async def _answer(self, brief: Brief, page_order: Sequence[Link], settings: Settings) -> Verdict:
         question, models, fitted = gist(brief.question), self._models, self._calibration

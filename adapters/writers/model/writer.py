@@ -51,7 +51,10 @@ class ModelWriter(WriterPlugin):
         draft = read_answer(asked.content, {name: evidence[sent.id] for name, sent in asked.prompt.passages.items()})
         shown = "\n".join(sent.text for sent in asked.prompt.passages.values())
         gaps = [gap for gap in draft.gaps if tells_what_is_missing(gap, brief.question, shown)]
-        return draft.model_copy(update={"gaps": (*gaps, *[_CUT_SHORT] * asked.was_cut), "model": asked.model})
+        gaps += [_CUT_SHORT] * asked.was_cut
+        # A small model's is often any phrase of its passage. A figure can be checked, and a phrase cannot.
+        short = None if small and not any(map(str.isdigit, draft.short_answer or "")) else draft.short_answer
+        return draft.model_copy(update={"short_answer": short, "gaps": tuple(gaps), "model": asked.model})
 
     async def outline(self, brief: Brief, call: Call) -> tuple[Topic, ...]:
         most = call.settings.max_sections

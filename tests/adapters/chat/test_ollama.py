@@ -148,6 +148,15 @@ async def test_a_small_model_is_not_asked_where_the_judge_found_too_little(desk,
     assert not draft.claims and "not asked" in draft.gaps[0] and not model.requests
 
 
+@pytest.mark.parametrize(
+    ("size", "said", "kept"), [("3.1B", "at 12", "at 12"), ("3.1B", "Yes", None), ("8.0B", "Yes", "Yes")]
+)
+async def test_a_small_model_s_short_answer_counts_only_as_a_figure(desk, model, monkeypatch, size, said, kept):
+    as_ollama(model, monkeypatch, smol=sized(size))
+    model.queue(answer(pointing("The ferry sails at noon."), short=said))
+    assert (await desk(named("smol")).write()).short_answer == kept
+
+
 async def test_a_claim_that_the_schema_cut_off_ends_at_its_last_stop(desk, model, monkeypatch):
     as_ollama(model, monkeypatch, "smol")
     model.queue(answer(pointing(("The ferry sails at noon. It calls at " + "a pier, " * 50)[:400])))

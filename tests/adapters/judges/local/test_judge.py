@@ -10,6 +10,7 @@ from orchestrator.errors import ServiceError
 from orchestrator.model.settings import Settings
 from tests.support import checkpoints
 from tests.support.library import ask, corpus, manual
+from tests.support.model import StandInModel, answer, pointing
 
 PRICES = {"Acme": 12, "Globex": 19, "Initech": 31}
 
@@ -109,6 +110,14 @@ class TestWithTheModels:
         result = ask(question, manual(tmp_path), "local", choices=choices)
         assert (result.short_answer, result.status == "answered") == (verdict, bool(verdict))
         assert words in result.claims[0].text
+
+    def test_a_true_remark_by_a_model_is_no_verdict(self, tmp_path, serve, monkeypatch):
+        checkpoints.real(store.ENTAILER)
+        monkeypatch.setattr("adapters.judges.local.judge.sufficiency", lambda chance: 1.0)
+        docs, model = folder(tmp_path, {"a.txt": "Backups are written each night."}), StandInModel(serve())
+        model.queue(answer(pointing("Backups are written each night.")))
+        result = ask("Are backups encrypted?", docs, "local", model=model.spec)
+        assert (result.status, result.short_answer) == ("thin", None)
 
 
 @pytest.mark.parametrize(
