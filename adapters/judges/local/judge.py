@@ -132,11 +132,10 @@ class LocalJudge(JudgePlugin):
         pieces = by_page(brief.evidence)
         pages = as_pages(pieces, {key: of[0].title for key, of in pieces.items()})
         page_order = arrange(gist(brief.question), pages, self._calibration.page_order)
-        verdict = await self._verdict(brief, call.settings)
+        settled = await self._verdict(brief, call.settings)
         # Where that found none, a language model still may, if the evidence is on the point.
-        left_open = bool(call.settings.model and (not verdict.spans[0].says if verdict else call.settings.choices))
-        if not verdict or left_open:
-            verdict = await self._answer(brief, page_order, call.settings)
+        left_open = bool(call.settings.model and (not settled.spans[0].says if settled else call.settings.choices))
+        verdict = settled if settled and not left_open else await self._answer(brief, page_order, call.settings)
         cited = [piece.key for span in verdict.spans[:1] for piece in brief.evidence if piece.id == span.evidence]
         keys = dict.fromkeys([*cited, *(link.page.key for link in page_order)])
         order = tuple(piece.id for key in keys for piece in pieces[key])
