@@ -29,15 +29,14 @@ def doctor(
     from orchestrator.errors import BadInput
     from orchestrator.model.settings import Settings
     from orchestrator.version import __version__
-    from research.config.question_file import load_settings
     from research.doctor import Check, machine
-    from research.doctor.servers import servers
+    from research.doctor.servers import servers, settings_to_check
     from stores.database import sqlite_problem
 
     about = f"research-loop {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"
     checks = [Check("Install", "ok", f"{about}.")]
     try:
-        settings = load_settings(file=file, config=config, given={"question": "?"})
+        settings = settings_to_check(file, config)
     except BadInput as error:
         settings = Settings(question="?")
         checks.append(Check("Settings", "problem", str(error), "Its keys and servers are checked once it is read."))

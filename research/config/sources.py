@@ -40,7 +40,8 @@ def source_spec(entry: object, folder: Path = Path()) -> SourceSpec:
     def located(written: str) -> str:
         path = folder / user_path(written)
         if not os.path.exists(path):  # noqa: PTH110 (Path's raises for a name that is too long)
-            raise BadInput(f"{kind}: there is no file or folder {path.absolute()}.")
+            hint = " Only `research batch` fills in a {column}." if "{" in written else ""
+            raise BadInput(f"{kind}: there is no file or folder {path.absolute()}.{hint}")
         return str(path.resolve())
 
     with explained(f"The source '{kind}' could not read its options", BadInput, but=ValueError):

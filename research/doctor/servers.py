@@ -10,11 +10,13 @@ from urllib.parse import urlsplit
 from adapters.http.addresses import endpoint, is_loopback
 from adapters.http.client import GaveUp, Service
 from adapters.http.model_server import KEY, ModelServer
-from orchestrator.errors import BadReply, BudgetSpent, KeyRejected, ResearchError, ServiceError, explained
+from orchestrator.errors import BadInput, BadReply, BudgetSpent, KeyRejected, ResearchError, ServiceError, explained
 from orchestrator.masking import mask_credentials
 from orchestrator.masking.addresses import mask_address
 from orchestrator.model.settings import Budget, EmbedderSpec, ModelSpec, Settings, SourceSpec
 from orchestrator.model.values import Query
+from research.batch.template import Template
+from research.config.question_file import config_layers, load_settings
 from research.doctor import Check
 from research.wiring import Toolbox
 
@@ -24,6 +26,16 @@ _MOST_ORIGINS = 20
 _LISTED = 20
 _QUERY = Query(text="weather forecast", origin="question")
 _CHAT = "/chat/completions"
+
+
+def settings_to_check(file: Path | None, config: Path | None) -> Settings:
+    """A config alone may be a batch's, whose {column} is checked as a batch does before it reads a row."""
+    try:
+        return load_settings(file=file, config=config, given={"question": "?"})
+    except BadInput:
+        if file:
+            raise
+    return Template(config_layers(config)).base
 
 
 async def servers(settings: Settings) -> list[Check]:

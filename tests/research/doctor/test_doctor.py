@@ -59,6 +59,17 @@ def test_a_bad_config_does_not_hide_the_rest(doctor):
     assert code == 1 and "did you mean 'sources'" in about("Settings", lines) and about("Database | ok", lines)
 
 
+def test_a_config_with_columns_is_sound_for_a_batch_and_for_nothing_else(doctor, tmp_path):
+    (tmp_path / "vendors").mkdir()
+    config = tmp_path / "base.yaml"
+    config.write_text('sources: [{docs: "vendors/{Vendor}"}]\ninclude_domains: ["{Website}"]\n')
+    code, lines = doctor("--config", str(config))
+    assert code == 0 and "vendors: it is there" in about("Servers | ok", lines)
+    assert "Only `research batch` fills in a {column}" in about("Settings | problem", doctor(str(config))[1])
+    config.write_text('sources: [{docs: "sellers/{Vendor}"}]\n')
+    assert "base.yaml:1: docs: there is no" in about("Settings | problem", doctor("--config", str(config))[1])
+
+
 def test_each_server_gets_its_own_say_and_nothing_is_bought(doctor, serve, monkeypatch, tmp_path):
     good, no_json, paid, model = (serve() for _ in range(4))
     good.routes["/search"], no_json.routes["/search"] = {"results": []}, Reply("", 403)
