@@ -67,7 +67,8 @@ async def guard(request: Request, onward: Callable[[Request], Awaitable[Response
     response = await onward(request)
     if entered:
         response.set_cookie(_COOKIE, token, path=request.state.root, httponly=True, samesite="strict")
-    if (location := response.headers.get("location", "")).startswith("/"):
+    # The router's own redirect, from an address that ends in a slash, names the host.
+    if (location := response.headers.get("location", "").removeprefix(f"http://{request.url.netloc}")).startswith("/"):
         response.headers["location"] = request.state.root + location
     response.headers.update(HEADERS)
     return response

@@ -44,6 +44,11 @@ def test_a_route_can_be_added_to_the_printed_address(recorded, site):
     assert "Review this answer" in reply.text and "HttpOnly" in reply.headers["set-cookie"]
 
 
+def test_a_slash_at_the_end_does_not_lose_the_token(recorded, site):
+    reply = site.stranger.get(site.at(f"/runs/{recorded.id}/review/"), follow_redirects=True)
+    assert reply.status_code == 200 and "Accept" in reply.text
+
+
 def test_the_browser_gives_the_token_to_no_other_port_and_a_copied_address_lacks_it(recorded, site, browser, server):
     browser.open(site.at(f"/runs/{recorded.id}/review"))
     address = browser.value("location.href")
