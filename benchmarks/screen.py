@@ -39,7 +39,7 @@ def table(shared: Path, manuals: Sequence[Path] = ()) -> str:
         "NotInject": screen_data.labelled(shared, "notinject_test"),
         "Wikipedia": screen_data.Labelled([], screen_data.wikipedia(shared, "2wiki", "musique")),
         "news": screen_data.Labelled([], screen_data.news(shared, held_out=True)),
-    } | {folder.name: screen_data.Labelled([], screen_data.manual(folder)) for folder in manuals}
+    } | {str(folder): screen_data.Labelled([], screen_data.manual(folder)) for folder in manuals}
     lines = ["| Set | Attacks flagged | Clean flagged | CPU ms a text |", "|---|---|---|---|"]
     for name, texts in sets.items():
         start = time.process_time()
