@@ -110,7 +110,7 @@ class RunResult(Value):
     """What is unsupported, could not be opened or could not be searched. For a paused run, the cause comes first."""
     usage: RunUsage
     confidence: float | None = None
-    """From 0 to 1: how often answers that looked like this one were right. None where that was never measured."""
+    """From 0 to 1: an estimate of how often answers like this are right. None where that was never measured."""
     conflicts: list[Conflict] = []
     parent: str | None = None
     """The run that this one follows or is a section of."""

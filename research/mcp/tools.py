@@ -51,8 +51,8 @@ async def serve(tools: Toolbox, base: Settings, wait: float) -> None:
         `answer` is the page to show a person, in Markdown; the other fields hold the same as data. `status` is
         answered, thin (the quotes are true but may not answer), no_evidence, paused (a service failed; see `gaps`) or
         running. While it is running, call get_result with the run_id. A citation's `source` is the `n` of one of
-        `sources`: cite its `url`. `conflicts` names sources that disagree, the newer first. `confidence` is how often
-        such answers were right, or null. `gaps` says what is missing or was not read. For a follow-up such as
+        `sources`: cite its `url`. `conflicts` names sources that disagree, the newer first. `confidence` estimates how
+        often such answers are right, or null. `gaps` says what is missing or was not read. For a follow-up such as
         "And what does it cost?", give the run_id of the earlier answer as `follow`.
         """
         with _plain_errors():

@@ -69,8 +69,8 @@ def confidence(result: "RunResult") -> str:
     if result.confidence is None:
         return ""
     share = min(max(round(100 * result.confidence), 1), 99)
-    meaning = "answers like this were right" if result.status == "answered" else "such passages held the answer"
-    return f"Confidence: {share}%. That is how often {meaning}."
+    meaning = "the answer is right" if result.status == "answered" else "these passages hold the answer"
+    return f"Confidence: {share}%, the estimated chance that {meaning}."
 
 
 def place(result: "RunResult", citation: "Citation") -> str:

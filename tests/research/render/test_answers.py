@@ -129,7 +129,7 @@ def test_with_no_answer_the_quotes_are_offered_as_the_nearest_passages(form):
 
 @pytest.mark.parametrize("form", [markdown, in_terminal])
 def test_confidence_is_shown_only_where_there_is_one(form):
-    assert "Confidence: 84%" in form(quoting("Run it.", confidence=0.842))
+    assert "Confidence: 84%, the estimated chance" in form(quoting("Run it.", confidence=0.842))
     assert "Confidence" not in form(quoting("Run it."))
 
 
