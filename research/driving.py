@@ -1,7 +1,8 @@
 """Drive a run that this process owns, and with it the runs of its sections."""
 
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 
 from orchestrator import log
@@ -67,15 +68,27 @@ class Family:
         return section_ended(work.id, runner.state)
 
 
-async def stand_down(tools: Toolbox, run_id: str) -> None:
-    """Record that what a cancelled run had under way was stopped on purpose. Otherwise it would count as a crash."""
-    await tools.journal.write(lambda db: None)  # its last events may still be waiting for their commit
+@asynccontextmanager
+async def sitting(tools: Toolbox, run_id: str) -> AsyncIterator[None]:
+    """Own a run. What it has under way when it is cancelled was stopped on purpose, and does not count as a crash."""
+    try:
+        with owning(tools.path, run_id):
+            yield
+    except asyncio.CancelledError:
+        with suppress(StorageError):  # then it does count as one, which loses nothing
+            await tools.journal.write(lambda db: None)  # its last events may still be waiting for their commit
+            await _stand_down(tools, run_id)
+        raise
+
+
+async def _stand_down(tools: Toolbox, run_id: str) -> None:
     with suppress(RunBusy), owning(tools.path, run_id):
         state = load_state(tools, run_id)
         stopped = (Interrupted(action=action, on_request=True) for action in state.in_flight)
         await Runner(run_id, state, tools.journal).commit(*stopped)
-        for section in state.divided.run_ids if state.divided else ():
-            await stand_down(tools, section)
+        for started in state.in_flight.values():
+            if started.step == "section":
+                await _stand_down(tools, started.by)
 
 
 async def ports_of(tools: Toolbox, started: RunStarted) -> Ports:

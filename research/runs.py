@@ -18,11 +18,10 @@ from orchestrator.runner import OnEvent
 from orchestrator.text.urls import host_of
 from orchestrator.version import __version__
 from research.config.following import inherited
-from research.driving import Family, Wrapper, let_go, ports_of
+from research.driving import Family, Wrapper, let_go, ports_of, sitting
 from research.driving import load_state as load_state
 from research.wiring import Toolbox
 from stores.journal import family, listing
-from stores.journal.ownership import owning
 
 SENSITIVE = "The question seems to hold a credential. That was masked, and the question was sent to no service."
 
@@ -105,7 +104,7 @@ async def start(
         started = started.model_copy(update={"lineage": follow_ups.lineage(earlier, settings, started.traits)})
         ports = await ports_of(tools, started)
         started = started.model_copy(update={"notes": tuple(dict.fromkeys(started.notes + ports.notes))})
-    with owning(tools.path, started.run_id):
+    async with sitting(tools, started.run_id):
         result = await Family(tools, on_event, wrap).drive(State(), ports, started)
     return let_go(tools, result)
 
@@ -123,7 +122,7 @@ async def resume(
         return given  # still paused, and it says how to go on
     if (whole := family.whole_of(tools.journal, run_id)) and not _is_finished(tools, whole):
         run_id = whole
-    with owning(tools.path, run_id):
+    async with sitting(tools, run_id):
         state = load_state(tools, run_id)
         if state.phase == "finished" and state.result:  # its owner ended it just now
             result = state.result

@@ -128,7 +128,7 @@ class Interrupted(Outcome):
 
     type = "interrupted"
     on_request: bool = Field(default=False, exclude_if=lambda asked: not asked)
-    """The user stopped a batch. That is no fault of the action's, so it does not count as one of its starts."""
+    """The user stopped the run. That is no fault of the action's, so it does not count as one of its starts."""
 
 
 class Failed(Outcome):

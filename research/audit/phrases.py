@@ -119,7 +119,7 @@ def outcome(step: Step) -> str:
         case ev.Failed():
             return f"failed: {event.message}"
         case ev.Interrupted():
-            return f"interrupted: {'the batch was stopped' if event.on_request else 'the process ended'}"
+            return f"interrupted: {'it was stopped on request' if event.on_request else 'the process ended'}"
     return "not ended"
 
 

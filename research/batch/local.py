@@ -2,10 +2,9 @@
 
 import asyncio
 import time
-from contextlib import suppress
 
 from orchestrator import log
-from orchestrator.errors import BadInput, ResearchError, RunBusy, StorageError
+from orchestrator.errors import BadInput, ResearchError, RunBusy
 from orchestrator.masking import mask_credentials
 from research import runs
 from research.batch.breaker import Breaker, Watch
@@ -14,7 +13,6 @@ from research.batch.rows import Row
 from research.batch.spacing import Spacing
 from research.batch.spending_cap import SpendingCap, cap_reached, check_price
 from research.batch.submission import Submission
-from research.driving import stand_down
 from research.wiring import Toolbox
 
 
@@ -37,10 +35,6 @@ async def run_here(tools: Toolbox, roster: Roster, concurrency: int, max_usd: fl
             else:
                 await store.assign(row.key, row.id, run_id)
                 await runs.start(tools, roster.rows.settings(row), run_id=run_id, on_event=watch, wrap=spending.wrap)
-        except asyncio.CancelledError:
-            with suppress(StorageError):  # then it counts as a crash, which loses nothing
-                await stand_down(tools, run_id)
-            raise
         except RunBusy:
             return  # somebody is resuming this one by hand
         except ResearchError:

@@ -1,6 +1,8 @@
 """A report: its plan, its sections, its one budget, and what a failure or a kill leaves of it."""
 
 import json
+import os
+import signal
 import sqlite3
 from collections import Counter
 from contextlib import closing, suppress
@@ -8,6 +10,7 @@ from contextlib import closing, suppress
 import pytest
 
 import research
+from research import runs
 from tests.support import command, kiln
 from tests.support.audited import sql
 from tests.support.jev import Jev
@@ -110,7 +113,9 @@ def test_sections_share_pages_and_one_budget(serve):
     assert sum(request["url"].endswith("/chat/completions") for request in sent) == len(model.requests)
 
 
-def test_a_kill_after_each_finished_step_repeats_no_request(serve, db):
+def test_a_kill_after_each_finished_step_repeats_no_request(serve, db, monkeypatch):
+    # One section's kills also cut what the other has under way, as often as their timing has it.
+    monkeypatch.setattr(runs, "RULES", runs.RULES.model_copy(update={"starts": 40}))
     engine, model = Engine(serve()), StandInModel(serve())
     sections = plan(("Backups", OUTLINE[0]), ("Logs", OUTLINE[2]))
     model.otherwise = lambda body: sections if "outline" in str(body["response_format"]) else honest(body)
@@ -147,6 +152,20 @@ def test_a_process_that_is_killed_among_its_sections_is_resumed_with_no_request_
     result = research.resume()
     assert (result.status, len(result.sections), problems(db, result.run_id)) == ("answered", 3, [])
     assert (engine.queries, len(engine.server.requests)) == (searched, opened) and result.usage.tokens <= 9000
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
+@pytest.mark.parametrize(("kind", "outline"), [("run", []), ("report", OUTLINE[:1])])
+def test_ctrl_c_is_not_held_against_the_step_that_it_stops(serve, db, tmp_path, kind, outline):
+    engine, model = Engine(serve()), StandInModel(serve())
+    file = command.question_file(tmp_path, question=OUTLINE[0], outline=outline, model=model.spec, **engine.settings)
+    for nth, args in enumerate([(kind, file), ("resume",), ("resume",)], 1):
+        with command.stalled(model.server, "/v1/chat/completions", nth, *args) as process:
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+    result = research.resume()
+    assert (result.status, result.gaps, problems(db, result.run_id)) == ("answered", [], [])
+    assert result.usage.tokens > 0 and len(model.server.seen("/v1/chat/completions")) == 4
 
 
 def test_verifying_finds_a_section_that_was_removed_and_a_summary_that_was_changed(tmp_path, db):
