@@ -29,6 +29,12 @@ class Step:
         return self.ended - self.began
 
     @property
+    def is_timed(self) -> bool:
+        """How long an interrupted step had run is not recorded."""
+        cut = isinstance(self.outcome, ev.Failed) and self.outcome.cause == "interrupted"
+        return not (self.outcome is None or isinstance(self.outcome, ev.Interrupted) or cut)
+
+    @property
     def usage(self) -> Usage:
         return self.outcome.usage if self.outcome else Usage()
 

@@ -120,7 +120,7 @@ def _heading(name: str, part: Stage) -> Iterator[Line]:
 
 
 def _step(name: str, what: str, step: Step) -> Line:
-    spent = ", ".join(filter(None, (duration(step.seconds) if step.outcome else "", phrases.cost(step.usage))))
+    spent = ", ".join(filter(None, (duration(step.seconds) if step.is_timed else "", phrases.cost(step.usage))))
     text = f"{what}: {phrases.outcome(step)}" + (f" [{spent}]" if spent else "")
     return Line(text, 1, "bad" if step.failed else "", f"{name:10}")
 

@@ -166,6 +166,7 @@ def test_ctrl_c_is_not_held_against_the_step_that_it_stops(serve, db, tmp_path, 
     result = research.resume()
     assert (result.status, result.gaps, problems(db, result.run_id)) == ("answered", [], [])
     assert result.usage.tokens > 0 and len(model.server.seen("/v1/chat/completions")) == 4
+    assert command.research("audit", result.run_id).stdout.count("interrupted: it was stopped on request\n") == 3
 
 
 def test_verifying_finds_a_section_that_was_removed_and_a_summary_that_was_changed(tmp_path, db):
